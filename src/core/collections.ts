@@ -1,0 +1,71 @@
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export function unique<T>(items: Iterable<T>): T[] {
+  return [...new Set(items)];
+}
+
+export function range(length: number): number[] {
+  return Array.from({ length }, (_, index) => index);
+}
+
+export function mapValues<T, U>(
+  record: Readonly<Record<string, T>>,
+  map: (value: T, key: string) => U,
+): Record<string, U> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, map(value, key)]));
+}
+
+/** A function that computes its value on first use. */
+export function lazy<T>(compute: () => T): () => T {
+  let box: { value: T } | undefined;
+  return () => {
+    box ??= { value: compute() };
+    return box.value;
+  };
+}
+
+/**
+ * Runs `work` on at most `limit` items at a time and hands each result to `take` in the items' order.
+ * After a failure nothing new starts, and the first error is thrown once running work has ended,
+ * so the caller can clean up safely.
+ */
+export async function forEachInOrder<T, R>(
+  items: readonly T[],
+  limit: number,
+  work: (item: T, index: number) => Promise<R>,
+  take: (result: R) => void,
+): Promise<void> {
+  const running: Promise<R>[] = [];
+  let next = 0;
+  try {
+    while (next < items.length || running.length > 0) {
+      for (; next < items.length && running.length < limit; next++) {
+        const started = work(items[next] as T, next);
+        started.catch(() => {}); // Awaited in its turn below.
+        running.push(started);
+      }
+      take(await (running.shift() as Promise<R>));
+    }
+  } finally {
+    await Promise.allSettled(running);
+  }
+}
+
+export async function mapInOrder<T, R>(
+  items: readonly T[],
+  limit: number,
+  work: (item: T, index: number) => Promise<R>,
+): Promise<R[]> {
+  const results: R[] = [];
+  await forEachInOrder(items, limit, work, (result) => results.push(result));
+  return results;
+}

@@ -1,0 +1,83 @@
+export type ErrorCode =
+  | "bad_argument"
+  | "bad_config"
+  | "bad_formula"
+  | "bad_record"
+  | "bad_reference"
+  | "cancelled"
+  | "corrupt_file"
+  | "forbidden_path"
+  | "grid_mismatch"
+  | "internal"
+  | "io_error"
+  | "missing_band"
+  | "model_error"
+  | "no_data"
+  | "no_model"
+  | "not_found"
+  | "too_large"
+  | "unknown_tool"
+  | "unpaired_lists"
+  | "unsupported_format"
+  | "usage"
+  | "wrong_quantity";
+
+/** An error as it crosses a thread, a record or a protocol. */
+export interface Failure {
+  readonly code: ErrorCode;
+  readonly message: string;
+}
+
+/** People and models read the same message: what was found, then what to try. Code branches on `code`. */
+export class EarthAgentError extends Error {
+  override readonly name = "EarthAgentError";
+
+  constructor(
+    readonly code: ErrorCode,
+    problem: string,
+    fix = "",
+    options?: ErrorOptions,
+  ) {
+    super(`${problem} ${fix}`.trim(), options);
+  }
+}
+
+const SYSTEM_ERRORS: Record<string, readonly [ErrorCode, string, string]> = {
+  ENOENT: ["not_found", "does not exist", "Check the path."],
+  ENOTDIR: ["not_found", "has a file where a folder should be", "Check the path."],
+  EEXIST: ["io_error", "is a file where a folder is needed", "Choose another name."],
+  EISDIR: ["io_error", "is a folder", "Name a file."],
+  EACCES: ["io_error", "is not accessible", "Check its permissions."],
+  EPERM: ["io_error", "is not accessible", "Check its permissions."],
+  EROFS: ["io_error", "is on a read-only disk", "Choose another folder with --out."],
+  ENOSPC: ["io_error", "could not be written: the disk is full", "Free some space or choose another --out."],
+  ELOOP: ["io_error", "is a loop of links", "Check the path."],
+  ENAMETOOLONG: ["bad_argument", "is too long a name", "Use a shorter one."],
+};
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function toFailure(error: unknown): Failure {
+  if (error instanceof EarthAgentError) return { code: error.code, message: error.message };
+  if (error instanceof Error && error.name === "AbortError") return { code: "cancelled", message: "Cancelled." };
+  const { code, path, dest } = (error ?? {}) as { code?: string; path?: string; dest?: string };
+  const known = SYSTEM_ERRORS[code ?? ""];
+  if (known) return { code: known[0], message: `${dest ?? path ?? "A file"} ${known[1]}. ${known[2]}` };
+  return { code: "internal", message: `Unexpected error: ${messageOf(error)}. Please report it with the call.` };
+}
+
+export function badArgument(problem: string, fix: string): EarthAgentError {
+  return new EarthAgentError("bad_argument", problem, fix);
+}
+
+export function throwIfCancelled(signal: AbortSignal | undefined): void {
+  if (signal?.aborted) throw new EarthAgentError("cancelled", "Cancelled.");
+}
+
+/** For a value that the code's own logic guarantees; its absence is a bug, never a user's mistake. */
+export function present<T>(value: T | null | undefined): T {
+  if (value === undefined || value === null) throw new Error("a required value is missing");
+  return value;
+}

@@ -1,0 +1,109 @@
+import { type Crs, describeCrs, sameCrs, toLonLat } from "./crs.ts";
+import { brief } from "./text.ts";
+
+/** GDAL's order: x of the corner, x per column, x per row, y of the corner, y per column, y per row. */
+export type Affine = readonly [number, number, number, number, number, number];
+export type Point = readonly [x: number, y: number];
+
+export interface Size {
+  readonly width: number;
+  readonly height: number;
+}
+
+export interface Grid extends Size {
+  readonly geotransform: Affine | null;
+  readonly crs: Crs | null;
+}
+
+/** A rectangle of pixels. */
+export interface Window extends Size {
+  readonly x: number;
+  readonly y: number;
+}
+
+const IDENTITY: Affine = [0, 1, 0, 0, 0, 1];
+const CORNER_TOLERANCE_PIXELS = 0.01;
+
+export function applyAffine(t: Affine, [x, y]: Point): Point {
+  return [t[0] + x * t[1] + y * t[2], t[3] + x * t[4] + y * t[5]];
+}
+
+export function pixelArea({ geotransform }: Grid): number {
+  const t = geotransform ?? IDENTITY;
+  return Math.abs(t[1] * t[5] - t[2] * t[4]);
+}
+
+/** Maps pixel coordinates of `from` to those of `to`, for two grids in one CRS. */
+export function pixelMapping(from: Grid, to: Grid): Affine {
+  const [a, b] = [from.geotransform ?? IDENTITY, to.geotransform ?? IDENTITY];
+  const determinant = b[1] * b[5] - b[2] * b[4];
+  const column = (x: number, y: number): number => (x * b[5] - y * b[2]) / determinant;
+  const row = (x: number, y: number): number => (y * b[1] - x * b[4]) / determinant;
+  const [dx, dy] = [a[0] - b[0], a[3] - b[3]];
+  return [column(dx, dy), column(a[1], a[4]), column(a[2], a[5]), row(dx, dy), row(a[1], a[4]), row(a[2], a[5])];
+}
+
+export function wholeWindow({ width, height }: Size): Window {
+  return { x: 0, y: 0, width, height };
+}
+
+export function corners({ x, y, width, height }: Window): Point[] {
+  return [
+    [x, y],
+    [x + width, y],
+    [x + width, y + height],
+    [x, y + height],
+  ];
+}
+
+/** The whole pixels of an image of `size` that cover the points; it may be empty. */
+export function coveringWindow(points: readonly Point[], size: Size): Window {
+  const span = (values: number[], limit: number): [number, number] => {
+    const start = Math.min(limit, Math.max(0, Math.floor(Math.min(...values))));
+    return [start, Math.max(start, Math.min(limit, Math.ceil(Math.max(...values)))) - start];
+  };
+  const [x, width] = span(
+    points.map((point) => point[0]),
+    size.width,
+  );
+  const [y, height] = span(
+    points.map((point) => point[1]),
+    size.height,
+  );
+  return { x, y, width, height };
+}
+
+export function sameSize(a: Size, b: Size): boolean {
+  return a.width === b.width && a.height === b.height;
+}
+
+function centre(grid: Grid): Point {
+  return applyAffine(grid.geotransform ?? IDENTITY, [grid.width / 2, grid.height / 2]);
+}
+
+export function shareCrs(a: Grid, b: Grid): Promise<boolean> {
+  return sameCrs(a.crs, b.crs, centre(a));
+}
+
+export async function sameGrid(a: Grid, b: Grid): Promise<boolean> {
+  if (!sameSize(a, b)) return false;
+  const mapping = pixelMapping(a, b);
+  const cornersMeet = corners(wholeWindow(a)).every((corner) => {
+    const [x, y] = applyAffine(mapping, corner);
+    return Math.max(Math.abs(x - corner[0]), Math.abs(y - corner[1])) <= CORNER_TOLERANCE_PIXELS;
+  });
+  return cornersMeet && shareCrs(a, b);
+}
+
+/** Longitude and latitude of the middle of the grid, where it is georeferenced. */
+export async function centreLonLat(grid: Grid): Promise<Point | undefined> {
+  return grid.crs && grid.geotransform ? toLonLat(grid.crs, centre(grid)) : undefined;
+}
+
+export function describeGrid(grid: Grid): string {
+  const t = grid.geotransform;
+  const size = `${grid.width} x ${grid.height}`;
+  if (!t) return `${size}, not georeferenced`;
+  const pixel = `${brief(Math.hypot(t[1], t[4]))} x ${brief(Math.hypot(t[2], t[5]))}`;
+  return `${size}, ${describeCrs(grid.crs)}, pixel ${pixel}, corner (${brief(t[0], 9)}, ${brief(t[3], 9)})`;
+}

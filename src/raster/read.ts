@@ -1,0 +1,139 @@
+import { EarthAgentError } from "../core/errors.ts";
+import type { Window } from "../core/grid.ts";
+import { withDecodedBlock } from "./block.ts";
+import { decompressor } from "./codecs.ts";
+import { type ByteSource, withSource } from "./source.ts";
+import { blockBytes, bytesOf, type Layout, SAMPLE_ARRAYS, type Samples, viewAs } from "./types.ts";
+
+/** Where one band of a window goes: `width * height` samples of the layout's type, row by row. */
+export interface Plane {
+  readonly band: number;
+  readonly bytes: Uint8Array;
+}
+
+interface Block extends Window {
+  readonly index: number;
+  readonly planes: readonly Plane[];
+}
+
+/** The stored bytes of the block at a position in the list, or undefined for a sparse one. */
+type Fetch = (position: number) => Uint8Array | undefined;
+
+const MERGED_READ_BYTES = 1 << 20;
+const MERGED_READ_GAP = 64;
+const LARGE_BLOCK_BYTES = 8 << 20;
+const LARGE_BLOCK_CACHE_BYTES = 512 << 20;
+
+/** A PNG, a JPEG or one huge strip spans many windows; this keeps each thread to one decoding of it. */
+const largeBlocks = new Map<string, Uint8Array>();
+let idleReadBuffer: Uint8Array | undefined;
+
+function remember(key: string, samples: Uint8Array): void {
+  let total = samples.length;
+  for (const [other, block] of [...largeBlocks].reverse()) {
+    total += block.length;
+    if (total > LARGE_BLOCK_CACHE_BYTES) largeBlocks.delete(other);
+  }
+  largeBlocks.set(key, new Uint8Array(samples));
+}
+
+function blocksUnder(layout: Layout, window: Window, planes: readonly Plane[]): Block[] {
+  const { blockWidth: width, blockHeight } = layout;
+  const [across, down] = [Math.ceil(layout.width / width), Math.ceil(layout.height / blockHeight)];
+  const groups = layout.interleave > 1 ? [planes] : planes.map((plane) => [plane]);
+  const blocks: Block[] = [];
+  for (const group of groups) {
+    const first = layout.interleave > 1 ? 0 : (group[0]?.band ?? 0) * across * down;
+    for (let row = Math.floor(window.y / blockHeight); row * blockHeight < window.y + window.height; row++) {
+      const y = row * blockHeight;
+      const height = Math.min(blockHeight, layout.tiled ? blockHeight : layout.height - y);
+      for (let column = Math.floor(window.x / width); column * width < window.x + window.width; column++) {
+        blocks.push({ index: first + row * across + column, x: column * width, y, width, height, planes: group });
+      }
+    }
+  }
+  return blocks;
+}
+
+/** Copies the part of a decoded block that lies in the window; without samples, the block is sparse. */
+function copyBlock(layout: Layout, block: Block, samples: Uint8Array | undefined, window: Window): void {
+  const [left, top] = [Math.max(block.x, window.x), Math.max(block.y, window.y)];
+  let columns = Math.min(block.x + block.width, window.x + window.width) - left;
+  let rows = Math.min(block.y + block.height, window.y + window.height) - top;
+  if (columns === block.width && columns === window.width) [columns, rows] = [columns * rows, 1];
+  const { interleave, type } = layout;
+  const source = samples && viewAs(type, samples);
+  for (const { band, bytes } of block.planes) {
+    const target = viewAs(type, bytes);
+    for (let row = 0; row < rows; row++) {
+      const from = (top - block.y + row) * block.width + left - block.x;
+      const to = (top - window.y + row) * window.width + left - window.x;
+      if (!source) target.fill(layout.sparseValue, to, to + columns);
+      else if (interleave === 1) target.set(source.subarray(from, from + columns), to);
+      else for (let i = 0; i < columns; i++) target[to + i] = source[(from + i) * interleave + band] as number;
+    }
+  }
+}
+
+/** Reads the stored bytes of each block in turn, fetching neighbours in the file together. */
+function blockFetcher(source: ByteSource, layout: Layout, blocks: readonly Block[], buffer: Uint8Array): Fetch {
+  const rangeOf = ({ index }: Block): [number, number] => {
+    const offset = layout.offsets[index] as number;
+    return [offset, offset + (layout.byteCounts[index] as number)];
+  };
+  let [heldStart, heldEnd, unreadStart] = [0, 0, 0];
+  return (position) => {
+    const [start, end] = rangeOf(blocks[position] as Block);
+    if (start === end) return undefined;
+    if (end - start > buffer.length) return source.read(start, end - start);
+    if (start < unreadStart || end > heldEnd) {
+      [heldStart, heldEnd] = [start, end];
+      for (let later = position + 1; later < blocks.length; later++) {
+        const [nextStart, nextEnd] = rangeOf(blocks[later] as Block);
+        if (nextStart < heldEnd || nextStart > heldEnd + MERGED_READ_GAP || nextEnd - start > buffer.length) break;
+        heldEnd = nextEnd;
+      }
+      source.read(heldStart, heldEnd - heldStart, buffer);
+    }
+    // Decoding may change bytes in place, so a later block that shares them must read them again.
+    unreadStart = end;
+    return buffer.subarray(start - heldStart, end - heldStart);
+  };
+}
+
+/** Fills `planes` with the stored values of a window, which must lie inside the image. */
+export async function readWindow(layout: Layout, window: Window, planes: readonly Plane[]): Promise<void> {
+  if (window.width === 0 || window.height === 0) return;
+  const decompress = await decompressor(layout.codec);
+  const blocks = blocksUnder(layout, window, planes);
+  const buffer = idleReadBuffer ?? new Uint8Array(MERGED_READ_BYTES);
+  idleReadBuffer = undefined;
+  await withSource(layout.path, async (source) => {
+    if (source.stamp !== layout.stamp) {
+      throw new EarthAgentError("io_error", `${layout.path} changed while it was being read.`, "Run the call again.");
+    }
+    const fetch = blockFetcher(source, layout, blocks, buffer);
+    const large = blockBytes(layout) > LARGE_BLOCK_BYTES || layout.codec === "png";
+    for (const [position, block] of blocks.entries()) {
+      const spansWindows = large && Math.min(block.height, layout.height) > window.height;
+      const key = spansWindows ? `${layout.path}|${layout.stamp}|${layout.offsets[block.index]}` : undefined;
+      const cached = key ? largeBlocks.get(key) : undefined;
+      const stored = cached ? undefined : fetch(position);
+      if (!stored) copyBlock(layout, block, cached, window);
+      else {
+        await withDecodedBlock(layout, stored, block.height, decompress, (samples) => {
+          if (key) remember(key, samples);
+          copyBlock(layout, block, samples, window);
+        });
+      }
+    }
+  });
+  idleReadBuffer = buffer;
+}
+
+/** The stored values of one band in a window, in a new array. */
+export async function readBand(layout: Layout, band: number, window: Window): Promise<Samples> {
+  const samples = new SAMPLE_ARRAYS[layout.type](window.width * window.height);
+  await readWindow(layout, window, [{ band, bytes: bytesOf(samples) }]);
+  return samples;
+}

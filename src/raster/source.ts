@@ -1,0 +1,46 @@
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { EarthAgentError } from "../core/errors.ts";
+
+export function corruptFile(path: string, problem: string, cause?: unknown): EarthAgentError {
+  const fix = "Download or export the file again.";
+  return new EarthAgentError("corrupt_file", `${path} is damaged or truncated: ${problem}.`, fix, { cause });
+}
+
+export function unsupportedFile(path: string, problem: string): EarthAgentError {
+  const fix = "Convert it first, for example: gdal_translate -co COMPRESS=DEFLATE -co TILED=YES INPUT OUTPUT.tif";
+  return new EarthAgentError("unsupported_format", `${path} ${problem}, which earth-agent cannot read.`, fix);
+}
+
+/** Ranged reads of one open file. */
+export interface ByteSource {
+  readonly path: string;
+  readonly size: number;
+  /** Changes whenever the file does. */
+  readonly stamp: string;
+  /** Exactly `length` bytes, in `into` if given. A file that ends sooner is an error. */
+  read(offset: number, length: number, into?: Uint8Array): Uint8Array;
+}
+
+export async function withSource<T>(path: string, use: (source: ByteSource) => Promise<T>): Promise<T> {
+  const descriptor = openSync(path, "r");
+  try {
+    const stats = fstatSync(descriptor);
+    if (stats.isDirectory()) {
+      throw new EarthAgentError("bad_argument", `${path} is a folder.`, 'Name a raster, or a pattern such as "*.tif".');
+    }
+    const read = (offset: number, length: number, into?: Uint8Array): Uint8Array => {
+      const endsEarly = (): Error => corruptFile(path, `it ends at byte ${stats.size} of at least ${offset + length}`);
+      if (!(offset >= 0 && length >= 0 && offset + length <= stats.size)) throw endsEarly();
+      const bytes = into?.subarray(0, length) ?? new Uint8Array(length);
+      for (let done = 0; done < length; ) {
+        const count = readSync(descriptor, bytes, done, Math.min(length - done, 2 ** 30), offset + done);
+        if (count === 0) throw endsEarly();
+        done += count;
+      }
+      return bytes;
+    };
+    return await use({ path, size: stats.size, stamp: `${stats.ino}:${stats.size}:${stats.mtimeMs}`, read });
+  } finally {
+    closeSync(descriptor);
+  }
+}

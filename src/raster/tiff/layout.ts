@@ -1,0 +1,96 @@
+import { TiffTag } from "@cogeotiff/core";
+import { checkLayout, sampleType } from "../layout.ts";
+import { type ByteSource, unsupportedFile } from "../source.ts";
+import { blockBytes, type Codec, type Layout, rowBytes } from "../types.ts";
+import type { Directory } from "./directory.ts";
+
+const CODECS: Record<number, Codec> = {
+  1: "none",
+  5: "lzw",
+  7: "jpeg",
+  8: "deflate",
+  32773: "packbits",
+  32946: "deflate",
+  34887: "lerc",
+  50000: "zstd",
+  50001: "webp",
+};
+const UNREAD_CODECS: Record<number, string> = { 2: "CCITT", 3: "CCITT", 4: "CCITT", 34925: "LZMA", 50002: "JPEG XL" };
+const FORMATS: Record<number, Layout["format"]> = { 1: "uint", 2: "int", 3: "float", 4: "uint" };
+const PREDICTED: readonly Codec[] = ["lzw", "deflate", "zstd"];
+const YCBCR = 6;
+const PLAIN_STRIP_BYTES = 1 << 18;
+
+/** Rows of an uncompressed strip can be read alone, so one huge strip is treated as many small ones. */
+function splitPlainStrips(layout: Layout, fileSize: number): Layout {
+  if (layout.codec !== "none" || layout.tiled || layout.blockHeight < layout.height) return layout;
+  if (blockBytes(layout) <= PLAIN_STRIP_BYTES || blockBytes(layout) * layout.offsets.length > fileSize) return layout;
+  const bytes = rowBytes(layout);
+  const blockHeight = Math.ceil(PLAIN_STRIP_BYTES / bytes);
+  const [offsets, byteCounts]: [number[], number[]] = [[], []];
+  for (const [plane, start] of layout.offsets.entries()) {
+    for (let row = 0; row < layout.height; row += blockHeight) {
+      offsets.push(start + row * bytes);
+      byteCounts.push(layout.byteCounts[plane] ? Math.min(blockHeight, layout.height - row) * bytes : 0);
+    }
+  }
+  return { ...layout, blockHeight, offsets: Float64Array.from(offsets), byteCounts: Float64Array.from(byteCounts) };
+}
+
+type Encoding = Pick<Layout, "codec" | "format" | "bits" | "predictor" | "type" | "bigEndian" | "jpeg" | "lercWrapper">;
+
+async function readEncoding(directory: Directory, path: string): Promise<Encoding> {
+  const compression = (await directory.number(TiffTag.Compression)) ?? 1;
+  const codec = CODECS[compression];
+  if (!codec) throw unsupportedFile(path, `uses ${UNREAD_CODECS[compression] ?? `type ${compression}`} compression`);
+  const format = FORMATS[(await directory.number(TiffTag.SampleFormat)) ?? 1];
+  if (!format) throw unsupportedFile(path, "has complex pixels");
+  const depths = Array.from((await directory.numbers(TiffTag.BitsPerSample)) ?? [1]);
+  const bits = depths[0] ?? 1;
+  if (depths.some((depth) => depth !== bits)) throw unsupportedFile(path, "has bands of different bit depths");
+  const ycbcr = (await directory.number(TiffTag.Photometric)) === YCBCR;
+  if (ycbcr && codec !== "jpeg") throw unsupportedFile(path, "holds YCbCr colour without JPEG");
+  if (codec === "jpeg" && bits !== 8) throw unsupportedFile(path, `holds ${bits}-bit JPEG`);
+  if ((await directory.number(TiffTag.FillOrder)) === 2) throw unsupportedFile(path, "stores its bits in reverse");
+  const predictor = PREDICTED.includes(codec) ? ((await directory.number(TiffTag.Predictor)) ?? 1) : 1;
+  if (predictor > 3 || (predictor > 1 && ![8, 16, 32, 64].includes(bits))) {
+    throw unsupportedFile(path, `uses predictor ${predictor} on ${bits}-bit pixels`);
+  }
+  const tables = await directory.numbers(TiffTag.JpegTables);
+  const wrapper = (await directory.numbers(TiffTag.LercParameters))?.[1];
+  return {
+    codec,
+    format,
+    bits,
+    predictor,
+    type: sampleType(path, format, bits),
+    bigEndian: directory.bigEndian && codec !== "lerc",
+    jpeg: codec === "jpeg" ? { tables: tables && Uint8Array.from(tables), ycbcr } : undefined,
+    lercWrapper: ([undefined, "deflate", "zstd"] as const)[wrapper ?? 0],
+  };
+}
+
+export async function readLayout(directory: Directory, source: ByteSource): Promise<{ layout: Layout; bands: number }> {
+  const width = (await directory.number(TiffTag.ImageWidth)) ?? 0;
+  const height = (await directory.number(TiffTag.ImageHeight)) ?? 0;
+  const bands = (await directory.number(TiffTag.SamplesPerPixel)) ?? 1;
+  const tileWidth = await directory.number(TiffTag.TileWidth);
+  const stripRows = Math.min((await directory.number(TiffTag.RowsPerStrip)) || height, height);
+  const list = async (tiles: TiffTag, strips: TiffTag): Promise<Float64Array> =>
+    Float64Array.from((await directory.numbers(tiles)) ?? (await directory.numbers(strips)) ?? []);
+  const layout: Layout = {
+    path: source.path,
+    stamp: source.stamp,
+    width,
+    height,
+    tiled: tileWidth !== undefined,
+    blockWidth: tileWidth ?? width,
+    blockHeight: (await directory.number(TiffTag.TileHeight)) ?? stripRows,
+    interleave: (await directory.number(TiffTag.PlanarConfiguration)) === 2 ? 1 : bands,
+    offsets: await list(TiffTag.TileOffsets, TiffTag.StripOffsets),
+    byteCounts: await list(TiffTag.TileByteCounts, TiffTag.StripByteCounts),
+    sparseValue: 0,
+    ...(await readEncoding(directory, source.path)),
+  };
+  return { layout: checkLayout(splitPlainStrips(layout, source.size), bands, source), bands };
+}

@@ -1,0 +1,96 @@
+import type { Grid, Size } from "../core/grid.ts";
+
+export const SAMPLE_ARRAYS = {
+  uint8: Uint8Array,
+  int8: Int8Array,
+  uint16: Uint16Array,
+  int16: Int16Array,
+  uint32: Uint32Array,
+  int32: Int32Array,
+  float32: Float32Array,
+  float64: Float64Array,
+} as const;
+
+/** The types that pixels have once decoded. */
+export type SampleType = keyof typeof SAMPLE_ARRAYS;
+export type Samples = InstanceType<(typeof SAMPLE_ARRAYS)[SampleType]>;
+
+export type Codec = "none" | "lzw" | "deflate" | "packbits" | "zstd" | "lerc" | "jpeg" | "webp" | "png";
+
+/** Where an image's blocks lie and how to decode them: plain data, so that a task can carry it to any worker. */
+export interface Layout extends Size {
+  readonly path: string;
+  /** Changes whenever the file does. */
+  readonly stamp: string;
+  readonly blockWidth: number;
+  readonly blockHeight: number;
+  /** Tiles are always whole; the last strip holds only the rows that remain. */
+  readonly tiled: boolean;
+  /** Samples stored together for each pixel: 1 where every band has its own blocks. */
+  readonly interleave: number;
+  readonly bits: number;
+  readonly format: "uint" | "int" | "float";
+  readonly type: SampleType;
+  readonly bigEndian: boolean;
+  readonly codec: Codec;
+  /** TIFF's numbering: 1 none, 2 horizontal, 3 floating point. */
+  readonly predictor: number;
+  readonly offsets: Float64Array;
+  readonly byteCounts: Float64Array;
+  /** The value of blocks that the file leaves out. */
+  readonly sparseValue: number;
+  readonly jpeg?: { readonly tables?: Uint8Array; readonly ycbcr: boolean };
+  readonly lercWrapper?: "deflate" | "zstd";
+}
+
+export interface Band {
+  /** Already rounded to the band's own type. */
+  readonly nodata: number | null;
+  readonly scale: number;
+  readonly offset: number;
+  readonly unit?: string;
+  readonly description?: string;
+  readonly metadata: Readonly<Record<string, string>>;
+}
+
+export interface Raster {
+  readonly path: string;
+  readonly format: string;
+  readonly grid: Grid;
+  readonly layout: Layout;
+  readonly bands: readonly Band[];
+  /** An image whose zeros mark invalid pixels, stored inside the file or beside it. */
+  readonly mask?: Layout;
+  readonly alphaBand?: number;
+  readonly controlPoints: number;
+  readonly metadata: Readonly<Record<string, string>>;
+}
+
+export function bytesPerSample(type: SampleType): number {
+  return SAMPLE_ARRAYS[type].BYTES_PER_ELEMENT;
+}
+
+export function isInteger(layout: Layout): boolean {
+  return layout.format !== "float";
+}
+
+/** Views `bytes`, which must be aligned for the type, as samples. */
+export function viewAs(type: SampleType, bytes: Uint8Array): Samples {
+  const length = Math.floor(bytes.length / bytesPerSample(type));
+  return new SAMPLE_ARRAYS[type](bytes.buffer as ArrayBuffer, bytes.byteOffset, length);
+}
+
+export function bytesOf(samples: ArrayBufferView): Uint8Array {
+  return new Uint8Array(samples.buffer, samples.byteOffset, samples.byteLength);
+}
+
+type BlockShape = Pick<Layout, "blockWidth" | "blockHeight" | "interleave" | "bits">;
+
+/** Rows start on a byte boundary, whatever the bit depth. */
+export function rowBytes(layout: BlockShape): number {
+  return Math.ceil((layout.blockWidth * layout.interleave * layout.bits) / 8);
+}
+
+export function blockBytes(layout: BlockShape): number {
+  return rowBytes(layout) * layout.blockHeight;
+}
