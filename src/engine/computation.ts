@@ -1,0 +1,115 @@
+import { forEachInOrder, mapInOrder } from "../core/collections.ts";
+import { present, throwIfCancelled } from "../core/errors.ts";
+import { createGeoTiff } from "../raster/write.ts";
+import type { RasterSpec } from "../raster/write-types.ts";
+import { EMPTY_SUMMARY, mergeSummaries, type Summary } from "../stats/summary.ts";
+import type { Executor } from "./executors.ts";
+import type { Input } from "./input.ts";
+import { type FormulaJob, type Job, type KernelJob, type PreparedJob, prepareJob } from "./job.ts";
+import type { OutputType } from "./machine.ts";
+import { commonLattice, selectPercentiles } from "./percentiles.ts";
+import type { Policy } from "./policy.ts";
+import type { Goal, GoalKind, Goals, TaskResult } from "./task.ts";
+import { planWindows, type WindowPlan } from "./windows.ts";
+
+export interface ComputationSetting {
+  readonly executor: Executor;
+  readonly policy: Policy;
+  readonly windowSide?: number;
+  readonly signal?: AbortSignal;
+  /** Told of the input pixels that have been scheduled, and of those that are done. */
+  readonly onWork?: (scheduled: number, done: number) => void;
+  /** Told, after each pass over an input, what its valid stored values were. */
+  readonly onObserved?: (input: Input, stored: Summary) => void;
+}
+
+export interface OutputSpec extends Omit<RasterSpec, "grid" | "type"> {
+  readonly type: OutputType;
+}
+
+function mergeEach(totals: readonly Summary[], more: readonly Summary[]): Summary[] {
+  return more.map((summary, index) => mergeSummaries(totals[index] ?? EMPTY_SUMMARY, summary));
+}
+
+/** The engine as one caller sees it: jobs go in, and partial results are merged in a fixed order. */
+export class Computation {
+  constructor(private readonly setting: ComputationSetting) {}
+
+  /** Maps over items, with as many in flight as keeps the workers busy. */
+  each<T, R>(items: readonly T[], work: (item: T, index: number) => Promise<R>): Promise<R[]> {
+    return mapInOrder(items, this.setting.executor.capacity, work);
+  }
+
+  /** One summary of the finite values for each result of the formula. */
+  async summarize(job: FormulaJob, moments = false): Promise<Summary[]> {
+    let totals: Summary[] = [];
+    await this.run<"summary">(await this.prepare(job), { kind: "summary", moments }, (summaries) => {
+      totals = mergeEach(totals, summaries);
+    });
+    return totals;
+  }
+
+  /** Exact percentiles (0 to 100) of the finite values of all results of all jobs; NaN where there are none. */
+  async percentiles(jobs: readonly FormulaJob[], percents: readonly number[]): Promise<number[]> {
+    const prepared = await Promise.all(jobs.map((job) => this.prepare(job)));
+    const lattice = commonLattice(prepared.flatMap(({ layers }) => layers.flatMap(({ program }) => program.lattices)));
+    return selectPercentiles(lattice, percents, async (pass, take) => {
+      await this.each(prepared, (job) => this.run<"tally">(job, { kind: "tally", ...pass }, take));
+    });
+  }
+
+  /** Hands `take` the kernel's result for each window, in reading order. */
+  async gather<Params, Result>(job: KernelJob<Params, Result>, take: (result: Result) => void): Promise<void> {
+    await this.run<"gather">(await this.prepare(job), { kind: "gather" }, (result) => take(result as Result));
+  }
+
+  /** Writes one band for each result, and returns a summary of each. */
+  async write(job: Job, path: string, output: OutputSpec): Promise<Summary[]> {
+    const prepared = await this.prepare(job);
+    const floating = output.type.startsWith("float");
+    const invalid = floating ? Number.NaN : (output.nodata ?? 0);
+    const storage = { type: output.type, invalid, keepsInfinity: floating && !this.setting.policy.strict };
+    let totals: Summary[] = [];
+    await createGeoTiff(path, { ...output, grid: prepared.grid }, prepared.tiling, (sink, append) =>
+      this.run<"write">(prepared, { kind: "write", sink, storage }, ({ summaries, tiles }) => {
+        if (summaries.length !== output.bands.length) throw new Error("a job's results must match its output's bands");
+        totals = mergeEach(totals, summaries);
+        append(tiles);
+      }),
+    );
+    return totals;
+  }
+
+  private async prepare(job: Job): Promise<PreparedJob & WindowPlan> {
+    const prepared = await prepareJob(job, this.setting.policy);
+    return { ...prepared, ...planWindows(prepared.grid, { ...prepared.needs, side: this.setting.windowSide }) };
+  }
+
+  private async run<Kind extends GoalKind>(
+    { grid, inputs, layers, kernel, windows }: PreparedJob & WindowPlan,
+    goal: Goal<Kind>,
+    take: (result: Goals[Kind]["result"]) => void,
+  ): Promise<void> {
+    const { executor, signal, onWork, onObserved } = this.setting;
+    const [size, bands] = [{ width: grid.width, height: grid.height }, inputs.flat().length];
+    let observed: Summary[][] = [];
+    onWork?.(bands * grid.width * grid.height, 0);
+    await forEachInOrder(
+      windows,
+      executor.capacity,
+      async (window) => {
+        const done = await executor.run({ grid: size, window, layers, kernel, goal: goal as Goal }, signal);
+        onWork?.(0, bands * window.width * window.height);
+        return done as TaskResult<Kind>;
+      },
+      (done) => {
+        throwIfCancelled(signal);
+        observed = done.observed.map((summaries, layer) => mergeEach(observed[layer] ?? [], summaries));
+        take(done.result);
+      },
+    );
+    for (const [layer, summaries] of observed.entries()) {
+      for (const [index, summary] of summaries.entries()) onObserved?.(present(inputs[layer]?.[index]), summary);
+    }
+  }
+}

@@ -1,0 +1,189 @@
+import { present } from "../../core/errors.ts";
+import { requireWithin } from "../../core/limits.ts";
+import { plural } from "../../core/text.ts";
+import type { SampleType } from "../../raster/types.ts";
+import { type Emitter, FUNCTIONS, NAMED_CONSTANTS, VARIADIC } from "./functions.ts";
+import { badFormula, parseFormula, type Term } from "./parse.ts";
+import { divisorFor, type Lattice, type Operation, type Program, type Step } from "./program.ts";
+
+export interface Arithmetic {
+  readonly precision: "float64" | "float32";
+  /** Infinities are invalid, and so is a comparison with an invalid pixel. */
+  readonly strict: boolean;
+}
+
+export interface Variable {
+  readonly name: string;
+  readonly type: SampleType;
+  readonly scale: number;
+  readonly offset: number;
+}
+
+export interface Compiled extends Program {
+  readonly lattices: readonly Lattice[];
+}
+
+const FOLDS: Partial<Record<Operation, (a: number, b: number) => number>> = {
+  add: (a, b) => a + b,
+  subtract: (a, b) => a - b,
+  multiply: (a, b) => a * b,
+  divide: (a, b) => a / b,
+  power: (a, b) => (Number.isNaN(a) ? a : a ** b),
+  negate: (a) => -a,
+};
+
+const FLOAT32: Lattice = { kind: "float32" };
+const FLOAT64: Lattice = { kind: "float64" };
+
+function latticeOf({ type, scale, offset }: Variable): Lattice {
+  const unscaled = scale === 1 && offset === 0;
+  if (type.startsWith("float")) return type === "float32" && unscaled ? FLOAT32 : FLOAT64;
+  // The stored number must be recoverable from the scaled one.
+  if (!(scale > 0 && Math.abs(offset / scale) < 1e12)) return FLOAT64;
+  const bits = type.endsWith("32") ? 32 : 16;
+  return { kind: "integer", lowest: type.startsWith("int") ? -(2 ** (bits - 1)) : 0, bits, scale, offset };
+}
+
+class Builder implements Emitter {
+  readonly steps: Step[] = [];
+  readonly lattices = new Map<number, Lattice>();
+  private readonly known = new Map<string, number>();
+  private readonly single: boolean;
+
+  constructor(private readonly arithmetic: Arithmetic) {
+    this.single = arithmetic.precision === "float32";
+  }
+
+  variable(variable: Variable, index: number): number {
+    const { type, scale, offset } = variable;
+    const fitsFloat32 = type === "float32" || !/32|64/.test(type);
+    let value = this.add({ op: "input", index });
+    if (this.single && !fitsFloat32) value = this.exact("toFloat32", value);
+    const divisor = this.single ? undefined : divisorFor(scale);
+    if (scale !== 1) value = this.rounded(divisor ? "divide" : "multiply", value, this.constant(divisor ?? scale));
+    if (offset !== 0) value = this.rounded("add", value, this.constant(offset));
+    const untouched = this.steps[value]?.op === "input";
+    this.lattices.set(value, this.single && !untouched ? FLOAT32 : latticeOf(variable));
+    return value;
+  }
+
+  constant(value: number): number {
+    return this.add({ op: "constant", value }, Object.is(value, -0) ? "-0" : String(value));
+  }
+
+  valueOf(position: number): number | undefined {
+    const step = this.steps[position];
+    return step?.op === "constant" ? step.value : undefined;
+  }
+
+  exact(op: Operation, ...args: number[]): number {
+    const [values, fold] = [args.map((arg) => this.valueOf(arg)), FOLDS[op]];
+    if (fold && !values.includes(undefined)) return this.constant(fold(values[0] as number, values[1] as number));
+    const position = this.add({ op, args: this.single ? args.map((arg) => this.narrowed(arg)) : args });
+    // These only drop values, so what is left lies on the same lattice.
+    const kept =
+      op === "within" || op === "finite" ? args[0] : op === "choose" && Number.isNaN(values[2]) ? args[1] : undefined;
+    const lattice = kept === undefined ? undefined : this.lattices.get(kept);
+    if (lattice) this.lattices.set(position, lattice);
+    return position;
+  }
+
+  rounded(op: Operation, ...args: number[]): number {
+    const result = this.exact(op, ...args);
+    return this.single && this.valueOf(result) === undefined ? this.exact("toFloat32", result) : result;
+  }
+
+  guarded(op: Operation, ...args: number[]): number {
+    const result = this.rounded(op, ...args);
+    if (!this.arithmetic.strict || Number.isFinite(this.valueOf(result))) return result;
+    return this.exact("finite", result);
+  }
+
+  compare(op: Operation, ...args: number[]): number {
+    // A stored 0.6 equals the threshold 0.6 only once that is a float32 too.
+    const onFloat32 = args.some((arg) => this.lattices.get(arg) === FLOAT32);
+    return this.exact(op, ...(onFloat32 ? args.map((arg) => this.narrowed(arg)) : args));
+  }
+
+  private narrowed(position: number): number {
+    const value = this.valueOf(position);
+    return value === undefined ? position : this.constant(Math.fround(value));
+  }
+
+  /** An expression that occurs twice is computed once. */
+  private add(step: Step, key = JSON.stringify(step)): number {
+    const position = this.known.get(key) ?? this.steps.push(step) - 1;
+    this.known.set(key, position);
+    return position;
+  }
+}
+
+function emitCall(builder: Builder, name: string, args: number[]): number {
+  const builtin = FUNCTIONS.get(name);
+  if (!builtin) {
+    const known = [...FUNCTIONS.keys()].filter(
+      (key) => /^\w/.test(key) && !["and", "or", "not", "negate"].includes(key),
+    );
+    throw badFormula(`The formula calls ${name}, which is not a function.`, `Use one of: ${known.join(", ")}.`);
+  }
+  if (VARIADIC.has(name) && args.length > 1) return args.reduce((a, b) => builtin(builder, a, b, b));
+  if (args.length !== builtin.length - 1) {
+    throw badFormula(`${name} is given ${plural(args.length, "argument")}.`, `Give it ${builtin.length - 1}.`);
+  }
+  return builtin(builder, ...(args as [number, number, number]));
+}
+
+function emitTerm(builder: Builder, term: Term, scope: ReadonlyMap<string, number>, depth: number): number {
+  if (term.kind === "number") return builder.constant(term.value);
+  if (term.kind === "call") {
+    // A long sum is as deep as it is long, so it gets more room than brackets do.
+    requireWithin("formulaDepth", Math.floor(depth / 5), "The nesting of the formula", "Compute it in several calls.");
+    return emitCall(
+      builder,
+      term.name,
+      term.args.map((arg) => emitTerm(builder, arg, scope, depth + 1)),
+    );
+  }
+  const position = scope.get(term.name);
+  if (position !== undefined) return position;
+  throw badFormula(
+    `The formula uses ${term.name}, which is not defined.`,
+    `Use one of: ${[...scope.keys()].join(", ")}.`,
+  );
+}
+
+/** Drops the steps that no result needs. Inputs stay, so that each is always observed. */
+function prune(steps: readonly Step[], results: readonly number[]): Pick<Program, "steps" | "results"> {
+  const needed = new Set(results);
+  for (let position = steps.length - 1; position >= 0; position--) {
+    const step = present(steps[position]);
+    if (step.op === "input") needed.add(position);
+    else if ("args" in step && needed.has(position)) for (const arg of step.args) needed.add(arg);
+  }
+  const order = [...needed].sort((a, b) => a - b);
+  const moved = new Map(order.map((from, to) => [from, to]));
+  const move = (position: number): number => present(moved.get(position));
+  const kept = order.map((position) => present(steps[position]));
+  return {
+    steps: kept.map((step) => ("args" in step ? { ...step, args: step.args.map(move) } : step)),
+    results: results.map(move),
+  };
+}
+
+export function compileFormula(
+  source: string,
+  variables: readonly Variable[],
+  constants: Readonly<Record<string, number>>,
+  arithmetic: Arithmetic,
+): Compiled {
+  const { definitions, results: terms } = parseFormula(source);
+  const builder = new Builder(arithmetic);
+  const scope = new Map<string, number>();
+  for (const [name, value] of Object.entries({ ...NAMED_CONSTANTS, ...constants }))
+    scope.set(name, builder.constant(value));
+  for (const [index, variable] of variables.entries()) scope.set(variable.name, builder.variable(variable, index));
+  for (const [name, term] of definitions) scope.set(name, emitTerm(builder, term, scope, 0));
+  const results = terms.map((term) => emitTerm(builder, term, scope, 0));
+  const lattices = results.map((result) => builder.lattices.get(result) ?? FLOAT64);
+  return { ...prune(builder.steps, results), strict: arithmetic.strict, lattices };
+}

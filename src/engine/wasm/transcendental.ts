@@ -1,0 +1,68 @@
+import { keepWhere } from "./lanes";
+
+// ln 2 in two parts, the first short enough that its product with an exponent is exact.
+const LN2_HIGH = 0.6931471803691238;
+const LN2_LOW = 1.9082149292705877e-10;
+/** 1.5 * 2^52: adding it moves a small integer into the low bits of a float64, and back. */
+const INTEGER_BIAS = 6755399441055744.0;
+
+function step(sum: v128, x: v128, coefficient: f64): v128 {
+  return f64x2.add(f64x2.mul(sum, x), f64x2.splat(coefficient));
+}
+
+/** x = m * 2^k with m near 1, and ln m = 2 atanh((m - 1) / (m + 1)) as a series. */
+export function logarithm(bytes: usize, out: usize, a: usize): void {
+  const one = f64x2.splat(1);
+  const bias = f64x2.splat(INTEGER_BIAS);
+  for (let i: usize = 0; i < bytes; i += 16) {
+    const x = v128.load(a + i);
+    const subnormal = f64x2.lt(x, f64x2.splat(f64.MIN_NORMAL_VALUE));
+    const normal = v128.bitselect(f64x2.mul(x, f64x2.splat(18014398509481984.0)), x, subnormal);
+    const exponent = i64x2.shr_s(i64x2.sub(normal, f64x2.splat(Math.SQRT1_2)), 52);
+    const m = i64x2.sub(normal, i64x2.shl(exponent, 52));
+    const k = f64x2.sub(f64x2.sub(i64x2.add(exponent, bias), bias), v128.and(subnormal, f64x2.splat(54)));
+    const s = f64x2.div(f64x2.sub(m, one), f64x2.add(m, one));
+    const z = f64x2.mul(s, s);
+    const w = f64x2.mul(z, z);
+    // Even and odd terms apart, so that the two chains run side by side.
+    const even = step(step(step(step(f64x2.splat(2.0 / 19), w, 2.0 / 15), w, 2.0 / 11), w, 2.0 / 7), w, 2.0 / 3);
+    const odd = step(step(step(step(f64x2.splat(2.0 / 21), w, 2.0 / 17), w, 2.0 / 13), w, 2.0 / 9), w, 2.0 / 5);
+    const tail = f64x2.mul(s, f64x2.add(f64x2.mul(even, z), f64x2.mul(odd, w)));
+    const small = f64x2.add(f64x2.add(tail, f64x2.mul(k, f64x2.splat(LN2_LOW))), f64x2.add(s, s));
+    let result = f64x2.add(small, f64x2.mul(k, f64x2.splat(LN2_HIGH)));
+    result = v128.bitselect(x, result, f64x2.eq(x, f64x2.splat(Infinity)));
+    result = v128.bitselect(f64x2.splat(-Infinity), result, f64x2.eq(x, f64x2.splat(0)));
+    v128.store(out + i, keepWhere(result, f64x2.ge(x, f64x2.splat(0))));
+  }
+}
+
+function powerOfTwo(k: v128): v128 {
+  return i64x2.shl(f64x2.add(k, f64x2.splat(INTEGER_BIAS + 1023)), 52);
+}
+
+/** x = k ln 2 + r with r small, and e^r as its Taylor series. */
+export function exponential(bytes: usize, out: usize, a: usize): void {
+  for (let i: usize = 0; i < bytes; i += 16) {
+    // Beyond these bounds the result is 0 or infinity anyway. pmin and pmax let a NaN through.
+    const x = f64x2.pmin(f64x2.pmax(v128.load(a + i), f64x2.splat(-750)), f64x2.splat(750));
+    const k = f64x2.nearest(f64x2.mul(x, f64x2.splat(Math.LOG2E)));
+    const r = f64x2.sub(f64x2.sub(x, f64x2.mul(k, f64x2.splat(LN2_HIGH))), f64x2.mul(k, f64x2.splat(LN2_LOW)));
+    const z = f64x2.mul(r, r);
+    let even = step(step(f64x2.splat(1.0 / 479001600), z, 1.0 / 3628800), z, 1.0 / 40320);
+    let odd = step(step(f64x2.splat(1.0 / 6227020800), z, 1.0 / 39916800), z, 1.0 / 362880);
+    even = step(step(step(even, z, 1.0 / 720), z, 1.0 / 24), z, 0.5);
+    odd = step(step(step(odd, z, 1.0 / 5040), z, 1.0 / 120), z, 1.0 / 6);
+    const series = f64x2.add(f64x2.add(f64x2.mul(z, f64x2.add(even, f64x2.mul(odd, r))), r), f64x2.splat(1));
+    // Two factors, since 2^k alone may not be representable.
+    const half = f64x2.floor(f64x2.mul(k, f64x2.splat(0.5)));
+    v128.store(out + i, f64x2.mul(f64x2.mul(series, powerOfTwo(half)), powerOfTwo(f64x2.sub(k, half))));
+  }
+}
+
+export function power(bytes: usize, out: usize, a: usize, b: usize): void {
+  for (let i: usize = 0; i < bytes; i += 8) {
+    const x = load<f64>(a + i);
+    // IEEE makes NaN^0 equal 1, which would revive an invalid pixel.
+    store<f64>(out + i, abs(x) >= 0 ? x ** load<f64>(b + i) : x);
+  }
+}

@@ -1,0 +1,62 @@
+import type { Size, Window } from "../core/grid.ts";
+import type { Layout } from "../raster/types.ts";
+import { defaultTiling } from "../raster/write.ts";
+import type { Tiling } from "../raster/write-types.ts";
+
+export interface WindowPlan {
+  readonly windows: readonly Window[];
+  /** Output tiles that no window's edge cuts. */
+  readonly tiling: Tiling;
+}
+
+export interface WindowNeeds {
+  /** The layouts that are read on the job's own grid. */
+  readonly layouts: readonly Layout[];
+  /** Memory that a task holds for each pixel of its window. */
+  readonly bytesPerPixel: number;
+  readonly wholeRows?: boolean;
+  /** Overrides the size of a window; a multiple of 16. */
+  readonly side?: number;
+}
+
+const TARGET_PIXELS = 1 << 20;
+const TASK_BYTES = 32 << 20;
+/** TIFF tiles are multiples of this. */
+const GRAIN = 16;
+
+const roundUp = (value: number, unit: number): number => Math.ceil(value / unit) * unit;
+const roundDown = (value: number, unit: number): number => Math.max(unit, Math.floor(value / unit) * unit);
+
+function windowSize(grid: Size, tile: Size, { layouts, bytesPerPixel, wholeRows }: WindowNeeds): Size {
+  const budget = TASK_BYTES / bytesPerPixel;
+  const pixels = Math.min(TARGET_PIXELS, budget);
+  const tiles = layouts.filter((layout) => layout.tiled);
+  // Windows follow the inputs' blocks, so that a block is decoded once.
+  const unitWidth = roundUp(Math.max(tile.width, ...tiles.map((layout) => layout.blockWidth)), tile.width);
+  const unitHeight = roundUp(Math.max(tile.height, ...tiles.map((layout) => layout.blockHeight)), tile.height);
+  const fullWidth = wholeRows || tiles.length < layouts.length;
+  const width = fullWidth ? grid.width : Math.min(grid.width, roundDown(pixels / unitHeight, unitWidth));
+  const height = roundDown(pixels / width, unitHeight);
+  if (width * Math.min(height, grid.height) <= budget) return { width, height };
+  const rows = budget / width;
+  return { width, height: roundDown(rows, rows >= tile.height ? tile.height : GRAIN) };
+}
+
+/** Cuts a grid into windows. The cut depends only on the job, so results never depend on the number of workers. */
+export function planWindows(grid: Size, needs: WindowNeeds): WindowPlan {
+  const { side, wholeRows } = needs;
+  const tile = side ? { width: GRAIN, height: GRAIN } : defaultTiling(grid);
+  const size = side ? { width: wholeRows ? grid.width : side, height: side } : windowSize(grid, tile, needs);
+  const windows: Window[] = [];
+  for (let y = 0; y < grid.height; y += size.height) {
+    for (let x = 0; x < grid.width; x += size.width) {
+      windows.push({
+        x,
+        y,
+        width: Math.min(size.width, grid.width - x),
+        height: Math.min(size.height, grid.height - y),
+      });
+    }
+  }
+  return { windows, tiling: { width: tile.width, height: Math.min(tile.height, size.height) } };
+}
