@@ -1,0 +1,104 @@
+import { basename } from "node:path";
+
+/** `2016-07-27`, or `2016-07` or `2016` where a name says no more. Such dates sort as text. */
+export type IsoDate = string;
+
+export const SEASONS = ["spring", "summer", "autumn", "winter"] as const;
+export type Season = (typeof SEASONS)[number];
+export type Hemisphere = "north" | "south";
+
+export const MONTH_NAMES =
+  "January February March April May June July August September October November December".split(" ");
+
+const DAY_MS = 86_400_000;
+const YEAR = "(19[5-9]\\d|20[0-7]\\d)";
+
+function calendarDate(year: number, month: number, day: number): IsoDate | undefined {
+  const date = new Date(Date.UTC(year, month - 1, day));
+  return date.getUTCMonth() === month - 1 && date.getUTCDate() === day ? date.toISOString().slice(0, 10) : undefined;
+}
+
+function ordinalDate(year: number, day: number): IsoDate | undefined {
+  const date = new Date(Date.UTC(year, 0, day));
+  return date.getUTCFullYear() === year ? date.toISOString().slice(0, 10) : undefined;
+}
+
+interface Spelling {
+  readonly pattern: RegExp;
+  read(year: number, second: number, third: number): IsoDate | undefined;
+}
+
+function spelling(pattern: string, read: Spelling["read"]): Spelling {
+  return { pattern: new RegExp(pattern.replace("YEAR", YEAR), "gi"), read };
+}
+
+/** From the most precise to the least; a name's date comes from the first group that finds one. */
+const SPELLINGS: readonly (readonly Spelling[])[] = [
+  [
+    spelling("(?<!\\d)YEAR[-_. ](\\d\\d?)[-_. ](\\d\\d?)(?![\\da-su-z])", calendarDate),
+    spelling("(?<!\\d)YEAR年(\\d\\d?)月(\\d\\d?)日", calendarDate),
+    spelling("(?<!\\d)YEAR(\\d\\d)(\\d\\d)(?:\\d{4}|\\d{6})?(?!\\d)", calendarDate),
+    spelling("(?<!\\d)YEAR[-_.]?(?:doy)?(\\d{3})(?![\\da-z])", ordinalDate),
+    // Landsat before the collections: LT52240631988227CUB02
+    spelling("^L[CEMOT]\\d{7}YEAR(\\d{3})[A-Z]{3}", ordinalDate),
+  ],
+  [
+    spelling("(?<![\\da-z])YEAR[-_.](\\d\\d)(?![\\da-z]|[-_.]\\d\\d(?!\\d))", (year, month) =>
+      calendarDate(year, month, 1)?.slice(0, 7),
+    ),
+  ],
+  [spelling("(?<![\\da-z])YEAR(?![\\da-z]|[-_.]\\d)", (year) => (year < 2040 ? String(year) : undefined))],
+];
+
+/** 05-06-2016 reads as May or June by country, so it is no date, and must not pass for a bare year. */
+const DAY_OR_MONTH_FIRST = /(?<!\d)\d\d?[-_.]\d\d?[-_.](19|20)\d\d(?!\d)/;
+
+/** The first date in a file's name. In product names, that is when the image was taken. */
+export function dateInName(path: string): IsoDate | undefined {
+  const name = basename(path);
+  for (const group of SPELLINGS) {
+    const found = group.flatMap(({ pattern, read }) =>
+      Array.from(name.matchAll(pattern), (match) => ({
+        at: match.index,
+        date: read(Number(match[1]), Number(match[2]), Number(match[3])),
+      })),
+    );
+    const first = found.filter(({ date }) => date).sort((a, b) => a.at - b.at)[0];
+    if (first || DAY_OR_MONTH_FIRST.test(name)) return first?.date;
+  }
+  return undefined;
+}
+
+/** A date that a person wrote alone, in any spelling that names may use. */
+export function parseDate(text: string): IsoDate | undefined {
+  const word = text
+    .trim()
+    .replaceAll("/", "-")
+    .replace(/^(\d{4})-(\d)$/, "$1-0$2");
+  return /^A?\d[\d_.-]*(T[\d:.]+Z?)?$/i.test(word) ? dateInName(word) : undefined;
+}
+
+/** 1 to 12; undefined for a bare year. */
+export function monthOf(date: IsoDate): number | undefined {
+  return date.length >= 7 ? Number(date.slice(5, 7)) : undefined;
+}
+
+/** Years of 365.25 days, counted so that 2000-01-01 is 2000. A slope against them is a change per year. */
+export function decimalYear(date: IsoDate): number {
+  return date.length === 4 ? Number(date) : 2000 + (Date.parse(date) - Date.UTC(2000, 0, 1)) / DAY_MS / 365.25;
+}
+
+/** Meteorological seasons: whole months. */
+export function seasonMonths(season: Season, hemisphere: Hemisphere): number[] {
+  const first = 2 + 3 * SEASONS.indexOf(season) + (hemisphere === "south" ? 6 : 0);
+  return [0, 1, 2].map((step) => ((first + step) % 12) + 1);
+}
+
+/** Either end may be a month or a year, and then includes all of it. */
+export function isBetween(date: IsoDate, start: IsoDate | undefined, end: IsoDate | undefined): boolean {
+  const compare = (bound: IsoDate): number => {
+    const length = Math.min(date.length, bound.length);
+    return date.slice(0, length).localeCompare(bound.slice(0, length), "en");
+  };
+  return (!start || compare(start) >= 0) && (!end || compare(end) <= 0);
+}

@@ -1,0 +1,44 @@
+export interface QuantityFacts {
+  readonly label: string;
+  /** "1" is a pure number. */
+  readonly unit?: string;
+  /** An image whose mean lies outside this range is almost surely in another unit. */
+  readonly plausible?: readonly [low: number, high: number];
+  /** Codes rather than measurements: never scaled or interpolated. */
+  readonly categorical?: boolean;
+}
+
+const normalised = (label: string): QuantityFacts => ({ label, unit: "1", plausible: [-1, 1] });
+
+const TABLE = {
+  reflectance: { label: "reflectance", unit: "1", plausible: [-0.2, 1.6] },
+  surface_temperature: { label: "surface temperature", unit: "K", plausible: [150, 400] },
+  brightness_temperature: { label: "brightness temperature", unit: "K", plausible: [50, 400] },
+  emissivity: { label: "emissivity", unit: "1", plausible: [0.5, 1.000001] },
+  radiance: { label: "radiance", unit: "W/(m² sr µm)" },
+  transmittance: { label: "transmittance", unit: "1", plausible: [0, 1.2] },
+  distance: { label: "distance", unit: "km" },
+  temperature_uncertainty: { label: "temperature uncertainty", unit: "K" },
+  ndvi: normalised("NDVI"),
+  evi: normalised("EVI"),
+  ndwi: normalised("NDWI"),
+  ndbi: normalised("NDBI"),
+  nbr: normalised("NBR"),
+  ndti: normalised("NDTI"),
+  ndsi: normalised("NDSI"),
+  wri: { label: "WRI", unit: "1", plausible: [0, 50] },
+  fvc: { label: "fractional vegetation cover", unit: "%", plausible: [0, 100] },
+  tvdi: { label: "TVDI", unit: "1", plausible: [0, 1] },
+  mask: { label: "mask", categorical: true },
+  landsat_qa_pixel: { label: "Landsat QA_PIXEL flags", categorical: true },
+  flags: { label: "quality flags or classes", categorical: true },
+} satisfies Record<string, QuantityFacts>;
+
+/** What a band measures. These names are recorded in outputs, so they never change. */
+export type Quantity = keyof typeof TABLE;
+
+export const QUANTITIES: Readonly<Record<Quantity, QuantityFacts>> = TABLE;
+
+export function isQuantity(name: string | undefined): name is Quantity {
+  return name !== undefined && Object.hasOwn(TABLE, name);
+}

@@ -1,0 +1,89 @@
+import { existsSync } from "node:fs";
+import { extname } from "node:path";
+import { unique } from "../core/collections.ts";
+import { badArgument, EarthAgentError } from "../core/errors.ts";
+import { isFolder, realPath, stem } from "../core/files.ts";
+import { openRaster } from "../raster/open.ts";
+import { dateInName, type IsoDate } from "../sensors/dates.ts";
+import { isOwnOutput } from "../sensors/meaning.ts";
+import type { OutputRules } from "./params.ts";
+import type { Item } from "./selection.ts";
+import type { Workspace } from "./workspace.ts";
+
+const LONGEST_STEM = 120;
+const PLACEHOLDER = /\{date\}|\{name\}|\*/;
+
+/** The one date that all dated inputs share. */
+export function sharedDate(inputs: readonly Item[]): IsoDate | undefined {
+  const dates = unique(inputs.flatMap(({ date }) => date ?? []));
+  return dates.length === 1 ? dates[0] : undefined;
+}
+
+/** What the inputs' names have in common, with their date and no other. */
+function sceneName(inputs: readonly Item[], keepsName: boolean | undefined): string {
+  const [first = [], ...others] = inputs.map(({ path }) => stem(path).split("_"));
+  const shared = first.filter((word) => keepsName || others.every((other) => other.includes(word)));
+  const [name, date] = [shared.join("_").slice(0, LONGEST_STEM), sharedDate(inputs)];
+  if (dateInName(name) === date) return name;
+  return [...shared.filter((word) => !/^A?[\d-]+$/.test(word)), date].filter(Boolean).join("_").slice(-LONGEST_STEM);
+}
+
+/** Names the outputs of one session, and refuses those that would destroy something. */
+export class Outputs {
+  private readonly claimed = new Set<string>();
+
+  constructor(private readonly workspace: Workspace) {}
+
+  /** `given` may be absent, a folder, a template with `{date}`, `{name}` or `*`, or one name for `several` scenes. */
+  name(given: string | undefined, rules: OutputRules, inputs: readonly Item[], several: boolean): string {
+    const scene = sceneName(inputs, rules.keepsName);
+    const tag = sharedDate(inputs) ?? (scene || stem(inputs[0]?.path ?? ""));
+    if (given === undefined || /[/\\]$/.test(given) || isFolder(this.workspace.outputPath(given))) {
+      const folder = given ? `${given}/` : "";
+      return this.unused(`${folder}${[scene, rules.suffix].filter(Boolean).join("_")}`, rules.extension ?? ".tif");
+    }
+    if (PLACEHOLDER.test(given)) {
+      return this.workspace.outputPath(given.replaceAll("{name}", () => scene).replace(/\{date\}|\*/g, () => tag));
+    }
+    const extension = extname(given);
+    return this.workspace.outputPath(
+      several ? `${given.slice(0, given.length - extension.length)}_${tag}${extension}` : given,
+    );
+  }
+
+  async check(outputs: readonly string[], inputs: readonly string[]): Promise<void> {
+    const seen = new Set<string>();
+    const existing = outputs.filter((path) => existsSync(path));
+    const read = new Set(existing.length > 0 ? inputs.map(realPath) : []);
+    for (const path of outputs) {
+      if (seen.has(path))
+        throw badArgument(
+          `Two scenes would be written to ${path}.`,
+          "Leave the output names out, or put {name} in them.",
+        );
+      seen.add(path);
+    }
+    for (const path of existing) {
+      const real = realPath(path);
+      const isInput = read.has(real);
+      if (isInput || (this.workspace.isData(real) && !(await this.isEarlierOutput(path)))) {
+        const problem = `The output ${path} is ${isInput ? "an input of this call" : "one of the data files"}, and would be overwritten.`;
+        throw new EarthAgentError("forbidden_path", problem, "Choose another name, or leave the name out.");
+      }
+    }
+  }
+
+  private async isEarlierOutput(path: string): Promise<boolean> {
+    return this.workspace.wrote(path) || openRaster(path).then(isOwnOutput, () => false);
+  }
+
+  /** A name that the caller did not choose must never replace anything. */
+  private unused(base: string, extension: string): string {
+    for (let copy = 1; ; copy++) {
+      const path = this.workspace.outputPath(`${base}${copy > 1 ? `_v${copy}` : ""}${extension}`);
+      if (this.claimed.has(path) || existsSync(path)) continue;
+      this.claimed.add(path);
+      return path;
+    }
+  }
+}

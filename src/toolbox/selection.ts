@@ -1,0 +1,125 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { mapInOrder } from "../core/collections.ts";
+import { badArgument, EarthAgentError } from "../core/errors.ts";
+import { isFolder } from "../core/files.ts";
+import { asList } from "../core/json.ts";
+import { hasRasterExtension, openRaster } from "../raster/open.ts";
+import { dateInName, type IsoDate } from "../sensors/dates.ts";
+import { dateOf } from "../sensors/meaning.ts";
+import type { Argument } from "./arguments.ts";
+import type { Findings } from "./findings.ts";
+import type { Dataset, RasterRules } from "./params.ts";
+import { isPattern, type Workspace } from "./workspace.ts";
+
+/** One input file. An error is kept rather than thrown, since pairing may yet leave the file out. */
+export interface Item {
+  readonly path: string;
+  readonly date?: IsoDate;
+  readonly dataset?: Dataset;
+  /** Why the file cannot be used. Hints for a missing one take a search, so they are made only when needed. */
+  readonly error?: () => unknown;
+}
+
+/** The files that one argument names. */
+export interface Selection {
+  readonly argument: Argument;
+  readonly items: readonly Item[];
+  /** Given by a pattern or a folder, so in no order of the caller's own. */
+  readonly matched: boolean;
+}
+
+export interface SelectionSetting {
+  readonly workspace: Workspace;
+  readonly findings: Findings;
+  /** Learns the size of the rasters before any is opened, so that workers can start meanwhile. */
+  foresee(bytes: number): void;
+}
+
+const OPEN_AT_ONCE = 8;
+
+/** By date, then by name with numbers in their order: B2 before B10. */
+function inNaturalOrder(items: readonly Item[]): Item[] {
+  const keyOf = ({ date = "", path }: Item): string =>
+    `${date} ${path.replace(/\d+/g, (digits) => digits.padStart(20, "0"))}`;
+  const keyed = items.map((item) => ({ item, key: keyOf(item) }));
+  return keyed.sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key))).map(({ item }) => item);
+}
+
+function expand(
+  name: string,
+  kind: string,
+  { workspace, findings }: SelectionSetting,
+): { paths: string[]; matched: boolean } | undefined {
+  const accepts = kind === "raster" ? hasRasterExtension : () => true;
+  const exact = workspace.find(name);
+  if (exact && kind === "folder" && !isFolder(exact)) throw badArgument(`${exact} is a file.`, "Name a folder.");
+  if (exact && (kind === "folder" || !isFolder(exact))) return { paths: [exact], matched: false };
+  if (kind === "folder") {
+    const folders = isPattern(name)
+      ? workspace.match(`${name.replace(/\/$/, "")}/*`, accepts).map((path) => join(path, ".."))
+      : [];
+    return folders.length > 0 ? { paths: [...new Set(folders)], matched: true } : undefined;
+  }
+  const inFolder = (folder: string): string[] =>
+    workspace
+      .filesUnder(folder, 0)
+      .filter(accepts)
+      .map((entry) => join(folder, entry));
+  const passedOver = (outputs: string[]): void => {
+    const text = `an output that also matches ${name}; only the data files were used. To use outputs, refer to their result's id.`;
+    for (const file of outputs) findings.warn(text, { file });
+  };
+  const paths = exact ? inFolder(exact) : isPattern(name) ? workspace.match(name, accepts, passedOver) : [];
+  if (exact && paths.length === 0)
+    throw new EarthAgentError("not_found", `The folder ${exact} holds no ${kind}.`, "Name a file or a pattern.");
+  return paths.length > 0 ? { paths, matched: true } : undefined;
+}
+
+/** A file's name may be in bounds while a link among its sidecars is not. */
+export function openWithin(workspace: Workspace, path: string): ReturnType<typeof openRaster> {
+  return openRaster(path, (sidecar) => workspace.readable(sidecar));
+}
+
+async function open(path: string, param: string, rules: RasterRules, workspace: Workspace): Promise<Item> {
+  try {
+    const raster = await openWithin(workspace, path);
+    const date = dateOf(raster);
+    return { path, date, dataset: { ...raster, date, param, rules } };
+  } catch (error) {
+    return { path, date: dateInName(path), error: () => error };
+  }
+}
+
+export async function selectFiles(argument: Argument, setting: SelectionSetting): Promise<Selection> {
+  const { workspace, foresee } = setting;
+  const {
+    name: param,
+    param: { role, arity },
+    value,
+  } = argument;
+  const names = arity === "named" ? Object.values(value as Record<string, string>) : asList(value as string | string[]);
+  const expansions = names.map((name) => ({ name, found: expand(name, role?.kind ?? "file", setting) }));
+  const paths = expansions.flatMap(({ found }) => found?.paths ?? []);
+  if (role?.kind === "raster") foresee(paths.reduce((bytes, path) => bytes + statSync(path).size, 0));
+  const groups = await mapInOrder(expansions, OPEN_AT_ONCE, async ({ name, found }): Promise<Item[]> => {
+    if (!found)
+      return [
+        {
+          path: name,
+          date: dateInName(name),
+          error: () => workspace.notFound(name, role?.kind === "folder" ? "folder" : "file"),
+        },
+      ];
+    if (arity === "named" && found.paths.length > 1) {
+      throw badArgument(`${name} in ${param} matches ${found.paths.length} files.`, "Name one file under each key.");
+    }
+    const items = await mapInOrder(found.paths, OPEN_AT_ONCE, async (path) =>
+      role?.kind === "raster" ? open(path, param, role, workspace) : { path, date: dateInName(path) },
+    );
+    return inNaturalOrder(items);
+  });
+  const unmatched = expansions.find(({ name, found }) => !found && isPattern(name));
+  if (unmatched) throw workspace.notFound(unmatched.name);
+  return { argument, items: groups.flat(), matched: expansions.some(({ found }) => found?.matched) };
+}

@@ -1,0 +1,151 @@
+import { mapInOrder, unique } from "../core/collections.ts";
+import { throwIfCancelled, toFailure } from "../core/errors.ts";
+import { type JsonObject, toJson } from "../core/json.ts";
+import type { Engine } from "../engine/engine.ts";
+import { POLICIES, type Policy, type Profile } from "../engine/policy.ts";
+import { type Argument, readArguments } from "./arguments.ts";
+import { assemble } from "./assemble.ts";
+import type { Catalogue } from "./catalogue.ts";
+import { checkObservations } from "./checks.ts";
+import { ToolContext } from "./context.ts";
+import { Findings } from "./findings.ts";
+import type { Outcome, Progress, Success } from "./outcome.ts";
+import { Outputs } from "./outputs.ts";
+import { Results } from "./references.ts";
+import { planScenes, type ScenePlan } from "./scenes.ts";
+import { type Selection, selectFiles } from "./selection.ts";
+import type { Tool } from "./tool.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface ToolboxSetting {
+  readonly catalogue: Catalogue;
+  readonly engine: Engine;
+  readonly workspace: Workspace;
+  readonly profile: Profile;
+}
+
+export interface CallOptions {
+  /** Overrides the toolbox's profile for this call. */
+  readonly profile?: Profile;
+  /** The id that later calls refer to the result by; by default `r1`, `r2` and so on. */
+  readonly id?: string;
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+/** A finished call, with what a record needs beyond the outcome. */
+export interface Execution {
+  readonly outcome: Outcome;
+  /** The arguments given, under their declared names, with references and patterns spelled out. */
+  readonly resolved?: JsonObject;
+  /** The files that the call read. */
+  readonly inputs: readonly string[];
+}
+
+/** A rough count of pixels in a byte of compressed imagery, to decide early whether workers will be needed. */
+const PIXELS_PER_BYTE = 0.5;
+
+function spelledOut(args: readonly Argument[], selections: readonly Selection[], workspace: Workspace): JsonObject {
+  const entries = args
+    .filter(({ given }) => given)
+    .map((argument) => {
+      const selection = selections.find((candidate) => candidate.argument === argument);
+      const expanded = selection && (selection.matched || argument.origin) && argument.param.arity !== "named";
+      if (!expanded) return [argument.name, toJson(argument.value)];
+      const names = selection.items.map(({ path }) => workspace.nameOf(path));
+      return [
+        argument.name,
+        argument.param.arity === "one" && !argument.listed && names.length === 1 ? names[0] : names,
+      ];
+    });
+  return Object.fromEntries(entries);
+}
+
+/** What every call passes through, from any door. One toolbox serves one run, batch or connection. */
+export class Toolbox {
+  readonly catalogue: Catalogue;
+  readonly workspace: Workspace;
+  readonly results = new Results();
+  private readonly outputs: Outputs;
+
+  constructor(readonly setting: ToolboxSetting) {
+    ({ catalogue: this.catalogue, workspace: this.workspace } = setting);
+    this.outputs = new Outputs(setting.workspace);
+  }
+
+  /** Never throws: a failure is an outcome. */
+  async call(name: string, args: unknown, options: CallOptions = {}): Promise<Outcome> {
+    return (await this.execute(name, args, options)).outcome;
+  }
+
+  async execute(name: string, given: unknown, options: CallOptions = {}): Promise<Execution> {
+    const id = this.results.reserveId(options.id);
+    const policy = POLICIES[options.profile ?? this.setting.profile];
+    const findings = new Findings();
+    const selections: Selection[] = [];
+    const foresee = (bytes: number): unknown => this.setting.engine.executorFor(bytes * PIXELS_PER_BYTE);
+    let outcome: Outcome;
+    let resolved: JsonObject | undefined;
+    try {
+      throwIfCancelled(options.signal);
+      const tool = this.catalogue.get(name);
+      const args = readArguments(tool, given, { profile: policy.profile, results: this.results, findings });
+      for (const argument of args) {
+        const { role } = argument.param;
+        if (!role || role.kind === "output" || argument.value === undefined) continue;
+        selections.push(await selectFiles(argument, { workspace: this.workspace, findings, foresee }));
+      }
+      resolved = spelledOut(args, selections, this.workspace);
+      const plan = await planScenes(args, selections, { tool, policy, findings, outputs: this.outputs });
+      const result = await this.run(tool, args, plan, policy, findings, options);
+      outcome = JSON.parse(JSON.stringify({ ok: true, id, ...result, ...findings.report() })) as Success;
+    } catch (error) {
+      outcome = { ok: false, id, error: toFailure(error) };
+    }
+    this.results.keep(outcome);
+    const read = selections.flatMap(({ items }) => items.filter(({ error }) => !error).map(({ path }) => path));
+    return { outcome, resolved, inputs: unique(read) };
+  }
+
+  private async run(
+    tool: Tool,
+    args: readonly Argument[],
+    { scenes, broadcasts }: ScenePlan,
+    policy: Policy,
+    findings: Findings,
+    { signal, onProgress }: CallOptions,
+  ): Promise<ReturnType<typeof assemble>> {
+    const { engine, workspace } = this.setting;
+    const grids = scenes.flatMap(({ inputs }) => inputs.flatMap(({ dataset }) => dataset?.grid ?? []));
+    const expected = grids.reduce((sum, { width, height }) => sum + width * height, 0);
+    const work = { scheduled: 0, done: 0 };
+    const onWork = (scheduled: number, done: number): void => {
+      work.scheduled += scheduled;
+      work.done += done;
+      if (done > 0) onProgress?.({ done: work.done, total: Math.max(expected, work.scheduled) });
+    };
+    const executor = engine.executorFor(expected);
+    const shared = {
+      executor,
+      policy,
+      signal,
+      onWork,
+      findings,
+      workspace,
+      args,
+      toolName: tool.name,
+      windowSide: engine.options.windowSide,
+    };
+    const results = await mapInOrder(scenes, executor.capacity, async (scene) => {
+      throwIfCancelled(signal);
+      const context = new ToolContext({ ...shared, scene });
+      return { scene, returned: await tool.run(scene.args, context), trace: context.trace };
+    });
+    if (policy.calibrated)
+      checkObservations(
+        results.flatMap(({ trace }) => [...trace.observations.values()]),
+        findings,
+      );
+    return assemble(tool, args, results, broadcasts);
+  }
+}

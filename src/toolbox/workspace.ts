@@ -1,0 +1,179 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
+import picomatch from "picomatch";
+import { unique } from "../core/collections.ts";
+import { badArgument, EarthAgentError } from "../core/errors.ts";
+import { isFolder, isInside, portable, realPath } from "../core/files.ts";
+import { quote } from "../core/json.ts";
+import { byCodePoint, didYouMean } from "../core/text.ts";
+import { walkFiles } from "./walk.ts";
+
+export interface WorkspaceOptions {
+  /** The folders that inputs are looked for in. */
+  readonly data: readonly string[];
+  /** The folder that outputs go to. */
+  readonly out: string;
+  /** The folder that patterns and summaries skip, where that is more than `out`: the parent of all runs. */
+  readonly outRoot?: string;
+  /** Calls read only under `data` and `out`, and write only under `out`. For any caller but the user's own shell. */
+  readonly confined: boolean;
+}
+
+/** How the benchmark's trajectories address a file that they wrote. */
+const OUTPUT_PREFIX = /^(benchmark\/)?out\//;
+
+/** Turns the names and patterns of a call into files, within the folders that it may use. */
+export class Workspace {
+  readonly data: readonly string[];
+  readonly out: string;
+  private readonly outRoot: string;
+  private readonly confined: boolean;
+  private readonly written = new Set<string>();
+
+  constructor({ data, out, outRoot = out, confined }: WorkspaceOptions) {
+    for (const folder of data) {
+      if (isFolder(folder)) continue;
+      const problem = `The data folder ${folder} ${existsSync(folder) ? "is a file" : "does not exist"}.`;
+      throw new EarthAgentError("not_found", problem, "Give --data a folder that holds your rasters.");
+    }
+    const real = (folder: string): string => realPath(resolve(folder));
+    [this.data, this.out, this.outRoot, this.confined] = [unique(data.map(real)), real(out), real(outRoot), confined];
+  }
+
+  noteWritten(path: string): void {
+    this.written.add(path);
+  }
+
+  wrote(path: string): boolean {
+    return this.written.has(path);
+  }
+
+  /** The shortest name by which a later call can refer to a file. */
+  nameOf(path: string): string {
+    const root = [this.out, ...this.data].find((folder) => isAbsolute(path) && isInside(folder, path));
+    return root ? portable(relative(root, path)) || "." : path;
+  }
+
+  /** Whether a file lies in the user's data, rather than among earlier outputs. */
+  isData(path: string): boolean {
+    return this.data.some(
+      (folder) => isInside(folder, path) && (isInside(this.out, folder) || !isInside(this.out, path)),
+    );
+  }
+
+  /** The file or folder of exactly this name, if there is one. */
+  find(given: string): string | undefined {
+    const name = this.spelling(given);
+    if (isAbsolute(name)) return existsSync(this.readable(resolve(name), given)) ? resolve(name) : undefined;
+    const asOutput = [join(this.out, name), join(this.out, name.replace(OUTPUT_PREFIX, ""))];
+    const own = asOutput.find((path) => this.written.has(path));
+    if (own) return own;
+    const inData = this.data.map((folder) => join(folder, name));
+    const existing = (paths: string[]): string[] => paths.filter((path) => existsSync(path) && this.mayRead(path));
+    // The output folder mirrors the data's folders, so only a file there can rival one in the data.
+    const rivals =
+      existing(inData).length > 0
+        ? existing(asOutput.slice(0, 1)).filter((path) => !isFolder(path))
+        : existing(asOutput).slice(0, 1);
+    const found = [...new Map([...existing(inData), ...rivals].map((path) => [realPath(path), path])).values()];
+    if (found.length > 1) {
+      throw badArgument(`${quote(given)} could mean ${found.join(" or ")}.`, "Give the full path of the one you mean.");
+    }
+    const fromHere = found[0] ?? existing([resolve(name)])[0];
+    if (!fromHere && inData[0] && !inData.some((path) => this.mayRead(path))) this.readable(inData[0], given);
+    return fromHere;
+  }
+
+  /**
+   * The files that a pattern matches: in the data, else among this session's outputs, else among earlier ones.
+   * `passedOver` learns of this session's outputs that matched but lost to the data.
+   */
+  match(given: string, accepts: (path: string) => boolean, passedOver?: (paths: string[]) => void): string[] {
+    const { base, glob } = picomatch.scan(this.spelling(given));
+    const matches = picomatch(glob || "*", { nocase: true, noextglob: true, nonegate: true });
+    const depth = glob.includes("**") ? Number.POSITIVE_INFINITY : glob.split("/").length - 1;
+    const under = (folder: string): string[] =>
+      this.filesUnder(folder, depth).flatMap((name) => (matches(name) && accepts(name) ? [join(folder, name)] : []));
+    if (isAbsolute(base)) return under(this.readable(resolve(base), given));
+    const bases = unique([base, `${base}/`.replace(OUTPUT_PREFIX, "")]).map((name) => join(this.out, name));
+    const outputs = bases.flatMap(under);
+    const own = outputs.filter((path) => this.written.has(path));
+    const inData = this.data.flatMap((folder) =>
+      under(this.readable(join(folder, base), given)).map((path) => {
+        const replacement = join(this.out, relative(folder, path));
+        return this.written.has(replacement) ? replacement : path;
+      }),
+    );
+    const used = new Set(inData);
+    if (used.size > 0 && own.some((path) => !used.has(path))) passedOver?.(own.filter((path) => !used.has(path)));
+    return [inData, own, outputs].find((files) => files.length > 0) ?? (base ? under(resolve(base)) : []);
+  }
+
+  /** The files under a folder, as relative paths in order. It skips the output folder and whatever is out of bounds. */
+  filesUnder(folder: string, depth = Number.POSITIVE_INFINITY): string[] {
+    if (!this.mayRead(folder)) return [];
+    const skips = (real: string): boolean => real === this.outRoot || real === this.out || !this.mayRead(real);
+    return walkFiles(folder, { depth, skips }).sort(byCodePoint);
+  }
+
+  /** The error for a name or pattern that nothing answers to, with the nearest that something does. */
+  notFound(given: string, what = "file"): EarthAgentError {
+    const name = this.spelling(given);
+    const folders = isAbsolute(name) ? [dirname(name)] : [...this.data, this.out];
+    const names = folders.flatMap((folder) => this.filesUnder(folder, isAbsolute(name) ? 0 : 4)).slice(0, 50_000);
+    const pattern = isPattern(name);
+    const deeper =
+      pattern &&
+      !name.includes("/") &&
+      names.some((other) => picomatch.isMatch(basename(other), name, { nocase: true }));
+    const candidates = what === "folder" ? unique(names.map((other) => dirname(other))) : names;
+    const hint = deeper
+      ? `Files in sub-folders do: try ${quote(`**/${name}`)}. `
+      : didYouMean(isAbsolute(name) ? basename(name) : name, candidates);
+    const problem = `${pattern ? `No ${what} matches` : `There is no ${what}`} ${quote(given, 300)}`;
+    const place = isAbsolute(name) ? "" : ` in ${this.data.join(" or ")}`;
+    return new EarthAgentError(
+      "not_found",
+      `${problem}${place}.`,
+      `${hint}Check the name, or see what is there with find_files.`,
+    );
+  }
+
+  /** Where an output of this name goes. */
+  outputPath(given: string): string {
+    const name = given.replaceAll("\\", "/");
+    const path = resolve(this.out, name);
+    const free = isAbsolute(name) && !this.confined;
+    if (!free && !isInside(this.out, realPath(path))) {
+      const problem = `The output ${quote(given, 300)} lies outside the output folder, ${this.out}.`;
+      throw new EarthAgentError("forbidden_path", problem, 'Give a relative name without "..".');
+    }
+    return path;
+  }
+
+  private spelling(given: string): string {
+    if (given.includes("\0")) throw badArgument(`The path ${quote(given)} holds a null character.`, "Remove it.");
+    return existsSync(given) ? portable(given) : given.replaceAll("\\", "/").replace(/^\.\/(?=.)/, "");
+  }
+
+  private mayRead(path: string): boolean {
+    if (!this.confined) return true;
+    const real = realPath(path);
+    return [...this.data, this.out].some((folder) => isInside(folder, real));
+  }
+
+  /** Returns `path`, unless the caller may not read it. */
+  readable(path: string, given = path): string {
+    if (this.mayRead(path)) return path;
+    const problem = `${quote(given, 300)} lies outside the data and output folders.`;
+    throw new EarthAgentError(
+      "forbidden_path",
+      problem,
+      `Use a file under ${this.data.join(" or ")}, or add its folder with --data.`,
+    );
+  }
+}
+
+export function isPattern(name: string): boolean {
+  return /[*?]|\[.+\]|\{.*,.*\}/.test(name);
+}
