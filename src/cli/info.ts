@@ -1,0 +1,75 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { isFolder } from "../core/files.ts";
+import { describeGrid } from "../core/grid.ts";
+import type { JsonObject } from "../core/json.ts";
+import { brief, plural } from "../core/text.ts";
+import { Engine } from "../engine/engine.ts";
+import { openRaster } from "../raster/open.ts";
+import type { Raster } from "../raster/types.ts";
+import { describeRaster, summarizeBands } from "../toolbox/describe.ts";
+import { describeInventory, takeInventory } from "../toolbox/inventory.ts";
+import { Workspace } from "../toolbox/workspace.ts";
+import type { CommonOptions } from "./options.ts";
+import { interruptSignal, print, printJson } from "./terminal.ts";
+
+interface InfoOptions extends CommonOptions {
+  readonly stats?: boolean;
+}
+
+type Describe = (raster: Raster) => Promise<JsonObject>;
+
+function fields(record: JsonObject): string {
+  const known = Object.entries(record).filter(([, value]) => value !== null);
+  const spell = (value: unknown): string =>
+    typeof value === "number"
+      ? brief(value)
+      : typeof value === "object"
+        ? `(${fields(value as JsonObject)})`
+        : `${value}`;
+  return known.map(([key, value]) => `${key} ${spell(value)}`).join(", ");
+}
+
+function rasterText(raster: Raster, { date, bands }: JsonObject): string {
+  const { path, format, grid, layout, controlPoints } = raster;
+  return [
+    path,
+    `  ${format}, ${describeGrid(grid)}${controlPoints ? `, ${plural(controlPoints, "control point")}` : ""}`,
+    `  compression ${layout.codec}, blocks of ${layout.blockWidth} x ${layout.blockHeight}${date ? `, date ${date}` : ""}`,
+    ...(bands as JsonObject[]).map((band, index) => `  band ${index + 1}: ${fields(band)}`),
+  ].join("\n");
+}
+
+async function showFolder(workspace: Workspace, describe: Describe, { json, stats }: InfoOptions): Promise<void> {
+  const inventory = await takeInventory(workspace);
+  if (!json) print(describeInventory(inventory));
+  const groups = [];
+  for (const { pattern, files } of inventory.groups) {
+    const described = [];
+    for (const { name, raster } of json || stats ? files : []) {
+      const facts = await describe(raster);
+      if (json) described.push({ name, ...facts });
+      else print(rasterText(raster, facts));
+    }
+    groups.push({ pattern, files: described });
+  }
+  if (json) printJson({ folders: workspace.data, groups, unreadable: inventory.unreadable, others: inventory.others });
+  else for (const { reason } of inventory.unreadable.slice(0, 5)) print(`  ${reason}`);
+}
+
+export async function infoCommand(name: string | undefined, options: InfoOptions): Promise<void> {
+  const workspaceOf = (data: readonly string[]): Workspace =>
+    new Workspace({ data, out: options.out, confined: false });
+  const workspace = workspaceOf(options.data ?? ["."]);
+  const [engine, signal] = [new Engine(options), interruptSignal()];
+  const describe: Describe = async (raster) =>
+    describeRaster(raster, options.stats ? await summarizeBands(raster, engine, signal) : undefined);
+  if (name === undefined) return showFolder(workspace, describe, options);
+  const path = !options.data && existsSync(name) ? resolve(name) : workspace.find(name);
+  if (!path) throw workspace.notFound(name);
+  if (isFolder(path)) return showFolder(workspaceOf([path]), describe, options);
+  const raster = await openRaster(path);
+  const facts = await describe(raster);
+  if (options.json) printJson(facts);
+  else print(rasterText(raster, facts));
+}

@@ -1,0 +1,39 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { PROFILES, type Profile } from "../engine/policy.ts";
+
+export const EXIT = { done: 0, failed: 1, usage: 2 } as const;
+
+export interface CommonOptions {
+  readonly data?: string[];
+  readonly out: string;
+  readonly profile?: Profile;
+  readonly workers?: number;
+  readonly json?: boolean;
+}
+
+export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(
+      `Give a whole number ${most < Number.MAX_SAFE_INTEGER ? `from ${least} to ${most}` : `of at least ${least}`}.`,
+    );
+  };
+}
+
+export function withCommonOptions(command: Command): Command {
+  return command
+    .option(
+      "--data <dir>",
+      "a folder of input files; repeatable (default: the current folder)",
+      (dir, earlier: string[] = []) => [...earlier, dir],
+    )
+    .option("--out <dir>", "the folder for outputs", "earth-agent-out")
+    .addOption(new Option("--profile <name>", "standard, or the numbers of the paper's tools").choices(PROFILES))
+    .option("--workers <n>", "worker threads (default: one for each core)", wholeNumber(0, 256))
+    .option("--json", "print only JSON on standard output");
+}
+
+/** The status to exit with once output has drained. */
+export function finish(succeeded: boolean): void {
+  process.exitCode = succeeded ? EXIT.done : EXIT.failed;
+}

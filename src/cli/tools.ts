@@ -1,0 +1,27 @@
+import { groupBy } from "../core/collections.ts";
+import { openToolbox } from "../kits/open.ts";
+import { inputSchema } from "../toolbox/schema.ts";
+import { describeTool } from "../toolbox/tool.ts";
+import type { CommonOptions } from "./options.ts";
+import { print, printJson, tell } from "./terminal.ts";
+
+export function toolsCommand(options: CommonOptions & { readonly kit?: string }): void {
+  const { catalogue } = openToolbox();
+  const tools = catalogue.list(options.kit?.split(","));
+  if (options.json) {
+    printJson(
+      tools.map((tool) => ({
+        name: tool.name,
+        kit: tool.kit,
+        description: describeTool(tool),
+        inputSchema: inputSchema(tool),
+      })),
+    );
+    return;
+  }
+  for (const [kit, members] of groupBy(tools, (tool) => tool.kit)) {
+    print(`${kit}: ${catalogue.kits.find(({ name }) => name === kit)?.summary}`);
+    print(`${members.map(({ name, summary }) => `  ${name.padEnd(36)} ${summary}`).join("\n")}\n`);
+  }
+  tell('"earth-agent tool NAME --help" shows a tool\'s parameters.', "dim");
+}

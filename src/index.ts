@@ -1,0 +1,1 @@
+export { openToolbox } from "./kits/open.ts";

@@ -1,0 +1,8 @@
+import type { Kit } from "../../toolbox/tool.ts";
+import { findFiles } from "./find-files.ts";
+
+export const dataKit: Kit = {
+  name: "data",
+  summary: "Finding files.",
+  tools: [findFiles],
+};
