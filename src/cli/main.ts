@@ -1,35 +1,22 @@
 import { Command, CommanderError } from "commander";
 import { packageVersion } from "../core/assets.ts";
 import { toFailure } from "../core/errors.ts";
-import { EXIT, withCommonOptions } from "./options.ts";
+import { addAskCommands } from "./commands/ask.ts";
+import { addBenchCommands } from "./commands/bench.ts";
+import { addMcpCommand } from "./commands/mcp.ts";
+import { addSetupCommand } from "./commands/setup.ts";
+import { addToolCommands } from "./commands/tools.ts";
+import { EXIT } from "./options.ts";
 import { printJson, tell } from "./terminal.ts";
 
-// Each command is imported when it runs, so that none pays for the others' libraries.
+// The files in commands/ only declare flags, and import the work when it runs, so that none pays for another's libraries.
 const program = new Command("earth-agent")
   .description("Ask questions about satellite data. A model plans; tools do every calculation.")
   .version(packageVersion())
   .showHelpAfterError("(add --help for usage)")
   .exitOverride();
 
-function command(usage: string, description: string): Command {
-  return withCommonOptions(program.command(usage).description(description));
-}
-
-command("tool [name] [parameters...]", "call one tool, with --args or a flag for each parameter")
-  .option("--args <json>", "the arguments, as a JSON object")
-  .option("--batch <file>", "run JSON Lines of {tool, args, profile?, id?}; - is standard input")
-  .helpOption(false)
-  .option("-h, --help", "show the usage, or a tool's parameters")
-  .allowUnknownOption()
-  .action(async (name, flags, options, self) => (await import("./tool.ts")).toolCommand(name, flags, options, self));
-
-command("tools", "list the tools")
-  .option("--kit <name>", "only one kit")
-  .action(async (options) => (await import("./tools.ts")).toolsCommand(options));
-
-command("info [path]", "describe a raster or a folder")
-  .option("--stats", "also read the pixels: valid count, min, max and mean of the stored values")
-  .action(async (path, options) => (await import("./info.ts")).infoCommand(path, options));
+for (const add of [addAskCommands, addToolCommands, addMcpCommand, addBenchCommands, addSetupCommand]) add(program);
 
 // A reader that has seen enough, such as `head`, is no error.
 process.stdout.on("error", (error: NodeJS.ErrnoException) =>

@@ -20,8 +20,11 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (tex
   };
 }
 
-export function withCommonOptions(command: Command): Command {
-  return command
+/** A sub-command with the common flags. */
+export function addCommand(parent: Command, usage: string, description: string): Command {
+  return parent
+    .command(usage)
+    .description(description)
     .option(
       "--data <dir>",
       "a folder of input files; repeatable (default: the current folder)",
