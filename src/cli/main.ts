@@ -18,6 +18,9 @@ const program = new Command("earth-agent")
 
 for (const add of [addAskCommands, addToolCommands, addMcpCommand, addBenchCommands, addSetupCommand]) add(program);
 
+// The model SDK would print its advice on standard output, which holds only results.
+Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
+
 // A reader that has seen enough, such as `head`, is no error.
 process.stdout.on("error", (error: NodeJS.ErrnoException) =>
   process.exit(error.code === "EPIPE" ? EXIT.done : EXIT.failed),

@@ -12,6 +12,7 @@ export type ErrorCode =
   | "io_error"
   | "missing_band"
   | "model_error"
+  | "no_answer"
   | "no_data"
   | "no_model"
   | "not_found"

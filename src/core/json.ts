@@ -33,3 +33,11 @@ export function quote(value: unknown, most = 80): string {
   const text = JSON.stringify(value) ?? "nothing";
   return text.length > most ? `${text.slice(0, most - 1)}…` : text;
 }
+
+/** Replaces every string in a value, at any depth. */
+export function mapStrings(value: Json, replace: (text: string) => Json): Json {
+  if (typeof value === "string") return replace(value);
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, replace));
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, replace)]));
+}

@@ -1,0 +1,91 @@
+import {
+  APICallError,
+  generateText,
+  type JSONSchema7,
+  jsonSchema,
+  type ModelMessage,
+  RetryError,
+  type ToolResultPart,
+  type ToolSet,
+} from "ai";
+import { EarthAgentError, messageOf } from "../core/errors.ts";
+import { toJson } from "../core/json.ts";
+import type { Ending } from "../run/events.ts";
+import type { Run } from "../run/run.ts";
+import { takeInventory } from "../toolbox/inventory.ts";
+import { outcomeText } from "../toolbox/outcome-text.ts";
+import { inputSchema } from "../toolbox/schema.ts";
+import { describeTool, type Tool } from "../toolbox/tool.ts";
+import { systemPrompt } from "./prompt.ts";
+import type { Model } from "./providers.ts";
+
+/** The tools have no `execute`: the loop runs them itself, so that every call is recorded and none is refused early. */
+function offer(tools: readonly Tool[]): ToolSet {
+  const entries = tools.map((tool) => [
+    tool.name,
+    { description: describeTool(tool), inputSchema: jsonSchema(inputSchema(tool) as JSONSchema7), strict: false },
+  ]);
+  return Object.fromEntries(entries);
+}
+
+function modelError(model: Model, error: unknown): EarthAgentError {
+  const cause = RetryError.isInstance(error) ? error.lastError : error;
+  const status = APICallError.isInstance(cause) ? cause.statusCode : undefined;
+  const fix =
+    status === 401 || status === 403
+      ? `Check ${model.keyVariable}.`
+      : "Check the model's name and address, and try again.";
+  return new EarthAgentError(
+    "model_error",
+    `${model.spec} failed${status ? ` with status ${status}` : ""}: ${messageOf(cause).replace(/\.?$/, ".")}`,
+    fix,
+  );
+}
+
+/** The paper's ReAct loop: the model picks tools, their results join its memory, and it goes on until it answers. */
+export async function reasonAndAct(run: Run, question: string, model: Model, maxSteps: number): Promise<Ending> {
+  const { catalogue, workspace } = run.toolbox;
+  const request = {
+    model: model.client,
+    system: systemPrompt(await takeInventory(workspace)),
+    tools: offer(catalogue.list()),
+    abortSignal: run.signal,
+  };
+  const memory: ModelMessage[] = [{ role: "user", content: question }];
+  for (let turn = 1; turn <= maxSteps; turn++) {
+    const began = performance.now();
+    const { text, toolCalls, response, usage } = await generateText({ ...request, messages: memory }).catch(
+      (error: unknown) => {
+        throw modelError(model, error);
+      },
+    );
+    // Kept whole: some providers need their reasoning fields back unchanged.
+    const reply = response.messages.filter(({ role }) => role === "assistant");
+    const tokens = { inputTokens: usage.inputTokens ?? 0, outputTokens: usage.outputTokens ?? 0 };
+    run.emit({
+      type: "model_replied",
+      turn,
+      text,
+      messages: toJson(reply),
+      usage: tokens,
+      ms: Math.round(performance.now() - began),
+    });
+    if (toolCalls.length === 0 && text.trim()) return { reason: "answered", answer: text.trim() };
+    if (toolCalls.length === 0)
+      throw new EarthAgentError("model_error", `${model.spec} gave an empty reply.`, "Ask again.");
+    const results: ToolResultPart[] = [];
+    for (const { toolCallId, toolName, input } of toolCalls) {
+      const outcome = await run.call(toolName, input);
+      const value = outcomeText(outcome, (path) => workspace.nameOf(path));
+      results.push({
+        type: "tool-result",
+        toolCallId,
+        toolName,
+        output: { type: outcome.ok ? "text" : "error-text", value },
+      });
+    }
+    memory.push(...reply, { role: "tool", content: results });
+  }
+  const message = `The model had not answered after ${maxSteps} steps. Allow more with --max-steps.`;
+  return { reason: "step_limit", answer: null, error: { code: "no_answer", message } };
+}

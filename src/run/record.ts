@@ -1,0 +1,71 @@
+import { appendFileSync, existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { EarthAgentError } from "../core/errors.ts";
+import { isFolder } from "../core/files.ts";
+import { isRecord, tryParseJson } from "../core/json.ts";
+import { redact } from "../core/secrets.ts";
+import { readText, splitLines } from "../core/text.ts";
+import { RUN_FORMAT, RUN_FORMAT_VERSION, type RunEvent, type RunStarted } from "./events.ts";
+
+export const RECORD_NAME = "run.jsonl";
+
+export interface RunRecord {
+  readonly started: RunStarted;
+  readonly events: readonly RunEvent[];
+}
+
+/** Makes a folder that no other run has, even one that starts in the same second. */
+export function createRunFolder(root: string): string {
+  mkdirSync(root, { recursive: true });
+  const time = new Date()
+    .toISOString()
+    .replace(/[-:]|\.\d+Z/g, "")
+    .replace("T", "-");
+  for (let copy = 1; ; copy++) {
+    const folder = join(root, `run-${time}${copy > 1 ? `-${copy}` : ""}`);
+    try {
+      mkdirSync(folder);
+      return folder;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+    }
+  }
+}
+
+/** Events are appended as they happen, so a run that is killed leaves all but its last line whole. */
+export function appendEvent(folder: string, event: RunEvent): void {
+  appendFileSync(join(folder, RECORD_NAME), `${redact(JSON.stringify(event))}\n`);
+}
+
+function isWhole(event: Record<string, unknown>): boolean {
+  if (event.type === "run_started") return typeof event.folder === "string" && Array.isArray(event.data);
+  if (event.type === "tool_started") return typeof event.id === "string" && typeof event.tool === "string";
+  if (event.type === "tool_finished")
+    return typeof event.tool === "string" && isRecord(event.outcome) && Array.isArray(event.inputs);
+  return typeof event.type === "string";
+}
+
+/** `run` is a run's folder or its record. */
+export function readRecord(run: string): RunRecord {
+  const path = isFolder(run) ? join(run, RECORD_NAME) : run;
+  const invalid = (problem: string, fix = 'Give the folder that "earth-agent ask" printed.'): EarthAgentError =>
+    new EarthAgentError("bad_record", `${path} ${problem}.`, fix);
+  if (!existsSync(path)) throw invalid("does not exist");
+  const lines = splitLines(readText(path));
+  const [first] = lines.filter((line) => line.trim()).map(tryParseJson);
+  if (!isRecord(first) || first.format !== RUN_FORMAT) throw invalid("is not the record of a run");
+  if (!(Number(first.version) <= RUN_FORMAT_VERSION)) {
+    throw invalid(
+      `has format version ${first.version}, and this earth-agent reads up to ${RUN_FORMAT_VERSION}`,
+      "Update earth-agent.",
+    );
+  }
+  const events = lines.flatMap((line, index) => {
+    const event = tryParseJson(line);
+    if (isRecord(event) && isWhole(event)) return [event as unknown as RunEvent];
+    const wasCutShort = index === lines.length - 1 && index > 0;
+    if (!line.trim() || wasCutShort) return [];
+    throw invalid(`is damaged at line ${index + 1}`, "Restore it from a copy, or ask the question again.");
+  });
+  return { started: events[0] as RunStarted, events };
+}
