@@ -1,32 +1,14 @@
-import {
-  APICallError,
-  generateText,
-  type JSONSchema7,
-  jsonSchema,
-  type ModelMessage,
-  RetryError,
-  type ToolResultPart,
-  type ToolSet,
-} from "ai";
+import { APICallError, generateText, type ModelMessage, RetryError, type ToolResultPart } from "ai";
 import { EarthAgentError, messageOf } from "../core/errors.ts";
 import { toJson } from "../core/json.ts";
 import type { Ending } from "../run/events.ts";
 import type { Run } from "../run/run.ts";
 import { takeInventory } from "../toolbox/inventory.ts";
 import { outcomeText } from "../toolbox/outcome-text.ts";
-import { inputSchema } from "../toolbox/schema.ts";
-import { describeTool, type Tool } from "../toolbox/tool.ts";
+import { offer } from "./offer.ts";
+import { DEFAULT_MAX_STEPS, type LoopOptions } from "./options.ts";
 import { systemPrompt } from "./prompt.ts";
 import type { Model } from "./providers.ts";
-
-/** The tools have no `execute`: the loop runs them itself, so that every call is recorded and none is refused early. */
-function offer(tools: readonly Tool[]): ToolSet {
-  const entries = tools.map((tool) => [
-    tool.name,
-    { description: describeTool(tool), inputSchema: jsonSchema(inputSchema(tool) as JSONSchema7), strict: false },
-  ]);
-  return Object.fromEntries(entries);
-}
 
 function modelError(model: Model, error: unknown): EarthAgentError {
   const cause = RetryError.isInstance(error) ? error.lastError : error;
@@ -43,16 +25,23 @@ function modelError(model: Model, error: unknown): EarthAgentError {
 }
 
 /** The paper's ReAct loop: the model picks tools, their results join its memory, and it goes on until it answers. */
-export async function reasonAndAct(run: Run, question: string, model: Model, maxSteps: number): Promise<Ending> {
+export async function reasonAndAct(run: Run, question: string, model: Model, options: LoopOptions): Promise<Ending> {
+  const { maxSteps = DEFAULT_MAX_STEPS, maxTokens = Number.POSITIVE_INFINITY, temperature } = options;
+  const paper = options.harness === "paper";
   const { catalogue, workspace } = run.toolbox;
   const request = {
     model: model.client,
-    system: systemPrompt(await takeInventory(workspace)),
-    tools: offer(catalogue.list()),
+    temperature,
+    system: paper ? undefined : systemPrompt(await takeInventory(workspace)),
+    tools: offer(catalogue.list(), paper),
     abortSignal: run.signal,
   };
   const memory: ModelMessage[] = [{ role: "user", content: question }];
   for (let turn = 1; turn <= maxSteps; turn++) {
+    if (run.usage.inputTokens + run.usage.outputTokens >= maxTokens) {
+      const message = `The model had not answered after ${maxTokens} tokens.`;
+      return { reason: "token_limit", answer: null, error: { code: "no_answer", message } };
+    }
     const began = performance.now();
     const { text, toolCalls, response, usage } = await generateText({ ...request, messages: memory }).catch(
       (error: unknown) => {
@@ -76,7 +65,8 @@ export async function reasonAndAct(run: Run, question: string, model: Model, max
     const results: ToolResultPart[] = [];
     for (const { toolCallId, toolName, input } of toolCalls) {
       const outcome = await run.call(toolName, input);
-      const value = outcomeText(outcome, (path) => workspace.nameOf(path));
+      const value =
+        paper && outcome.ok ? JSON.stringify(outcome.value) : outcomeText(outcome, (path) => workspace.nameOf(path));
       results.push({
         type: "tool-result",
         toolCallId,

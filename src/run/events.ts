@@ -27,7 +27,8 @@ export interface Step {
   readonly outcome: Outcome;
 }
 
-export type StopReason = "answered" | "step_limit" | "unanswerable" | "cancelled" | "failed";
+export type StopReason =
+  "answered" | "step_limit" | "token_limit" | "time_limit" | "unanswerable" | "cancelled" | "failed";
 
 export interface RunStarted {
   readonly type: "run_started";
@@ -40,6 +41,10 @@ export interface RunStarted {
   readonly profile: Profile;
   readonly data: readonly string[];
   readonly folder: string;
+  /** Calls were taken as written, without patterns, references or repairs. */
+  readonly literal?: boolean;
+  /** The only tools that could be called. */
+  readonly tools?: readonly string[];
   /** The run that this one repeats. */
   readonly replayOf?: string;
 }

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { EarthAgentError } from "../core/errors.ts";
-import { isFolder } from "../core/files.ts";
+import { isFolder, realPath } from "../core/files.ts";
 import { isRecord, tryParseJson } from "../core/json.ts";
 import { redact } from "../core/secrets.ts";
 import { readText, splitLines } from "../core/text.ts";
@@ -30,6 +30,13 @@ export function createRunFolder(root: string): string {
       if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
     }
   }
+}
+
+export function claimRunFolder(folder: string): string {
+  if (existsSync(join(folder, RECORD_NAME)))
+    throw new EarthAgentError("usage", `${folder} already holds a run.`, "Choose another folder.");
+  mkdirSync(folder, { recursive: true });
+  return realPath(resolve(folder));
 }
 
 /** Events are appended as they happen, so a run that is killed leaves all but its last line whole. */

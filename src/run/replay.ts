@@ -104,6 +104,8 @@ export async function replay(original: string, options: RunOptions = {}): Promis
     options.onEvent?.(event);
   };
   const settings = {
+    literal: started.literal,
+    tools: started.tools,
     ...options,
     data: options.data ?? started.data,
     profile: options.profile ?? started.profile,

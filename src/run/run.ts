@@ -20,11 +20,17 @@ import {
   type Step,
   type Usage,
 } from "./events.ts";
-import { appendEvent, createRunFolder } from "./record.ts";
+import { appendEvent, claimRunFolder, createRunFolder } from "./record.ts";
 
 export interface RunOptions extends Pick<ToolboxOptions, "data" | "out" | "profile" | "workers" | "kits" | "engine"> {
   readonly signal?: AbortSignal;
   readonly onEvent?: (event: RunEvent) => void;
+}
+
+/** What a benchmark sets beyond a user's options. */
+export interface RunSetup extends RunOptions, Pick<ToolboxOptions, "literal" | "replacements" | "tools"> {
+  /** The run's own folder, in place of a new one under `out`. It must hold no record yet. */
+  readonly folder?: string;
 }
 
 export interface RunSubject {
@@ -43,16 +49,17 @@ export class Run {
   private readonly steps: Step[] = [];
   private readonly fingerprinted = new Set<string>();
   private readonly began = performance.now();
-  private usage: Usage = { inputTokens: 0, outputTokens: 0 };
+  /** The tokens spent so far. */
+  usage: Usage = { inputTokens: 0, outputTokens: 0 };
 
   constructor(
     private readonly subject: RunSubject,
-    private readonly options: RunOptions,
+    private readonly options: RunSetup,
   ) {
-    const outRoot = realPath(resolve(options.out ?? DEFAULT_OUT));
+    const outRoot = realPath(resolve(options.out ?? options.folder ?? DEFAULT_OUT));
     // A wrong data folder must fail before there is a run folder to leave behind.
     const { engine } = openToolbox({ ...options, out: outRoot }).setting;
-    this.folder = createRunFolder(outRoot);
+    this.folder = options.folder ? claimRunFolder(options.folder) : createRunFolder(outRoot);
     this.toolbox = openToolbox({ ...options, engine, out: this.folder, outRoot, confined: true });
     this.signal = options.signal;
     this.emit({
@@ -65,6 +72,8 @@ export class Run {
       profile: this.toolbox.setting.profile,
       data: this.toolbox.workspace.data,
       folder: this.folder,
+      literal: options.literal,
+      tools: options.tools,
     });
   }
 

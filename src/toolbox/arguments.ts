@@ -28,6 +28,7 @@ export interface ArgumentSetting {
   readonly profile: Profile;
   readonly results: Results;
   readonly findings: Findings;
+  readonly literal?: boolean;
 }
 
 /** Only reads a list that was written as JSON text. */
@@ -36,12 +37,14 @@ const LIST_OR_ITEM = { anyOf: [{ type: "array", items: {} }, { type: "string" },
 function underDeclaredNames(
   tool: ToolDeclaration,
   given: Record<string, unknown>,
-  findings: Findings,
+  { findings, literal }: ArgumentSetting,
 ): Map<string, unknown> {
   const names = Object.keys(tool.params);
   const named = new Map<string, unknown>();
   for (const [key, value] of Object.entries(given)) {
-    const name = names.includes(key) ? key : names.find((other) => tool.params[other]?.aliases?.includes(key));
+    const name = names.includes(key)
+      ? key
+      : names.find((other) => !literal && tool.params[other]?.aliases?.includes(key));
     if (!name) {
       throw badArgument(
         `${tool.name} has no parameter ${quote(key)}.`,
@@ -74,7 +77,7 @@ function validated(
 ): unknown {
   const asGiven = param.schema().safeParse(value);
   if (asGiven.success) return asGiven.data;
-  const mended = coerce(value, exactSchema(param), setting.results.isReferenced);
+  const mended = setting.literal ? value : coerce(value, exactSchema(param), setting.results.isReferenced);
   const result = param.schema().safeParse(mended);
   const fallback = setting.profile === "earthbench" ? param.earthbenchFallback : undefined;
   if (!result.success && fallback === undefined) throw wrongValue(tool, name, param, mended);
@@ -108,6 +111,11 @@ function readArgument(
       throw badArgument(`${tool.name} needs ${name}: ${param.description}`, `Call it as ${signature(tool)}.`);
     return { name, param, value: param.default, given: false, listed: false };
   }
+  const ignored = param.standardOnly && setting.profile === "earthbench";
+  if (setting.literal) {
+    const value = validated(tool, name, param, given, setting);
+    return { name, param, value: ignored ? param.default : value, given: true, listed: Array.isArray(given) };
+  }
   const references: Referenced[] = [];
   const resolved = setting.results.resolve(given, (found) => references.push(found));
   const read = (value: unknown): unknown => validated(tool, name, param, value, setting);
@@ -118,7 +126,6 @@ function readArgument(
     return { name, param, value: items, given: true, listed: true, origin };
   }
   const value = read(resolved);
-  const ignored = param.standardOnly && setting.profile === "earthbench";
   return { name, param, value: ignored ? param.default : value, given: true, listed: Array.isArray(resolved), origin };
 }
 
@@ -130,6 +137,6 @@ export function readArguments(tool: ToolDeclaration, given: unknown, setting: Ar
       `Call it as ${signature(tool)}.`,
     );
   }
-  const named = underDeclaredNames(tool, tool.rewrite?.(given) ?? given, setting.findings);
+  const named = underDeclaredNames(tool, (!setting.literal && tool.rewrite?.(given)) || given, setting);
   return Object.entries(tool.params).map(([name, param]) => readArgument(tool, name, param, named.get(name), setting));
 }

@@ -1,3 +1,4 @@
+import { unique } from "../core/collections.ts";
 import { EarthAgentError } from "../core/errors.ts";
 import { quote } from "../core/json.ts";
 import { didYouMean } from "../core/text.ts";
@@ -24,7 +25,7 @@ export class Catalogue {
 
   /** The listed tools of some kits, or of all. */
   list(kitNames?: readonly string[]): Tool[] {
-    const known = this.kits.map((kit) => kit.name);
+    const known = unique(this.kits.map((kit) => kit.name));
     const unknown = kitNames?.find((name) => !known.includes(name));
     if (unknown !== undefined) {
       throw new EarthAgentError(
@@ -34,6 +35,13 @@ export class Catalogue {
       );
     }
     return [...this.byName.values()].filter((tool) => !tool.hidden && (kitNames ?? known).includes(tool.kit));
+  }
+
+  /** A catalogue of these tools alone, all of them listed. */
+  only(names: readonly string[]): Catalogue {
+    const tools = unique(names).map((name) => ({ ...this.get(name), hidden: false }));
+    const kits = new Map(this.kits.map((kit) => [kit.name, kit]));
+    return new Catalogue([...kits.values()].map((kit) => ({ ...kit, tools: tools.filter((t) => t.kit === kit.name) })));
   }
 
   find(name: string): Tool | undefined {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { mapInOrder } from "../core/collections.ts";
 import { badArgument, EarthAgentError } from "../core/errors.ts";
 import { isFolder } from "../core/files.ts";
-import { asList } from "../core/json.ts";
+import { asList, quote } from "../core/json.ts";
 import { hasRasterExtension, openRaster } from "../raster/open.ts";
 import { dateInName, type IsoDate } from "../sensors/dates.ts";
 import { dateOf } from "../sensors/meaning.ts";
@@ -32,6 +32,8 @@ export interface Selection {
 export interface SelectionSetting {
   readonly workspace: Workspace;
   readonly findings: Findings;
+  /** A name means one file, and a missing one gets no hints. */
+  readonly literal?: boolean;
   /** Learns the size of the rasters before any is opened, so that workers can start meanwhile. */
   foresee(bytes: number): void;
 }
@@ -49,12 +51,13 @@ function inNaturalOrder(items: readonly Item[]): Item[] {
 function expand(
   name: string,
   kind: string,
-  { workspace, findings }: SelectionSetting,
+  { workspace, findings, literal }: SelectionSetting,
 ): { paths: string[]; matched: boolean } | undefined {
   const accepts = kind === "raster" ? hasRasterExtension : () => true;
   const exact = workspace.find(name);
   if (exact && kind === "folder" && !isFolder(exact)) throw badArgument(`${exact} is a file.`, "Name a folder.");
   if (exact && (kind === "folder" || !isFolder(exact))) return { paths: [exact], matched: false };
+  if (literal) return undefined;
   if (kind === "folder") {
     const folders = isPattern(name)
       ? workspace.match(`${name.replace(/\/$/, "")}/*`, accepts).map((path) => join(path, ".."))
@@ -92,13 +95,18 @@ async function open(path: string, param: string, rules: RasterRules, workspace: 
 }
 
 export async function selectFiles(argument: Argument, setting: SelectionSetting): Promise<Selection> {
-  const { workspace, foresee } = setting;
+  const { workspace, foresee, literal } = setting;
   const {
     name: param,
     param: { role, arity },
     value,
   } = argument;
   const names = arity === "named" ? Object.values(value as Record<string, string>) : asList(value as string | string[]);
+  const what = role?.kind === "folder" ? "folder" : "file";
+  const notFound = (name: string): EarthAgentError =>
+    literal
+      ? new EarthAgentError("not_found", `There is no ${what} ${quote(name, 300)}.`)
+      : workspace.notFound(name, what);
   const expansions = names.map((name) => ({ name, found: expand(name, role?.kind ?? "file", setting) }));
   const paths = expansions.flatMap(({ found }) => found?.paths ?? []);
   if (role?.kind === "raster") foresee(paths.reduce((bytes, path) => bytes + statSync(path).size, 0));
@@ -108,7 +116,7 @@ export async function selectFiles(argument: Argument, setting: SelectionSetting)
         {
           path: name,
           date: dateInName(name),
-          error: () => workspace.notFound(name, role?.kind === "folder" ? "folder" : "file"),
+          error: () => notFound(name),
         },
       ];
     if (arity === "named" && found.paths.length > 1) {
@@ -120,6 +128,6 @@ export async function selectFiles(argument: Argument, setting: SelectionSetting)
     return inNaturalOrder(items);
   });
   const unmatched = expansions.find(({ name, found }) => !found && isPattern(name));
-  if (unmatched) throw workspace.notFound(unmatched.name);
+  if (unmatched) throw notFound(unmatched.name);
   return { argument, items: groups.flat(), matched: expansions.some(({ found }) => found?.matched) };
 }

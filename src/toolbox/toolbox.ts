@@ -22,6 +22,8 @@ export interface ToolboxSetting {
   readonly engine: Engine;
   readonly workspace: Workspace;
   readonly profile: Profile;
+  /** No patterns, references or repairs. */
+  readonly literal?: boolean;
 }
 
 export interface CallOptions {
@@ -89,11 +91,12 @@ export class Toolbox {
     try {
       throwIfCancelled(options.signal);
       const tool = this.catalogue.get(name);
-      const args = readArguments(tool, given, { profile: policy.profile, results: this.results, findings });
+      const { literal } = this.setting;
+      const args = readArguments(tool, given, { profile: policy.profile, results: this.results, findings, literal });
       for (const argument of args) {
         const { role } = argument.param;
         if (!role || role.kind === "output" || argument.value === undefined) continue;
-        selections.push(await selectFiles(argument, { workspace: this.workspace, findings, foresee }));
+        selections.push(await selectFiles(argument, { workspace: this.workspace, findings, foresee, literal }));
       }
       resolved = spelledOut(args, selections, this.workspace);
       const plan = await planScenes(args, selections, { tool, policy, findings, outputs: this.outputs });
