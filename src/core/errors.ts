@@ -16,6 +16,7 @@ export type ErrorCode =
   | "no_data"
   | "no_model"
   | "not_found"
+  | "remote_error"
   | "too_large"
   | "unknown_tool"
   | "unpaired_lists"

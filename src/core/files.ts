@@ -1,5 +1,14 @@
-import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { basename, dirname, extname, isAbsolute, join, relative, sep } from "node:path";
+import {
+  existsSync,
+  mkdirSync,
+  readlinkSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from "node:path";
 
 const unfinished = new Set<string>();
 
@@ -34,11 +43,28 @@ export function isInside(folder: string, path: string): boolean {
   return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
 }
 
-/** Resolves the links in as much of `path` as exists. */
-export function realPath(path: string): string {
+const MOST_LINKS = 40;
+
+function linkTarget(path: string): string | undefined {
+  try {
+    return resolve(dirname(path), readlinkSync(path));
+  } catch {
+    return undefined;
+  }
+}
+
+function follow(path: string, budget: { links: number }): string {
   if (existsSync(path)) return realpathSync.native(path);
   const parent = dirname(path);
-  return parent === path ? path : join(realPath(parent), basename(path));
+  if (parent === path) return path;
+  const place = join(follow(parent, budget), basename(path));
+  const target = linkTarget(place);
+  return target && budget.links-- > 0 ? follow(target, budget) : place;
+}
+
+/** Resolves the links in `path`, those whose target does not exist included. */
+export function realPath(path: string): string {
+  return follow(path, { links: MOST_LINKS });
 }
 
 export function isFolder(path: string): boolean {

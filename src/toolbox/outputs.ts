@@ -28,10 +28,11 @@ function sceneName(inputs: readonly Item[], keepsName: boolean | undefined): str
   return [...shared.filter((word) => !/^A?[\d-]+$/.test(word)), date].filter(Boolean).join("_").slice(-LONGEST_STEM);
 }
 
+/** Shared by all sessions, since several may write to one folder at once. */
+const claimed = new Set<string>();
+
 /** Names the outputs of one session, and refuses those that would destroy something. */
 export class Outputs {
-  private readonly claimed = new Set<string>();
-
   constructor(private readonly workspace: Workspace) {}
 
   /** `given` may be absent, a folder, a template with `{date}`, `{name}` or `*`, or one name for `several` scenes. */
@@ -81,8 +82,8 @@ export class Outputs {
   private unused(base: string, extension: string): string {
     for (let copy = 1; ; copy++) {
       const path = this.workspace.outputPath(`${base}${copy > 1 ? `_v${copy}` : ""}${extension}`);
-      if (this.claimed.has(path) || existsSync(path)) continue;
-      this.claimed.add(path);
+      if (claimed.has(path) || existsSync(path)) continue;
+      claimed.add(path);
       return path;
     }
   }
