@@ -41,11 +41,8 @@ function simulatePass(random: Random, cover: Float64Array, day: number): Pass {
   const yearly = (peak: number): number => Math.cos((2 * Math.PI * (day - peak)) / 366);
   const [greenness, bareKelvin] = [0.65 + 0.35 * yearly(195), 293 + 17 * yearly(200) + random.normal(0, 1.2)];
   const [clouds, cloudLevel] = [smoothField(random, GRID, 48), random.uniform(0.55, 1)];
-  const [red, nir, thermal] = range(3).map(() => new Float32Array(cover.length)) as [
-    Float32Array,
-    Float32Array,
-    Float32Array,
-  ];
+  const plane = (): Samples => new Float32Array(cover.length);
+  const [red, nir, thermal] = [plane(), plane(), plane()];
   const qa = new Uint16Array(cover.length).fill(QA.clear);
   const clearKelvin: number[] = [];
   for (const [pixel, potential] of cover.entries()) {
