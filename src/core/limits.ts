@@ -10,6 +10,11 @@ export const LIMITS = {
   formulaDepth: 200,
   listLength: 1_000_000,
   pairwiseValues: 10_000,
+  segmentedValues: 5_000,
+  laggedProducts: 1_000_000_000,
+  valuesTimesPeriod: 10_000_000,
+  weightMatrixSide: 201,
+  bandsInFormula: 256,
 } as const;
 
 export function requireWithin(limit: keyof typeof LIMITS, found: number, what: string, fix: string): void {

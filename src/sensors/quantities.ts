@@ -29,6 +29,18 @@ const TABLE = {
   wri: { label: "WRI", unit: "1", plausible: [0, 50] },
   fvc: { label: "fractional vegetation cover", unit: "%", plausible: [0, 100] },
   tvdi: { label: "TVDI", unit: "1", plausible: [0, 1] },
+  albedo: { label: "albedo", unit: "1", plausible: [0, 1] },
+  water_vapour: { label: "precipitable water", unit: "cm", plausible: [0, 10] },
+  thermal_inertia: { label: "apparent thermal inertia", unit: "1/K" },
+  soil_moisture: { label: "soil moisture", plausible: [0, 1] },
+  snow_depth: { label: "snow depth", unit: "cm", plausible: [0, 200] },
+  snow_water_equivalent: { label: "snow water equivalent", unit: "mm", plausible: [0, 600] },
+  ice_concentration: { label: "sea ice concentration", unit: "1", plausible: [0, 1] },
+  polarization_ratio: normalised("polarization ratio"),
+  turbidity: { label: "turbidity", unit: "NTU" },
+  z_score: { label: "z-score", unit: "1" },
+  temperature_difference: { label: "temperature difference", unit: "K" },
+  difference: { label: "difference" },
   mask: { label: "mask", categorical: true },
   landsat_qa_pixel: { label: "Landsat QA_PIXEL flags", categorical: true },
   flags: { label: "quality flags or classes", categorical: true },
@@ -41,4 +53,13 @@ export const QUANTITIES: Readonly<Record<Quantity, QuantityFacts>> = TABLE;
 
 export function isQuantity(name: string | undefined): name is Quantity {
   return name !== undefined && Object.hasOwn(TABLE, name);
+}
+
+/** What a difference or a spread of some values is. 5 K between two temperatures is not a temperature of 5 K. */
+export function differenceOf({ quantity, unit }: { readonly quantity?: string; readonly unit?: string }): {
+  quantity?: Quantity;
+  unit?: string;
+} {
+  if (unit === "K" || unit === "°C") return { quantity: "temperature_difference", unit };
+  return { quantity: quantity || unit ? "difference" : undefined, unit };
 }

@@ -18,8 +18,9 @@ function only<T>(values: readonly (T | undefined)[]): T | undefined {
   return distinct.length === 1 ? distinct[0] : undefined;
 }
 
-/** The pixels behind a result: those of the first band written, or else those read. */
-function pixelSummaries({ written, observations }: Trace): Summary[] {
+/** The pixels behind a result: those that the tool reports, those of the first band written, or else those read. */
+function pixelSummaries({ written, observations, used }: Trace): Summary[] {
+  if (used.length > 0) return used;
   if (written.length > 0) return written.flatMap(({ summaries }) => summaries.slice(0, 1));
   return [...observations.values()].map(({ stored }) => stored);
 }

@@ -4,9 +4,10 @@ import { EarthAgentError } from "../core/errors.ts";
 import { brief, listSome } from "../core/text.ts";
 import { applyScale } from "../engine/formula/program.ts";
 import type { Meaning } from "../sensors/meaning.ts";
-import { QUANTITIES, type Quantity } from "../sensors/quantities.ts";
+import { isQuantity, QUANTITIES, type Quantity } from "../sensors/quantities.ts";
 import { meanOf, type Summary } from "../stats/summary.ts";
 import type { Findings } from "./findings.ts";
+import type { Success } from "./outcome.ts";
 import type { Dataset } from "./params.ts";
 
 /** A band that a call read, and what its valid stored values turned out to be. */
@@ -16,7 +17,7 @@ export interface Observation {
   readonly stored: Summary;
 }
 
-const COMMON_FILLS = [-9999, -32768, 65535, -28672, -999];
+const COMMON_FILLS = [-9999, -32768, 65535, -28672, -999, -32767, 32767, -99999];
 const HUGE_FILL = 1e37;
 /** Raw integers this many times larger than the floats beside them are in another unit. */
 const MIXED_UNIT_RATIO = 100;
@@ -45,10 +46,15 @@ export function checkQuantity(
   }
 }
 
-export function checkPlausible(file: string, quantity: Quantity | undefined, mean: number, findings: Findings): void {
+export function checkPlausible(
+  file: string | undefined,
+  quantity: Quantity | undefined,
+  mean: number,
+  findings: Findings,
+): void {
   const { label, unit, plausible } = quantity ? QUANTITIES[quantity] : { label: "", unit: "", plausible: undefined };
   if (!plausible || !(mean < plausible[0] || mean > plausible[1])) return;
-  const expected = `${brief(plausible[0], 3)} to ${brief(plausible[1], 3)}${unit === "1" ? "" : ` ${unit}`}`;
+  const expected = `${brief(plausible[0], 3)} to ${brief(plausible[1], 3)}${!unit || unit === "1" ? "" : ` ${unit}`}`;
   findings.warn(`the values are not plausible for ${label} (${expected}). Check the unit, scale and fill value.`, {
     file,
     caution: "implausible",
@@ -59,7 +65,7 @@ function checkFill({ dataset, meaning, stored }: Observation, findings: Findings
   if (meaning.quantity && QUANTITIES[meaning.quantity].categorical) return;
   const fill = [stored.min, stored.max].find((value) => COMMON_FILLS.includes(value) || Math.abs(value) > HUGE_FILL);
   if (stored.count === 0 || fill === undefined) return;
-  const text = `holds ${brief(fill, 2)}, which looks like a fill value but is not declared, so it counted as data. Declare it: gdal_edit -a_nodata.`;
+  const text = `holds ${brief(fill, 3)}, which looks like a fill value but is not declared, so it counted as data. Declare it: gdal_edit -a_nodata.`;
   findings.warn(text, { file: dataset.path, caution: "undeclared_fill" });
 }
 
@@ -126,4 +132,23 @@ export function checkRejection(
   if (written.count >= usable / 2) return;
   const text = `${written.count === 0 ? "all" : "most"} pixels that had data were rejected: masked, or outside the method's range. If that is unexpected, check the inputs' units.`;
   findings.warn(text, { file, caution: "mostly_rejected" });
+}
+
+/** The checks on what a call returns: a null is explained, and a number must be possible for its quantity. */
+export function checkResult(
+  { value, unit, quantity, labels, label }: Pick<Success, "value" | "unit" | "quantity" | "labels" | "label">,
+  broadcasts: boolean,
+  findings: Findings,
+): void {
+  const values = broadcasts && Array.isArray(value) ? value : [value];
+  const explained = findings.report().cautions ?? [];
+  for (const [index, item] of values.entries()) {
+    const file = (broadcasts ? labels?.[index] : label)?.file;
+    if (item === null && !explained.includes("no_data")) {
+      const text = "the result is null: no values met the conditions, or the statistic is undefined for them.";
+      findings.warn(text, { file, caution: "no_data" });
+    }
+    if (typeof item === "number" && isQuantity(quantity) && unit === QUANTITIES[quantity].unit)
+      if (!explained.includes("implausible")) checkPlausible(file, quantity, item, findings);
+  }
 }

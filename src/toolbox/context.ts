@@ -1,10 +1,11 @@
 import { present } from "../core/errors.ts";
 import { brief } from "../core/text.ts";
-import { Computation, type ComputationSetting } from "../engine/computation.ts";
+import { Computation, type ComputationSetting, type OutputSpec } from "../engine/computation.ts";
 import { type Input, type ResampleMethod, requireBand, storedInput } from "../engine/input.ts";
 import type { Job } from "../engine/job.ts";
 import type { OutputType } from "../engine/machine.ts";
 import { POLICIES, type Profile, type Validity } from "../engine/policy.ts";
+import { pictureFormatOf, writePicture } from "../raster/write-picture.ts";
 import type { BandSpec } from "../raster/write-types.ts";
 import { type Meaning, meaningOf, RECORDED, RECORDED_FORMAT_VERSION, type Scaling } from "../sensors/meaning.ts";
 import type { BandName } from "../sensors/products.ts";
@@ -72,6 +73,8 @@ export interface Written {
 export interface Trace {
   readonly observations: Map<string, Observation>;
   readonly written: Written[];
+  /** The pixels behind the value, where they are not simply those read. */
+  readonly used: Summary[];
 }
 
 export interface ContextSetting extends Omit<ComputationSetting, "onObserved"> {
@@ -98,7 +101,7 @@ export class ToolContext {
 
   constructor(
     private readonly setting: ContextSetting,
-    readonly trace: Trace = { observations: new Map(), written: [] },
+    readonly trace: Trace = { observations: new Map(), written: [], used: [] },
   ) {
     ({ findings: this.findings, workspace: this.workspace, signal: this.signal } = setting);
     const onObserved = (input: Input, stored: Summary): void => {
@@ -164,7 +167,7 @@ export class ToolContext {
     };
   }
 
-  /** Writes the job's results as a GeoTIFF that records what it holds, and returns its path. */
+  /** Writes the job's results as a GeoTIFF that records what it holds, or as the picture that `path` names, and returns its path. */
   async write(
     path: string,
     job: Job,
@@ -180,7 +183,7 @@ export class ToolContext {
         ? { ...band, unit: band.unit ?? (band.quantity && QUANTITIES[band.quantity].unit) }
         : { description: band.description },
     );
-    const summaries = await this.engine.write(job, path, {
+    const summaries = await this.store(job, path, {
       type,
       colour,
       compressed: !floating,
@@ -199,6 +202,27 @@ export class ToolContext {
       }
     }
     return this.wrote(path, known, summaries);
+  }
+
+  /** A name such as `mask.png` gets that format where it can hold the values, and a GeoTIFF otherwise. */
+  private async store(job: Job, path: string, spec: OutputSpec): Promise<Summary[]> {
+    const format = pictureFormatOf(path);
+    if (!format) return this.engine.write(job, path, spec);
+    const fits = spec.type === "uint8" && (spec.colour || (format === "png" && spec.bands.length === 1));
+    if (!fits) {
+      const text = `is a GeoTIFF despite its name, since ${format.toUpperCase()} cannot hold these values. End the name in .tif.`;
+      this.findings.warn(text, { file: path });
+      return this.engine.write(job, path, spec);
+    }
+    const { result, georeferenced } = await writePicture(path, format, (tiff) => this.engine.write(job, tiff, spec));
+    if (georeferenced) this.findings.warn("is not georeferenced. To keep that, end the name in .tif.", { file: path });
+    return result;
+  }
+
+  /** Reports the pixels that a value rests on, for a tool that selects some or combines bands. */
+  used(pixels: Summary): Summary {
+    this.trace.used.push(pixels);
+    return pixels;
   }
 
   /** Records a file that the tool wrote by other means, and returns its path. */

@@ -46,6 +46,11 @@ export class ImagePixels {
     return new ImagePixels(context, bands, (x) => stretched(x, "lowest", "highest"), { lowest: min, highest: max });
   }
 
+  /** What the stored band holds, before any stretch. */
+  get meaning(): BandInput["meaning"] {
+    return present(this.bands[0]).meaning;
+  }
+
   /** A job with one result for each band. */
   job(transform: Transform = (x) => x, constants: Readonly<Record<string, number>> = {}): FormulaJob {
     const inputs = Object.fromEntries(this.bands.map((band, index) => [`band${index}`, band]));

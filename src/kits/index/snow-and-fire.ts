@@ -5,6 +5,7 @@ import { eachOutput, eachRaster, number, raster } from "../../toolbox/params.ts"
 import { defineTool } from "../../toolbox/tool.ts";
 import { ImagePixels } from "../common/image-pixels.ts";
 import { normalisedDifference, reflectance, TEN_THOUSANDTHS } from "../common/reflectance.ts";
+import { writeWhiteAbove } from "../common/thresholds.ts";
 
 export const fireMask = defineTool({
   name: "calculate_batch_frp",
@@ -17,12 +18,7 @@ export const fireMask = defineTool({
     fire_threshold: number("The power above which a pixel is on fire, in the input's unit.", { default: 0 }),
   },
   run({ input_frp_paths: power, output_paths: path, fire_threshold }, context) {
-    const job = {
-      inputs: { power: context.band(power) },
-      formula: "255 * (power > fire_threshold)",
-      constants: { fire_threshold },
-    };
-    return context.write(path, job, { type: "uint8", nodata: 127, earthbenchTag: 0, bands: [{ quantity: "mask" }] });
+    return writeWhiteAbove(power, fire_threshold, path, context, 0);
   },
 });
 

@@ -3,17 +3,14 @@ import type { ToolContext } from "../../toolbox/context.ts";
 import { allRasters, boolean, choice, type Dataset, number } from "../../toolbox/params.ts";
 import { annotated, defineTool } from "../../toolbox/tool.ts";
 import { type ImageOptions, ImagePixels } from "../common/image-pixels.ts";
+import { summarizeBand } from "../common/selection.ts";
 import { addedBandIndex, bandIndex, FILE_LIST_ALIASES, uint8 } from "./image-params.ts";
 
 const file_list = allRasters("The images.", { aliases: FILE_LIST_ALIASES });
 const params = { file_list, uint8, band_index: addedBandIndex };
 const LEFT_OUT = "An image without valid pixels is left out, with a warning.";
 
-export function summarizeEach(
-  images: readonly Dataset[],
-  options: ImageOptions,
-  context: ToolContext,
-): Promise<Summary[]> {
+function summarizeEach(images: readonly Dataset[], options: ImageOptions, context: ToolContext): Promise<Summary[]> {
   return context.engine.each(images, async (image) => (await ImagePixels.of(context, image, options)).summarize());
 }
 
@@ -37,11 +34,7 @@ async function originalMeans(
   context: ToolContext,
 ): Promise<number[]> {
   const withBand = images.filter(({ bands }) => index < bands.length);
-  const summaries = await summarizeEach(
-    withBand,
-    { index, oneBand: true, earthbench: { validity: "nodata" } },
-    context,
-  );
+  const summaries = await context.engine.each(withBand, (image) => summarizeBand(image, index, context));
   return summaries.map((summary) =>
     stretch ? ((meanOf(summary) - summary.min) / (summary.max - summary.min || 1)) * 255 : meanOf(summary),
   );

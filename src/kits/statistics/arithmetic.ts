@@ -1,7 +1,9 @@
 import { badArgument } from "../../core/errors.ts";
+import { differenceOf } from "../../sensors/quantities.ts";
+import { checkPlausible } from "../../toolbox/checks.ts";
 import type { ToolContext } from "../../toolbox/context.ts";
 import { number, type Param } from "../../toolbox/params.ts";
-import { defineTool } from "../../toolbox/tool.ts";
+import { annotated, defineTool } from "../../toolbox/tool.ts";
 
 const ZERO_CELSIUS = 273.15;
 
@@ -19,8 +21,12 @@ function warnIfUnitsDiffer(context: ToolContext): void {
     context.findings.warn(`Mixed units: a is in ${a}, but b is in ${b}.`, { caution: "mixed_units" });
 }
 
-function warnUnlessIn(unit: string, param: string, context: ToolContext): void {
-  const found = context.originOf(param).unit;
+function checkTemperature(kelvin: number, unit: string, param: string, context: ToolContext): void {
+  const { unit: found, quantity } = context.originOf(param);
+  if (quantity === "temperature_difference") {
+    const text = `${param} is a difference of temperatures, which is the same number in K and °C: do not convert it.`;
+    context.findings.warn(text, { caution: "mixed_units" });
+  } else if (context.profile === "standard") checkPlausible(undefined, "surface_temperature", kelvin, context.findings);
   if (found && found !== unit)
     context.findings.warn(`${param} is in ${found}, not ${unit}.`, { caution: "mixed_units" });
 }
@@ -29,12 +35,13 @@ export const arithmeticTools = [
   defineTool({
     name: "difference",
     summary: "The absolute difference |a − b|; never negative.",
-    unit: "input",
     params: { a: operand("One number."), b: operand("The other.") },
     rewrite: splitPair,
     run({ a, b }, context) {
       warnIfUnitsDiffer(context);
-      return Math.abs(a - b);
+      const [first, second] = [context.originOf("a"), context.originOf("b")];
+      const agree = !first.unit || !second.unit || first.unit === second.unit;
+      return annotated(Math.abs(a - b), differenceOf(agree ? (first.unit ? first : second) : {}));
     },
   }),
   defineTool({
@@ -79,7 +86,7 @@ export const arithmeticTools = [
     unit: "°C",
     params: { kelvin: operand("The temperature, in K.") },
     run({ kelvin }, context) {
-      warnUnlessIn("K", "kelvin", context);
+      checkTemperature(kelvin, "K", "kelvin", context);
       return kelvin - ZERO_CELSIUS;
     },
   }),
@@ -90,7 +97,7 @@ export const arithmeticTools = [
     unit: "K",
     params: { celsius: operand("The temperature, in °C.") },
     run({ celsius }, context) {
-      warnUnlessIn("°C", "celsius", context);
+      checkTemperature(celsius + ZERO_CELSIUS, "°C", "celsius", context);
       return celsius + ZERO_CELSIUS;
     },
   }),

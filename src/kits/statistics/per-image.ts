@@ -1,5 +1,7 @@
+import { differenceOf } from "../../sensors/quantities.ts";
 import { adjustedSkewnessOf, deviationOf, kurtosisOf, maxOf, meanOf, minOf } from "../../stats/summary.ts";
 import type { ToolContext } from "../../toolbox/context.ts";
+import type { Annotation } from "../../toolbox/outcome.ts";
 import { choice, eachOutput, eachRaster, number } from "../../toolbox/params.ts";
 import { annotated, defineTool, type ToolDeclaration } from "../../toolbox/tool.ts";
 import { ImagePixels } from "../common/image-pixels.ts";
@@ -12,6 +14,8 @@ interface Statistic {
   readonly details?: string;
   /** By default the image's. */
   readonly unit?: string;
+  /** For a value in the image's unit that is not of its quantity. */
+  measures?(image: Annotation): Annotation;
   of(pixels: ImagePixels, context: ToolContext): Promise<number>;
 }
 
@@ -21,6 +25,7 @@ const STATISTICS: readonly Statistic[] = [
     name: "std",
     summary: "The standard deviation",
     details: "It divides by n − 1.",
+    measures: differenceOf,
     of: async (pixels) => deviationOf(await pixels.moments(), 1),
   },
   { name: "median", summary: "The exact median", of: (pixels) => pixels.percentile(50) },
@@ -48,6 +53,7 @@ const STATISTICS: readonly Statistic[] = [
   {
     name: "sum",
     summary: "The sum",
+    measures: ({ unit }) => ({ unit }),
     async of(pixels, context) {
       const { sum, count } = await pixels.summarize();
       return count > 0 ? sum : context.choose({ standard: Number.NaN, earthbench: 0 });
@@ -57,7 +63,7 @@ const STATISTICS: readonly Statistic[] = [
 
 const file_list = eachRaster("The images.", { aliases: FILE_LIST_ALIASES });
 
-function statisticTool({ name, summary, details = "", unit, of }: Statistic): ToolDeclaration {
+function statisticTool({ name, summary, details = "", unit, measures, of }: Statistic): ToolDeclaration {
   return defineTool({
     name: `calc_batch_image_${name}`,
     summary: `${summary} of each image.`,
@@ -66,11 +72,10 @@ function statisticTool({ name, summary, details = "", unit, of }: Statistic): To
     unit: unit ?? "input",
     params: { file_list, uint8, band_index },
     async run(args, context) {
-      const value = await of(
-        await ImagePixels.of(context, args.file_list, { index: args.band_index, stretch: args.uint8 }),
-        context,
-      );
-      return args.uint8 ? annotated(value, { unit: "1" }) : value;
+      const pixels = await ImagePixels.of(context, args.file_list, { index: args.band_index, stretch: args.uint8 });
+      const value = await of(pixels, context);
+      if (args.uint8) return annotated(value, { unit: "1" });
+      return measures ? annotated(value, measures(pixels.meaning)) : value;
     },
   });
 }
