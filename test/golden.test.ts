@@ -1,17 +1,16 @@
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { describe, expect, test } from "vitest";
 import { sameGrid, sameSize } from "../src/core/grid.ts";
 import { Engine } from "../src/engine/engine.ts";
 import { openToolbox } from "../src/kits/open.ts";
-import { ROOT, readJson, readRaster, scratch } from "./support/files.ts";
+import { describeShared, ROOT, readJson, readRaster, SHARED, scratch } from "./support/files.ts";
 
 const GOLDEN = join(ROOT, "test", "golden");
-const { catalogue } = openToolbox();
-const cases = readJson(GOLDEN, "cases.json")
-  .filter(({ tool }) => catalogue.find(tool))
-  .flatMap((each) =>
-    (each.profile === "both" ? ["standard", "earthbench"] : [each.profile]).map((profile) => ({ ...each, profile })),
-  );
+const listed = readJson(GOLDEN, "cases.json");
+const cases = listed.flatMap((each) =>
+  (each.profile === "both" ? ["standard", "earthbench"] : [each.profile]).map((profile) => ({ ...each, profile })),
+);
 
 const close = (got, want, { atol, rtol }) => Math.abs(got - want) <= atol + rtol * Math.abs(want);
 
@@ -46,6 +45,10 @@ async function expectSameRaster(path, file, profile, tolerance) {
   expect(differences.slice(0, 3), `${differences.length} pixels differ`).toEqual([]);
 }
 
+test("all 538 golden cases run", () => {
+  expect(new Set(cases.map(({ id }) => id)).size).toBe(538);
+});
+
 describe.each([
   ["whole images on the calling thread", new Engine({ workers: 0 })],
   ["16-pixel windows on two workers", new Engine({ workers: 2, inlinePixels: 0, windowSide: 16 })],
@@ -54,7 +57,7 @@ describe.each([
     const outcome = await openToolbox({ data: [GOLDEN], out: scratch(), profile, engine }).call(tool, args);
     if (want.error) {
       expect(outcome.ok).toBe(false);
-      expect(outcome.error.code).not.toBe("internal");
+      expect(["internal", "unknown_tool", "bad_formula"]).not.toContain(outcome.error.code);
       return;
     }
     expect(outcome.error).toBeUndefined();
@@ -62,5 +65,20 @@ describe.each([
     expect(outcome.outputs).toHaveLength(want.rasters?.length ?? 0);
     for (const [index, { file }] of (want.rasters ?? []).entries())
       await expectSameRaster(outcome.outputs[index], file, profile, want);
+  });
+});
+
+describeShared("the numeric steps of Earth-Bench", () => {
+  test.each(["standard", "earthbench"])("all 170 give the recorded output as %s", async (profile) => {
+    const steps = readJson(SHARED, "earth-bench", "numeric-steps.json");
+    const toolbox = openToolbox({ out: scratch(), profile });
+    const wrong = [];
+    for (const { question, tool, args, output, tolerance } of steps) {
+      const { value, error } = await toolbox.call(tool, args);
+      if (!isDeepStrictEqual(snapped(value, output, { atol: tolerance, rtol: 0 }), output))
+        wrong.push({ question, tool, output, value, error });
+    }
+    expect(steps).toHaveLength(170);
+    expect(wrong).toEqual([]);
   });
 });

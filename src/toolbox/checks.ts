@@ -101,7 +101,8 @@ function checkOneUnit(group: readonly Observation[], findings: Findings): void {
     filled.filter(({ meaning }) => meaning.unit),
     ({ meaning }) => meaning.unit,
   );
-  if (byUnit.size > 1) {
+  // The bands of one image are expected to differ.
+  if (byUnit.size > 1 && unique(filled.map(({ dataset }) => dataset.path)).length > 1) {
     const parts = [...byUnit].map(([unit, some]) => `${names(some)} (${unit === "1" ? "no unit" : unit})`).sort();
     findings.warn(`Mixed units: ${parts.join("; ")}. They were used as given. Narrow the pattern to one variable.`, {
       caution: "mixed_units",

@@ -72,3 +72,8 @@ export class ImagePixels {
     return present((await this.context.engine.percentiles([this.job(transform)], [percent]))[0]);
   }
 }
+
+/** For the tools whose originals crash on a file of several bands. */
+export function forSingleBands(images: readonly Dataset[], context: ToolContext): ToolContext {
+  return images.some(({ bands }) => bands.length > 1) ? context.asStandard() : context;
+}

@@ -38,3 +38,14 @@ export function warnIfUneven(param: string, context: ToolContext, advice = ""): 
     );
   }
 }
+
+/** For the methods that cannot skip a missing value. */
+export function requireComplete(param: string, series: Series): number[] {
+  const gap = series.indexOf(null);
+  if (gap < 0) return valuesOf(series);
+  throw new EarthAgentError(
+    "no_data",
+    `${param} has a missing value at index ${gap}.`,
+    "Fill the gaps, or use a part without any.",
+  );
+}

@@ -4,11 +4,10 @@ import { allRasters, boolean, choice, type Dataset, number } from "../../toolbox
 import { annotated, defineTool } from "../../toolbox/tool.ts";
 import { type ImageOptions, ImagePixels } from "../common/image-pixels.ts";
 import { summarizeBand } from "../common/selection.ts";
-import { addedBandIndex, bandIndex, FILE_LIST_ALIASES, uint8 } from "./image-params.ts";
+import { addedBandIndex, bandIndex, FILE_LIST_ALIASES, LEFT_OUT, uint8 } from "./image-params.ts";
 
 const file_list = allRasters("The images.", { aliases: FILE_LIST_ALIASES });
 const params = { file_list, uint8, band_index: addedBandIndex };
-const LEFT_OUT = "An image without valid pixels is left out, with a warning.";
 
 function summarizeEach(images: readonly Dataset[], options: ImageOptions, context: ToolContext): Promise<Summary[]> {
   return context.engine.each(images, async (image) => (await ImagePixels.of(context, image, options)).summarize());

@@ -8,3 +8,5 @@ export const bandIndex = integer("The band, counted from 0.", { default: 0, min:
 
 /** For the tools whose originals pool all bands. */
 export const addedBandIndex = { ...bandIndex, standardOnly: true };
+
+export const LEFT_OUT = "An image without valid pixels is left out, with a warning.";

@@ -4,7 +4,7 @@ import type { ToolContext } from "../../toolbox/context.ts";
 import type { Annotation } from "../../toolbox/outcome.ts";
 import { choice, eachOutput, eachRaster, number } from "../../toolbox/params.ts";
 import { annotated, defineTool, type ToolDeclaration } from "../../toolbox/tool.ts";
-import { ImagePixels } from "../common/image-pixels.ts";
+import { forSingleBands, ImagePixels } from "../common/image-pixels.ts";
 import { COMPARISONS } from "../common/thresholds.ts";
 import { addedBandIndex as band_index, FILE_LIST_ALIASES, uint8 } from "./image-params.ts";
 
@@ -112,7 +112,7 @@ export const perImageTools = [
       band_index,
     },
     async run(args, given) {
-      const context = args.file_list.bands.length > 1 ? given.asStandard() : given;
+      const context = forSingleBands([args.file_list], given);
       const pixels = await ImagePixels.of(context, args.file_list, { index: args.band_index, stretch: args.uint8 });
       const job = pixels.job((x) => `keep(${x} ${COMPARISONS[args.mode]} threshold, isfinite(band0))`, {
         threshold: args.threshold,

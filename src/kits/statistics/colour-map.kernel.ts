@@ -1,0 +1,16 @@
+import type { Block } from "../../engine/kernel.ts";
+
+export interface Palette {
+  /** Red, green and blue of each entry. */
+  readonly colours: Uint8Array;
+  /** 3 for RGB, 4 with alpha. */
+  readonly bands: number;
+}
+
+/** The colour of each entry that the layer gives. Invalid pixels are 0 in every band. */
+export default async function colourise(block: Block, { colours, bands }: Palette): Promise<Float64Array[]> {
+  const [entries] = (await block.read(0)) as [Float64Array];
+  return Array.from({ length: bands }, (_, band) =>
+    entries.map((entry) => (Number.isNaN(entry) ? 0 : band === 3 ? 255 : (colours[3 * entry + band] as number))),
+  );
+}
