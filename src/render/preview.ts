@@ -98,8 +98,10 @@ export async function previewRaster(
   const bands = bandsToShow(raster, options);
   const colours = bands.length === 1 ? colormap(mapName) : undefined;
   const inputs = bands.map((band) => {
-    const { scale, offset, fill } = meaningOf(raster, band);
-    return { ...storedInput(raster, band, "all", fill === undefined ? [] : [fill]), scale, offset };
+    // With its meaning, an input is one that a tool's context can check too.
+    const meaning = meaningOf(raster, band);
+    const { scale, offset, fill } = meaning;
+    return { ...storedInput(raster, band, "all", fill === undefined ? [] : [fill]), scale, offset, meaning };
   });
   const { quantity, unit, scale, offset } = meaningOf(raster, present(bands[0]));
   const picks = Boolean(quantity && QUANTITIES[quantity].categorical);

@@ -1,0 +1,127 @@
+import { randomInt } from "node:crypto";
+import { statSync } from "node:fs";
+import { unique } from "../core/collections.ts";
+import { EarthAgentError, toFailure } from "../core/errors.ts";
+import type { Outcome } from "../toolbox/outcome.ts";
+import { type CallOptions, Toolbox, type ToolboxSetting } from "../toolbox/toolbox.ts";
+import { Workspace } from "../toolbox/workspace.ts";
+
+/** What one client's calls pass through. Its results are its own. */
+export interface Connection {
+  readonly workspace: Workspace;
+  call(name: string, args: unknown, options: CallOptions): Promise<Outcome>;
+}
+
+/** Each file that a client wrote, with the state that it left the file in. */
+type Stamps = Map<string, string | undefined>;
+
+function stampOf(path: string): string | undefined {
+  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
+  return stats && `${stats.ino}:${stats.size}:${stats.mtimeNs}`;
+}
+
+/** Clients share the output folder. One that reads back its own output must not get another's file of that name. */
+class SharedWorkspace extends Workspace {
+  readonly stamps: Stamps = new Map();
+
+  constructor({ data, out }: Workspace) {
+    super({ data, out, confined: true });
+  }
+
+  override noteWritten(path: string): void {
+    super.noteWritten(path);
+    this.stamps.set(path, stampOf(path));
+  }
+
+  /** Takes over the outputs of an earlier call. Where two calls left one file in different states, neither holds. */
+  inherit(stamps: Stamps): void {
+    for (const [path, stamp] of stamps) {
+      super.noteWritten(path);
+      this.stamps.set(path, this.stamps.has(path) && this.stamps.get(path) !== stamp ? undefined : stamp);
+    }
+  }
+
+  override find(given: string): string | undefined {
+    const path = super.find(given);
+    return path && this.unchanged(path);
+  }
+
+  override match(...args: Parameters<Workspace["match"]>): string[] {
+    return super.match(...args).map((path) => this.unchanged(path));
+  }
+
+  private unchanged(path: string): string {
+    if (!this.stamps.has(path) || this.stamps.get(path) === stampOf(path)) return path;
+    throw new EarthAgentError(
+      "bad_reference",
+      `${path} has been replaced since your call wrote it, perhaps by another client.`,
+      "Repeat that call with another output name, or with none.",
+    );
+  }
+}
+
+/** For a client that the transport identifies: a process on stdio, or a session over HTTP. Ids are r1, r2 and so on. */
+export function openConnection(setting: ToolboxSetting): Connection {
+  return new Toolbox({ ...setting, workspace: new SharedWorkspace(setting.workspace) });
+}
+
+const REFERENCE_IDS = /(?<="\s*\$)r\d+(?=\s*[".[])/g;
+const ID_DIGITS = 12;
+const MOST_CHARACTERS_KEPT = 50_000_000;
+
+interface Kept {
+  readonly outcome: Outcome;
+  readonly stamps: Stamps;
+  readonly characters: number;
+}
+
+/**
+ * For requests that nothing ties to a client, as in the 2026 revision over HTTP. Here the id itself is the handle:
+ * it is random, and each call gets a toolbox that holds only the results which its arguments name.
+ */
+export class StatelessConnection implements Connection {
+  readonly workspace: Workspace;
+  /** In order of last use. */
+  private readonly kept = new Map<string, Kept>();
+  private characters = 0;
+
+  constructor(private readonly setting: ToolboxSetting) {
+    this.workspace = setting.workspace;
+  }
+
+  async call(name: string, args: unknown, options: CallOptions): Promise<Outcome> {
+    const id = options.id ?? `r${randomInt(10 ** (ID_DIGITS - 1), 10 ** ID_DIGITS)}`;
+    const workspace = new SharedWorkspace(this.workspace);
+    const toolbox = new Toolbox({ ...this.setting, workspace });
+    for (const named of unique(JSON.stringify(args).match(REFERENCE_IDS) ?? [])) {
+      const earlier = this.kept.get(named);
+      if (!earlier) return { ok: false, id, error: toFailure(unknownId(named)) };
+      this.kept.delete(named);
+      this.kept.set(named, earlier);
+      toolbox.results.keep(earlier.outcome);
+      workspace.inherit(earlier.stamps);
+    }
+    const outcome = await toolbox.call(name, args, { ...options, id });
+    if (!options.id) this.keep(outcome, workspace.stamps);
+    return outcome;
+  }
+
+  private keep(outcome: Outcome, stamps: Stamps): void {
+    const characters = JSON.stringify([outcome, ...stamps]).length;
+    for (const [id, oldest] of this.kept) {
+      if (this.characters + characters <= MOST_CHARACTERS_KEPT) break;
+      this.kept.delete(id);
+      this.characters -= oldest.characters;
+    }
+    this.kept.set(outcome.id, { outcome, stamps, characters });
+    this.characters += characters;
+  }
+}
+
+function unknownId(id: string): EarthAgentError {
+  return new EarthAgentError(
+    "bad_reference",
+    `The reference "$${id}" names no result that this server holds.`,
+    `Ids here have ${ID_DIGITS} digits: copy the one that the earlier call returned, or repeat that call.`,
+  );
+}

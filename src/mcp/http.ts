@@ -1,0 +1,116 @@
+import { createHash, randomUUID, timingSafeEqual } from "node:crypto";
+import { once } from "node:events";
+import { createServer as createHttpServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { hostHeaderValidation, localhostOriginValidation, toNodeHandler } from "@modelcontextprotocol/node";
+import {
+  createMcpHandler,
+  isLegacyRequest,
+  localhostAllowedHostnames,
+  WebStandardStreamableHTTPServerTransport,
+} from "@modelcontextprotocol/server";
+import { EarthAgentError, messageOf } from "../core/errors.ts";
+import { type Address, ENDPOINT, isLoopback, urlOf } from "./address.ts";
+import { openConnection, StatelessConnection } from "./connection.ts";
+import type { Offer } from "./offer.ts";
+import { createServer } from "./server.ts";
+
+export interface HttpServer {
+  readonly url: string;
+  close(): Promise<void>;
+}
+
+const SIZE_LIMIT = { maxRequestBodySize: 4 * 1024 * 1024 };
+/** Clients often leave without ending their session, so the one unused for longest makes room. */
+const MOST_SESSIONS = 256;
+
+function refusal(message: string): object {
+  return { jsonrpc: "2.0", id: null, error: { code: -32000, message } };
+}
+
+function refuse(response: ServerResponse, status: number, message: string): void {
+  const challenge = status === 401 ? { "www-authenticate": "Bearer" } : {};
+  response
+    .writeHead(status, { "content-type": "application/json", ...challenge })
+    .end(JSON.stringify(refusal(message)));
+}
+
+function carriesToken({ headers }: IncomingMessage, token: string): boolean {
+  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+  return timingSafeEqual(digest(/^bearer +(.*)$/i.exec(headers.authorization ?? "")?.[1] ?? ""), digest(token));
+}
+
+/** The sessions of the 2025 revisions. Each is a connection, and cancels its own calls. */
+class Sessions {
+  /** In order of last use. */
+  private readonly open = new Map<string, WebStandardStreamableHTTPServerTransport>();
+
+  constructor(private readonly offer: Offer) {}
+
+  async handle(request: Request): Promise<Response> {
+    const id = request.headers.get("mcp-session-id");
+    if (id === null) return (await this.begin()).handleRequest(request);
+    const transport = this.open.get(id);
+    if (!transport) return Response.json(refusal("The session has ended. Initialize a new one."), { status: 404 });
+    this.open.delete(id);
+    this.open.set(id, transport);
+    return transport.handleRequest(request);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.open.values()].map((transport) => transport.close()));
+  }
+
+  private async begin(): Promise<WebStandardStreamableHTTPServerTransport> {
+    const transport = new WebStandardStreamableHTTPServerTransport({
+      ...SIZE_LIMIT,
+      sessionIdGenerator: randomUUID,
+      onsessioninitialized: async (id): Promise<void> => {
+        this.open.set(id, transport);
+        if (this.open.size > MOST_SESSIONS) await this.open.values().next().value?.close();
+      },
+    });
+    const server = createServer(this.offer, openConnection(this.offer.setting));
+    server.onclose = () => this.open.delete(transport.sessionId ?? "");
+    await server.connect(transport);
+    return transport;
+  }
+}
+
+/** Streamable HTTP for clients of the 2025 and 2026 revisions, at one address. */
+export async function serveOverHttp(
+  offer: Offer,
+  address: Address,
+  onerror: (error: Error) => void,
+): Promise<HttpServer> {
+  const sessions = new Sessions(offer);
+  const stateless = new StatelessConnection(offer.setting);
+  const modern = createMcpHandler(() => createServer(offer, stateless), { ...SIZE_LIMIT, legacy: "reject", onerror });
+  const fetch = async (request: Request): Promise<Response> =>
+    (await isLegacyRequest(request, undefined, SIZE_LIMIT)) ? sessions.handle(request) : modern.fetch(request);
+  const serve = toNodeHandler({ fetch }, { ...SIZE_LIMIT, onerror });
+
+  // Beyond loopback the server cannot know its names. There the token stops a page that has rebound one.
+  const ownNames = [...localhostAllowedHostnames(), new URL(urlOf(address)).hostname];
+  const guards = [...(isLoopback(address.host) ? [hostHeaderValidation(ownNames)] : []), localhostOriginValidation()];
+  const server = createHttpServer((request, response) => {
+    if (!guards.every((passes) => passes(request, response))) return;
+    if (address.token && !carriesToken(request, address.token))
+      return refuse(response, 401, 'Send the server\'s token as "Authorization: Bearer TOKEN".');
+    if (request.url?.replace(/\/?(\?.*)?$/, "") !== ENDPOINT)
+      return refuse(response, 404, `The server is at ${ENDPOINT}.`);
+    serve(request, response).catch(onerror);
+  });
+  await once(server.listen(address.port, address.host), "listening").catch((error: unknown) => {
+    const problem = `The server cannot listen at ${urlOf(address)} (${messageOf(error)}).`;
+    throw new EarthAgentError("io_error", problem, "Choose another port with --http; 0 picks a free one.");
+  });
+  return {
+    url: urlOf({ ...address, port: (server.address() as AddressInfo).port }),
+    async close() {
+      server.close();
+      await Promise.all([modern.close(), sessions.close()]);
+      server.closeAllConnections();
+    },
+  };
+}

@@ -1,0 +1,56 @@
+import type { Tool as ListedTool } from "@modelcontextprotocol/server";
+import { lazy, unique } from "../core/collections.ts";
+import { Catalogue } from "../toolbox/catalogue.ts";
+import { inputSchema } from "../toolbox/schema.ts";
+import { describeTool, type ToolDeclaration, writesFiles } from "../toolbox/tool.ts";
+import type { ToolboxSetting } from "../toolbox/toolbox.ts";
+import { callTool, guideKit } from "./guides.ts";
+
+/** What most questions need. Some clients take no more than 40 tools from all their servers together. */
+const COMPACT_SET = [
+  "find_files",
+  "apply_cloud_mask",
+  "calculate_batch_ndvi",
+  "lst_single_channel",
+  "calc_batch_image_mean",
+  "calc_batch_image_max",
+  "calculate_threshold_ratio",
+  "calculate_tif_average",
+  "calculate_tif_difference",
+  "mean",
+  "max_value_and_index",
+  "compute_linear_trend",
+  "mann_kendall_test",
+];
+
+/** What a server offers to every client. All tools can be called, whether listed or not. */
+export interface Offer {
+  readonly setting: ToolboxSetting;
+  listed(): ListedTool[];
+  isGuide(name: string): boolean;
+}
+
+function listing(tool: ToolDeclaration): ListedTool {
+  const writes = tool === callTool || writesFiles(tool);
+  return {
+    name: tool.name,
+    description: describeTool(tool),
+    inputSchema: inputSchema(tool) as ListedTool["inputSchema"],
+    // No call changes the data, but an output replaces an earlier one of its name.
+    annotations: { readOnlyHint: !writes, destructiveHint: writes, idempotentHint: !writes, openWorldHint: false },
+  };
+}
+
+/** `kits` names the kits to list whole, or is `["all"]`. Without it, a compact set is listed. */
+export function makeOffer(setting: ToolboxSetting, kits?: readonly string[]): Offer {
+  const { catalogue } = setting;
+  const guides = guideKit(catalogue);
+  const chosen = kits
+    ? catalogue.list(kits.includes("all") ? undefined : unique(["data", ...kits]))
+    : COMPACT_SET.flatMap((name) => catalogue.find(name) ?? []);
+  return {
+    setting: { ...setting, catalogue: new Catalogue([guides, ...catalogue.kits]) },
+    listed: lazy(() => [...guides.tools, ...chosen].map(listing)),
+    isGuide: (name) => guides.tools.some((tool) => tool.name === name),
+  };
+}

@@ -1,0 +1,100 @@
+import { randomUUID } from "node:crypto";
+import { readFileSync, statSync } from "node:fs";
+import { basename, extname } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { type CallToolResult, type ReadResourceResult, ResourceNotFoundError } from "@modelcontextprotocol/server";
+import { EarthAgentError, toFailure } from "../core/errors.ts";
+import { isInside, realPath, writeFileAtomically } from "../core/files.ts";
+import { decodeText } from "../core/text.ts";
+import type { Outcome, Success } from "../toolbox/outcome.ts";
+import { headline, outcomeText, type Shorten } from "../toolbox/outcome-text.ts";
+import type { Workspace } from "../toolbox/workspace.ts";
+import type { Guidance } from "./guides.ts";
+
+/** Clients hand the structured form to their model, and some refuse a reply of more than 25,000 tokens. */
+const MOST_CHARACTERS = 16_000;
+const STORED_RESULT_VERSION = 1;
+/** In base64 this stays under the 10 MB that the SDK's clients accept in one message. */
+const MOST_RESOURCE_BYTES = 7_000_000;
+const MEDIA_TYPES: Readonly<Record<string, string>> = {
+  ".json": "application/json",
+  ".geojson": "application/geo+json",
+  ".csv": "text/csv",
+  ".png": "image/png",
+  ".jpg": "image/jpeg",
+  ".tif": "image/tiff",
+};
+
+const fits = (value: unknown): boolean => JSON.stringify(value).length <= MOST_CHARACTERS;
+
+/** Lists are left out or summarised in words, never cut: part of a list could pass for the whole. */
+function summarized(outcome: Success, stored: string[], shorten: Shorten): Success {
+  const { labels, ...unlabelled } = outcome;
+  const outputs = [...outcome.outputs, ...stored];
+  const whole = [outputs, stored].map((files) => ({ ...unlabelled, outputs: files })).find(fits);
+  return whole ?? { ...unlabelled, value: `Summary: ${headline(outcome, shorten)}`, outputs: stored };
+}
+
+export async function outcomeReply(tool: string, outcome: Outcome, workspace: Workspace): Promise<CallToolResult> {
+  const shorten: Shorten = (path) => workspace.nameOf(path);
+  const text = outcomeText(outcome, shorten);
+  if (!outcome.ok || fits(outcome))
+    return { content: [{ type: "text", text }], structuredContent: { ...outcome }, isError: !outcome.ok };
+  let path: string;
+  try {
+    path = workspace.outputPath(`results/${tool}-${randomUUID().slice(0, 13)}.json`);
+    await writeFileAtomically(path, JSON.stringify({ version: STORED_RESULT_VERSION, ...outcome }));
+  } catch (error) {
+    const warnings = [...outcome.warnings, `The whole result could not be saved. ${toFailure(error).message}`];
+    const unsaved = { ...outcome, warnings };
+    return {
+      content: [{ type: "text", text: outcomeText(unsaved, shorten) }],
+      structuredContent: { ...summarized(unsaved, [], shorten) },
+    };
+  }
+  return {
+    content: [
+      { type: "text", text: `${text}\nThe whole result is in ${path}, and behind "$${outcome.id}".` },
+      { type: "resource_link", uri: pathToFileURL(path).href, name: basename(path), mimeType: "application/json" },
+    ],
+    structuredContent: { ...summarized(outcome, [path], shorten), storedIn: path },
+    isError: false,
+  };
+}
+
+/** A guide's words are for reading: they are never cut, and have no id. */
+export function guidanceReply({ value, warnings }: Success): CallToolResult {
+  const { text, images = [] } = value as unknown as Guidance;
+  return {
+    content: [
+      { type: "text", text: [text, ...warnings.map((warning) => `Warning: ${warning}`)].join("\n") },
+      ...images.map((data) => ({ type: "image" as const, data, mimeType: "image/png" })),
+    ],
+    structuredContent: { ok: true, value: text, outputs: [], warnings },
+    isError: false,
+  };
+}
+
+function outputFileAt(uri: string, { out }: Workspace): { path: string; size: number } | undefined {
+  try {
+    const path = realPath(fileURLToPath(uri));
+    const stats = statSync(path);
+    return isInside(out, path) && stats.isFile() ? { path, size: stats.size } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Any file under the output folder, by its `file:` address. */
+export function readResource(uri: string, workspace: Workspace): ReadResourceResult {
+  const file = outputFileAt(uri, workspace);
+  if (!file) throw new ResourceNotFoundError(uri, `${uri} is not a file under the output folder, ${workspace.out}.`);
+  if (file.size > MOST_RESOURCE_BYTES) {
+    const problem = `${file.path} has ${file.size} bytes, and at most ${MOST_RESOURCE_BYTES} can be sent.`;
+    throw new EarthAgentError("too_large", problem, "Open it from the disk, or give its result's id to a tool.");
+  }
+  const mimeType = MEDIA_TYPES[extname(file.path).toLowerCase()] ?? "application/octet-stream";
+  const bytes = readFileSync(file.path);
+  const body = /json$|^text/.test(mimeType) ? { text: decodeText(bytes) } : { blob: bytes.toString("base64") };
+  return { contents: [{ uri, mimeType, ...body }] };
+}
