@@ -55,6 +55,8 @@ export interface Param<Value = unknown> {
   readonly description: string;
   /** Built on first use: a call needs only its own tool's schemas. */
   readonly schema: () => z.ZodType;
+  /** For a parameter that another program declared in JSON Schema: models get that, not one made from `schema`. */
+  readonly jsonSchema?: object;
   readonly required: boolean;
   readonly default?: unknown;
   readonly aliases?: readonly string[];

@@ -14,6 +14,8 @@ export interface JsonSchema {
   readonly items?: JsonSchema;
   readonly prefixItems?: readonly JsonSchema[];
   readonly anyOf?: readonly JsonSchema[];
+  readonly oneOf?: readonly JsonSchema[];
+  readonly const?: unknown;
   readonly properties?: Readonly<Record<string, JsonSchema>>;
   readonly additionalProperties?: JsonSchema | boolean;
   readonly required?: readonly string[];
@@ -23,7 +25,8 @@ const exact = new WeakMap<Param, JsonSchema>();
 
 /** What a parameter accepts once references are resolved and slips repaired. */
 export function exactSchema(param: Param): JsonSchema {
-  const schema = exact.get(param) ?? (z.toJSONSchema(param.schema(), { io: "input" }) as JsonSchema);
+  const schema: JsonSchema =
+    param.jsonSchema ?? exact.get(param) ?? (z.toJSONSchema(param.schema(), { io: "input" }) as JsonSchema);
   exact.set(param, schema);
   return schema;
 }
@@ -31,7 +34,8 @@ export function exactSchema(param: Param): JsonSchema {
 export function alternatives(schema: JsonSchema): JsonSchema[] {
   const types = [schema.type].flat();
   return (
-    schema.anyOf?.flatMap(alternatives) ?? (types.length > 1 ? types.map((type) => ({ ...schema, type })) : [schema])
+    (schema.anyOf ?? schema.oneOf)?.flatMap(alternatives) ??
+    (types.length > 1 ? types.map((type) => ({ ...schema, type })) : [schema])
   );
 }
 
@@ -65,36 +69,32 @@ function anyOf(options: readonly JsonSchema[]): JsonSchema {
   return distinct.length === 1 ? (distinct[0] as JsonSchema) : { anyOf: distinct };
 }
 
-/** Keeps only the keywords that every provider accepts: no tuples, exclusive bounds or arrays without `items`. */
+function portableOption(option: JsonSchema): JsonSchema {
+  const { type, minimum, maximum, items, prefixItems, properties, required } = option;
+  if (type === undefined) return { anyOf: ANY_SCALAR };
+  if (type === "array") return { type, items: anyOf((prefixItems ?? [items ?? {}]).map(portable)) };
+  if (type === "object") return properties ? { type, properties: mapValues(properties, portable), required } : { type };
+  if (type === "string") return { type, enum: option.const === undefined ? option.enum : [option.const] };
+  const bound = (value?: number): number | undefined =>
+    Math.abs(value ?? 0) < Number.MAX_SAFE_INTEGER ? value : undefined;
+  return { type, minimum: bound(minimum), maximum: bound(maximum) };
+}
+
+/**
+ * Keeps only the keywords that every provider accepts. Gemini is the strictest: it takes no tuples, exclusive bounds,
+ * `additionalProperties`, lists of types, arrays without `items`, or choices among anything but text.
+ */
 function portable(schema: JsonSchema): JsonSchema {
-  return anyOf(
-    alternatives(schema).map(
-      ({ type, enum: words, minimum, maximum, items, prefixItems, properties, required, additionalProperties }) => {
-        if (type === undefined) return { anyOf: ANY_SCALAR };
-        if (type === "array") return { type, items: anyOf((prefixItems ?? [items ?? {}]).map(portable)) };
-        if (type === "object") {
-          const values = typeof additionalProperties === "object" ? portable(additionalProperties) : undefined;
-          return {
-            type,
-            properties: properties && mapValues(properties, portable),
-            required,
-            additionalProperties: values,
-          };
-        }
-        const bound = (value?: number): number | undefined =>
-          Math.abs(value ?? 0) < Number.MAX_SAFE_INTEGER ? value : undefined;
-        return { type, enum: words, minimum: bound(minimum), maximum: bound(maximum) };
-      },
-    ),
-  );
+  return anyOf(alternatives(schema).map(portableOption));
 }
 
 function offered(param: Param): JsonSchema {
-  const own = portable(exactSchema(param));
+  const own: JsonSchema = param.jsonSchema ?? portable(exactSchema(param));
   if (param.arity === "one" && param.role?.kind !== "folder") return anyOf([own, TEXT, { type: "array", items: own }]);
   // Text stands for a reference or a pattern.
   const takesText = alternatives(own).some(({ type }) => type !== "boolean" && type !== "string");
-  return takesText ? anyOf([own, TEXT]) : own;
+  if (!takesText) return own;
+  return param.jsonSchema ? { anyOf: [own, TEXT] } : anyOf([own, TEXT]);
 }
 
 /** The schema of a tool's arguments, as models and MCP clients get it. */
@@ -102,7 +102,7 @@ export function inputSchema({ params }: ToolDeclaration): JsonSchema {
   const properties = mapValues(params, (param) => ({
     ...offered(param),
     description: param.description,
-    default: param.default,
+    ...(param.default !== undefined && { default: param.default }),
   }));
   const required = Object.keys(params).filter((key) => params[key]?.required);
   return JSON.parse(JSON.stringify({ type: "object", properties, required })) as JsonSchema;
