@@ -5,12 +5,34 @@ import * as z from "zod";
 import { EarthAgentError, messageOf } from "./errors.ts";
 import { readText } from "./text.ts";
 
+const texts = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String));
+
+/** Keys that only other clients know are ignored, so that an entry can be pasted from their files. */
+const mcpServer = z
+  .object({
+    type: z.string().optional(),
+    command: z.string().min(1).optional(),
+    args: z.array(z.string()).optional(),
+    env: texts.optional(),
+    cwd: z.string().optional(),
+    url: z.string().min(1).optional(),
+    headers: texts.optional(),
+    disabled: z.boolean().optional(),
+    /** How long the server may stay silent, at its start or in a call. */
+    timeoutSeconds: z.number().positive().max(86_400).optional(),
+  })
+  .refine(({ command, url }) => !command !== !url, 'give either "command" or "url"');
+
+export type McpServerEntry = z.infer<typeof mcpServer>;
+
 const schema = z.strictObject({
   version: z.literal(1).default(1),
   /** As for `--model`. */
   model: z.string().optional(),
   /** As for `--base-url`; it applies only to the configured model. */
   baseUrl: z.url().optional(),
+  /** Other MCP servers, whose tools join the agent's. */
+  mcpServers: z.record(z.string(), mcpServer).optional(),
 });
 
 export type Config = z.infer<typeof schema>;
