@@ -2,33 +2,26 @@ import { instantiateWasm, reserveMemory } from "../core/assets.ts";
 import { lazy } from "../core/collections.ts";
 import type { SampleType } from "../raster/types.ts";
 import type { Summary } from "../stats/summary.ts";
-import type { Operation } from "./formula/program.ts";
+import type { Lattice, Operation } from "./formula/program.ts";
 
 export type OutputType = "uint8" | "uint16" | "int32" | "float32" | "float64";
 
 type Load = (bytes: number, out: number, from: number) => void;
 type Store = (bytes: number, to: number, register: number, invalid: number, limit: number) => void;
-type Tally = (
-  bytes: number,
-  register: number,
-  table: number,
-  shift: bigint,
-  prefix: bigint,
-  origin: number,
-  perUnit: number,
-) => void;
+type MakeKeys = (bytes: number, keys: number, register: number, origin: number, perUnit: number) => void;
 
 /** The exports of `wasm/index.ts`. */
 type Operations = Record<Operation, (bytes: number, out: number, a: number, b: number, c: number) => void> &
   Record<`load${Capitalize<SampleType>}`, Load> &
   Record<`store${Capitalize<OutputType>}`, Store> &
-  Record<"tallyIntegers" | "tallyFloat32" | "tallyFloat64", Tally> & {
+  Record<`${Lattice["kind"]}Keys`, MakeKeys> & {
     readonly memory: WebAssembly.Memory;
     heapBase(): number;
     setUnordered(value: number): void;
     dropValue(bytes: number, register: number, fill: number, limit: number): void;
     dropMasked(bytes: number, register: number, mask: number): void;
     summarize(bytes: number, register: number, out: number): void;
+    tally(bytes: number, keys: number, bins: number, table: number, shift: number, prefix: bigint): void;
     centralSums(bytes: number, register: number, mean: number, out: number): void;
   };
 

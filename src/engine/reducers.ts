@@ -39,23 +39,25 @@ export function summarizing(moments: boolean): ReducerFactory<Summary[]> {
   };
 }
 
+export const discarding: ReducerFactory<undefined> = () => ({ take() {}, finish() {} });
+
 /** The values of all results are pooled. */
 export function tallying({ lattice, shift, prefixes }: TallyPass): ReducerFactory<Uint32Array[]> {
   return (machine) => {
-    const { tallyIntegers, tallyFloat32, tallyFloat64 } = machine.run;
-    const tally = { integer: tallyIntegers, float32: tallyFloat32, float64: tallyFloat64 }[lattice.kind];
+    const [makeKeys, { tally }] = [machine.run[`${lattice.kind}Keys`], machine.run];
+    const [keys, bins] = [machine.register(), machine.register()];
     const [origin, perUnit] =
       lattice.kind === "integer"
         ? [applyScale(lattice.lowest, lattice.scale, lattice.offset), 1 / lattice.scale]
         : [0, 1];
-    const tables = prefixes.map((prefix) => ({ prefix, address: machine.allocate(DIGIT_BINS * 4) }));
+    const tables = prefixes.map((prefix) => ({ prefix, address: machine.allocate((DIGIT_BINS + 4) * 4) }));
     for (const { address } of tables) machine.bytes(address, DIGIT_BINS * 4).fill(0);
-    const bits = BigInt(shift);
     return {
       take(registers, count) {
         for (const register of registers) {
           const bytes = machine.seal(register, count);
-          for (const { address, prefix } of tables) tally(bytes, register, address, bits, prefix, origin, perUnit);
+          makeKeys(bytes, keys, register, origin, perUnit);
+          for (const { address, prefix } of tables) tally(bytes, keys, bins, address, shift, prefix);
         }
       },
       finish: () => tables.map(({ address }) => new Uint32Array(machine.bytes(address, DIGIT_BINS * 4).slice().buffer)),

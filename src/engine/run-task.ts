@@ -8,7 +8,7 @@ import { type Evaluation, evaluate, type Feed, type ReducerFactory } from "./eva
 import type { Program } from "./formula/program.ts";
 import type { Reading } from "./input.ts";
 import type { Kernel } from "./kernel.ts";
-import { both, storing, summarizing, tallying } from "./reducers.ts";
+import { both, discarding, storing, summarizing, tallying } from "./reducers.ts";
 import { resample } from "./resample.ts";
 import type { Goal, Goals, KernelCall, Layer, Task, TaskResult } from "./task.ts";
 
@@ -100,6 +100,12 @@ export async function runTask(task: Task): Promise<TaskResult> {
   }
   const layer = present(task.layers[0]);
   const feeds = await feedsOf(layer, grid, window);
+  const steps = layer.program.results.map((position) => layer.program.steps[position]);
+  if (goal.kind === "summary" && !goal.moments && steps.every((step) => step?.op === "input")) {
+    // Inputs are summarised anyway.
+    const { observed } = await evaluate(layer.program, feeds, window, discarding);
+    return { result: steps.map(({ index }) => observed[index]), observed: [observed] };
+  }
   const { result, observed }: Evaluation<unknown> = await evaluate(
     layer.program,
     feeds,

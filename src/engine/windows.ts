@@ -35,7 +35,8 @@ function windowSize(grid: Size, tile: Size, { layouts, bytesPerPixel, wholeRows 
   const unitWidth = roundUp(Math.max(tile.width, ...tiles.map((layout) => layout.blockWidth)), tile.width);
   const unitHeight = roundUp(Math.max(tile.height, ...tiles.map((layout) => layout.blockHeight)), tile.height);
   const fullWidth = wholeRows || tiles.length < layouts.length;
-  const width = fullWidth ? grid.width : Math.min(grid.width, roundDown(pixels / unitHeight, unitWidth));
+  // In a window one tile wide, a tile is one run of memory and needs no copying row by row.
+  const width = fullWidth ? grid.width : Math.min(grid.width, roundDown(pixels / grid.height, unitWidth));
   const height = roundDown(pixels / width, unitHeight);
   if (width * Math.min(height, grid.height) <= budget) return { width, height };
   const rows = budget / width;

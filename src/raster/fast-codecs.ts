@@ -9,7 +9,7 @@ interface CodecExports {
   undoFloating(data: number, rows: number, rowBytes: number, stride: number, sampleBytes: number, spare: number): void;
 }
 
-const SPARE_BYTES = 32;
+const SPARE_BYTES = 64;
 const codecs = lazy(() => instantiateWasm<CodecExports>("codecs"));
 
 // Both functions return a view of the module's memory, which the next call overwrites.

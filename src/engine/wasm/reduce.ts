@@ -54,43 +54,66 @@ export function centralSums(bytes: usize, register: usize, mean: f64, out: usize
   store<f64>(out, total(fourth, zero), 16);
 }
 
-function count(table: usize, key: u64, shift: u64, prefix: u64): void {
-  if ((key >> shift) >> 16 !== prefix) return;
-  const bin = table + <usize>((key >> shift) & 0xffff) * 4;
-  store<u32>(bin, load<u32>(bin) + 1);
-}
-
-// Each tally counts one 16-bit digit of an order-preserving key, among the finite values whose higher digits are
-// `prefix`.
+// Selection works on keys: unsigned integers in the order of the values. An invalid value's key has all bits set.
 
 /** For values of the form `origin + key / perUnit`. */
-export function tallyIntegers(
-  bytes: usize,
-  register: usize,
-  table: usize,
-  shift: u64,
-  prefix: u64,
-  origin: f64,
-  perUnit: f64,
-): void {
-  for (let at = register; at < register + bytes; at += 8) {
-    const steps = (load<f64>(at) - origin) * perUnit;
-    if (steps >= -0.5 && steps < 4294967296.0)
-      count(table, <u64>reinterpret<u64>(steps + 6755399441055744.0) & 0xffffffff, shift, prefix);
+export function integerKeys(bytes: usize, keys: usize, register: usize, origin: f64, perUnit: f64): void {
+  // Adding 1.5 * 2^52 rounds to an integer and leaves it in the low bits.
+  const bias = f64x2.splat(6755399441055744.0);
+  for (let i: usize = 0; i < bytes; i += 16) {
+    const steps = f64x2.mul(f64x2.sub(v128.load(register + i), f64x2.splat(origin)), f64x2.splat(perUnit));
+    v128.store(keys + i, keepWhere(i64x2.sub(f64x2.add(steps, bias), bias), f64x2.eq(steps, steps)));
   }
 }
 
-export function tallyFloat32(bytes: usize, register: usize, table: usize, shift: u64, prefix: u64): void {
-  for (let at = register; at < register + bytes; at += 8) {
-    const x = load<f64>(at);
-    const bits = reinterpret<i32>(<f32>x);
-    if (abs(x) < Infinity) count(table, <u64>(<u32>(bits ^ ((bits >> 31) | i32.MIN_VALUE))), shift, prefix);
+export function float32Keys(bytes: usize, keys: usize, register: usize): void {
+  for (let i: usize = 0; i < bytes; i += 16) {
+    const x = v128.load(register + i);
+    const bits = f32x4.demote_f64x2_zero(x);
+    const key = v128.xor(bits, v128.or(i32x4.shr_s(bits, 31), i32x4.splat(i32.MIN_VALUE)));
+    v128.store(keys + i, keepWhere(i64x2.extend_low_i32x4_u(key), finiteMask(x)));
   }
 }
 
-export function tallyFloat64(bytes: usize, register: usize, table: usize, shift: u64, prefix: u64): void {
-  for (let at = register; at < register + bytes; at += 8) {
-    const bits = load<i64>(at);
-    if (abs(load<f64>(at)) < Infinity) count(table, <u64>(bits ^ ((bits >> 63) | i64.MIN_VALUE)), shift, prefix);
+export function float64Keys(bytes: usize, keys: usize, register: usize): void {
+  for (let i: usize = 0; i < bytes; i += 16) {
+    const x = v128.load(register + i);
+    const key = v128.xor(x, v128.or(i64x2.shr_s(x, 63), i64x2.splat(i64.MIN_VALUE)));
+    v128.store(keys + i, keepWhere(key, finiteMask(x)));
+  }
+}
+
+function increment(at: usize): void {
+  store<u32>(at, load<u32>(at) + 1);
+}
+
+/**
+ * Counts one 16-bit digit of the keys whose higher digits are `prefix`. Other keys are counted in four spare bins
+ * after the table, which is cheaper than a branch. `bins` is scratch space of half the keys' size.
+ */
+export function tally(bytes: usize, keys: usize, bins: usize, table: usize, shift: i32, prefix: u64): void {
+  const spare = i32x4(65536, 65537, 65538, 65539);
+  const wanted = i64x2.splat(prefix);
+  const invalid = i64x2.splat(-1);
+  for (let i: usize = 0; i < bytes; i += 32) {
+    const a = v128.load(keys + i);
+    const b = v128.load(keys + i, 16);
+    const digitsA = i64x2.shr_u(a, shift);
+    const digitsB = i64x2.shr_u(b, shift);
+    const fitsA = v128.andnot(i64x2.eq(i64x2.shr_u(digitsA, 16), wanted), i64x2.eq(a, invalid));
+    const fitsB = v128.andnot(i64x2.eq(i64x2.shr_u(digitsB, 16), wanted), i64x2.eq(b, invalid));
+    const digits = v128.and(i32x4.shuffle(digitsA, digitsB, 0, 2, 4, 6), i32x4.splat(0xffff));
+    const four = v128.bitselect(digits, spare, i32x4.shuffle(fitsA, fitsB, 0, 2, 4, 6));
+    v128.store(bins + (i >> 1), i32x4.add(i32x4.shl(four, 2), i32x4.splat(<i32>table)));
+  }
+  for (let at = bins; at < bins + (bytes >> 1); at += 16) {
+    const a = load<usize>(at);
+    const b = load<usize>(at, 4);
+    const c = load<usize>(at, 8);
+    const d = load<usize>(at, 12);
+    increment(a);
+    increment(b);
+    increment(c);
+    increment(d);
   }
 }

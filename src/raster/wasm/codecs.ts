@@ -1,63 +1,105 @@
-// AssemblyScript: TIFF's LZW and predictors. Callers leave 32 spare bytes after every buffer.
+// AssemblyScript: TIFF's LZW and predictors. Callers leave 64 spare bytes after every buffer.
 
 const CLEAR: u32 = 256;
 const END: u32 = 257;
-const TABLE = memory.data(4096 * 8, 16);
+const TABLE_SIZE: u32 = 4096;
+/** A writer may go on without clearing a full table. The entries past its end take the writes and are never read. */
+const SLOTS: u32 = 2 * TABLE_SIZE;
+/** Marks a copy whose last byte is its own first. */
+const OVERLAPS: u64 = 1 << 63;
+
+// A table entry and a copy are alike: an address in the low half, a length in the high.
+const TABLE = memory.data(SLOTS * 8, 16);
+const COPIES = memory.data(SLOTS * 8, 16);
 const LITERALS = memory.data(256 + 16, 16);
 
 export function heapBase(): usize {
   return (__heap_base + 15) & ~15;
 }
 
+function copyShort(out: usize, copy: u64): usize {
+  store<u64>(out, load<u64>(<usize>copy));
+  return out + <usize>(copy >> 32);
+}
+
+function copyAny(out: usize, end: usize, copy: u64): usize {
+  const from = <usize>copy;
+  const length = min(<usize>((copy & ~OVERLAPS) >> 32), end - out);
+  for (let i: usize = 0; i < length; i += 8) store<u64>(out + i, load<u64>(from + i));
+  store<u8>(out + length - 1, load<u8>(from + length - 1));
+  return out + length;
+}
+
+/** Makes the copies listed between two slots. Short ones go four at a time, so their addresses are known early. */
+function makeCopies(first: u32, last: u32, start: usize, end: usize): void {
+  let out = start;
+  for (let slot = first; slot < last && out < end; ) {
+    const at = COPIES + slot * 8;
+    const a = load<u64>(at);
+    const b = load<u64>(at, 8);
+    const c = load<u64>(at, 16);
+    const d = load<u64>(at, 24);
+    if (slot + 4 <= last && (a | b | c | d) >> 35 === 0) {
+      out = copyShort(copyShort(copyShort(copyShort(out, a), b), c), d);
+      slot += 4;
+    } else {
+      out = copyAny(out, end, a);
+      slot++;
+    }
+  }
+}
+
 /**
- * Returns the bytes written, or -1 for an invalid code. Every LZW string already stands in the output, so a table
- * entry is just its address and length, and decoding is copying. Literals point into a fixed row of all byte values,
- * which spares a branch that noisy imagery would mispredict.
+ * Returns the bytes written, or -1 for an invalid code. Every LZW string already stands in the output, so decoding
+ * is copying. Literals point into a fixed row of all byte values, which spares a branch that noisy imagery would
+ * mispredict. Codes of one width are first turned into a list of copies, and the copies made afterwards: in a single
+ * loop, each read waits for the address of the write before it.
  */
 export function lzw(source: usize, sourceLength: u32, target: usize, targetLength: u32): i32 {
-  for (let byte: u32 = 0; byte < 256; byte++) {
-    store<u8>(LITERALS + byte, byte);
-    store<u32>(TABLE + byte * 8, LITERALS + byte);
-    store<u32>(TABLE + byte * 8, 1, 4);
+  if (load<u64>(TABLE) === 0) {
+    for (let byte: u32 = 0; byte < 256; byte++) {
+      store<u8>(LITERALS + byte, byte);
+      store<u64>(TABLE + byte * 8, ((<u64>1) << 32) | (LITERALS + byte));
+    }
   }
-  const totalBits = <u64>sourceLength * 8;
   const end = target + targetLength;
   let out = target;
-  let bit: u64 = 0;
-  let width: u32 = 9;
-  let next: u32 = 258;
-  let previousLength: u32 = 0;
-  while (out < end && bit + width <= totalBits) {
-    const at = source + <usize>(bit >> 3);
-    const raw = load<u32>(at);
-    const word = (rotl<u32>(raw, 8) & 0x00ff00ff) | (rotr<u32>(raw, 8) & 0xff00ff00);
-    const code = (word << (<u32>bit & 7)) >> (32 - width);
-    bit += width;
-    if (code - CLEAR < 2) {
-      if (code === END) break;
-      width = 9;
-      next = 258;
-      previousLength = 0;
-      continue;
+  let input = source;
+  let bit: u32 = 0;
+  // The slot that the next code completes. The first code after a clear completes none, so it gets END's.
+  let slot = END;
+  let pending: u64 = 0;
+  while (out < end) {
+    input += bit >> 3;
+    bit &= 7;
+    const width = min<u32>(12, 32 - clz<u32>(slot + 1));
+    const available = (<u32>min<usize>(source + sourceLength - input, 1 << 20) * 8 - bit) / width;
+    if (available === 0) break;
+    const first = slot;
+    const last = min(slot + available, width < 12 ? (1 << width) - 1 : SLOTS - 4);
+    const start = out;
+    let code: u32 = 0;
+    for (; slot < last; slot++) {
+      const raw = load<u32>(input + (bit >> 3));
+      code = (((rotl<u32>(raw, 8) & 0x00ff00ff) | (rotr<u32>(raw, 8) & 0xff00ff00)) << (bit & 7)) >> (32 - width);
+      bit += width;
+      if (code - CLEAR < 2) break;
+      store<u64>(TABLE + slot * 8, pending);
+      let copy = load<u64>(TABLE + code * 8);
+      const length = copy >> 32;
+      if (code >= slot) {
+        // Whatever follows a full output is padding.
+        if (code > slot && out >= end) break;
+        if (code > slot) return -1;
+        copy |= OVERLAPS;
+      }
+      pending = ((length + 1) << 32) | out;
+      out += <usize>length;
+      store<u64>(COPIES + slot * 8, copy);
     }
-    if (previousLength !== 0 && next < 4096) {
-      store<u32>(TABLE + next * 8, out - previousLength);
-      store<u32>(TABLE + next * 8, previousLength + 1, 4);
-      next++;
-      if (next + 1 === 1 << width && width < 12) width++;
-    }
-    if (code >= next) return -1;
-    const from = load<u32>(TABLE + code * 8);
-    let length = load<u32>(TABLE + code * 8, 4);
-    store<u64>(out, load<u64>(from));
-    if (length > 8) {
-      length = min(length, <u32>(end - out));
-      for (let i: u32 = 8; i < length; i += 8) store<u64>(out + i, load<u64>(from + i));
-    }
-    // The newest entry may end with its own first byte, which the wide copy read too early.
-    if (code + 1 === next) store<u8>(out + length - 1, load<u8>(from + length - 1));
-    out += length;
-    previousLength = length;
+    makeCopies(first, slot, start, end);
+    if (code === END) break;
+    slot = code === CLEAR ? END : min(slot, TABLE_SIZE);
   }
   return <i32>(min(out, end) - target);
 }
