@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
-import { type Executor, inlineExecutor, ThreadPool } from "./executors.ts";
+import { type Executor, inlineExecutor } from "./executors.ts";
+import { ThreadPool } from "./thread-pool.ts";
 
 export interface EngineOptions {
   /** Worker threads; by default one for each core. With 0, all work runs on the calling thread. */

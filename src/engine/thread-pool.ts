@@ -1,0 +1,101 @@
+import { Worker } from "node:worker_threads";
+import { builtFile } from "../core/assets.ts";
+import { range } from "../core/collections.ts";
+import { EarthAgentError, messageOf } from "../core/errors.ts";
+import type { Executor } from "./executors.ts";
+import type { Task, TaskResult } from "./task.ts";
+import type { Reply } from "./worker.ts";
+
+interface Order {
+  readonly task: Task;
+  readonly signal?: AbortSignal;
+  readonly lost?: boolean;
+  resolve(result: TaskResult): void;
+  reject(error: unknown): void;
+}
+
+interface Thread {
+  readonly worker: Worker;
+  readonly orders: Order[];
+}
+
+/** A thread holds its next task while it works, so that it never waits for a busy main thread. */
+const ORDERS_PER_THREAD = 2;
+
+/**
+ * Worker threads that start at once and stay until closed. Idle ones do not keep the process alive.
+ * It is not piscina because that adds a quarter to the time until the first task runs.
+ */
+export class ThreadPool implements Executor {
+  readonly capacity: number;
+  private readonly waiting: Order[] = [];
+  private threads: Thread[];
+
+  constructor(private readonly size: number) {
+    this.capacity = 3 * size;
+    this.threads = range(size).map(() => this.startThread());
+  }
+
+  run(task: Task, signal?: AbortSignal): Promise<TaskResult> {
+    return new Promise((resolve, reject) => {
+      this.waiting.push({ task, signal, resolve, reject });
+      this.dispatch();
+    });
+  }
+
+  async close(): Promise<void> {
+    const closing = this.threads.splice(0);
+    const unfinished = [...this.waiting.splice(0), ...closing.flatMap(({ orders }) => orders.splice(0))];
+    await Promise.all(closing.map(({ worker }) => worker.terminate()));
+    for (const order of unfinished) order.reject(new EarthAgentError("cancelled", "Cancelled."));
+  }
+
+  private dispatch(): void {
+    for (let order = this.waiting[0]; order; order = this.waiting[0]) {
+      if (order.signal?.aborted) order.reject(new EarthAgentError("cancelled", "Cancelled."));
+      else {
+        if (this.threads.length < this.size) this.threads.push(this.startThread());
+        const { worker, orders } = this.threads.reduce((a, b) => (b.orders.length < a.orders.length ? b : a));
+        if (orders.length >= ORDERS_PER_THREAD) return;
+        try {
+          worker.postMessage(order.task);
+          orders.push(order);
+          worker.ref();
+        } catch (error) {
+          order.reject(error);
+        }
+      }
+      this.waiting.shift();
+    }
+  }
+
+  private startThread(): Thread {
+    const thread: Thread = { worker: new Worker(builtFile("worker.js"), { execArgv: [] }), orders: [] };
+    const { worker, orders } = thread;
+    let cause = "it exited";
+    worker.on("message", (reply: Reply) => {
+      const order = orders.shift();
+      if (orders.length === 0) worker.unref();
+      this.dispatch();
+      if ("done" in reply) order?.resolve(reply.done);
+      else order?.reject(new EarthAgentError(reply.failed.code, reply.failed.message));
+    });
+    worker.on("error", (error) => {
+      cause = messageOf(error);
+    });
+    worker.on("exit", () => {
+      this.threads = this.threads.filter((other) => other !== thread);
+      // Tasks are idempotent, so one that was lost with its thread gets a second chance.
+      for (const order of orders.splice(0)) {
+        if (!order.lost) this.waiting.push({ ...order, lost: true });
+        else
+          order.reject(
+            new EarthAgentError("internal", `A worker thread stopped twice: ${cause}.`, "Try fewer --workers."),
+          );
+      }
+      this.dispatch();
+    });
+    worker.unref();
+    return thread;
+  }
+}
