@@ -73,6 +73,10 @@ describe("another server's tools", () => {
       required: ["values"],
     });
     const { properties } = inputSchema(toolbox.catalogue.get("_1_a__echo_args"));
+    expect([properties.code.type, properties.limit.anyOf.map(({ type }) => type)]).toEqual([
+      "string",
+      ["integer", "null", "string"],
+    ]);
     expect(properties.at.anyOf[0].properties).toEqual({ x: { type: "number" }, next: {} });
     expect([properties.tags.anyOf[0].items, properties.page_size_.anyOf[0].default]).toEqual([{}, 5]);
   });

@@ -20,7 +20,7 @@ const LANDSAT = join(SHARED, "samples", "landsat8-c2l2-colombia");
 const FLAGS = ["--data", data, "--out", out, ...(HAS_SHARED ? ["--data", LANDSAT] : [])];
 const TOKEN = "a-token-for-this-test";
 /** Billions of pixels, so the call is always cancelled long before its end. */
-const LONG_CALL_FILES = 500;
+const LONG_CALL_FILES = 250;
 const longCall = (folder) => ({
   input_frp_paths: Array(LONG_CALL_FILES).fill("large.tif"),
   output_paths: range(LONG_CALL_FILES).map((index) => `${folder}/${index}.tif`),
@@ -62,7 +62,7 @@ describe.each(DOORS)("the official client over %s, revision %s", (door, revision
     const { tools } = await client.listTools();
     const annotations = Object.fromEntries(tools.map((tool) => [tool.name, tool.annotations.readOnlyHint]));
     expect(client.getNegotiatedProtocolVersion()).toBe(revision);
-    expect(tools.length).toBeLessThanOrEqual(20);
+    expect(tools).toHaveLength(18);
     expect(annotations).toMatchObject({
       mean: true,
       search_tools: true,
@@ -309,6 +309,16 @@ describe("the HTTP server", () => {
   ])("answers %j with %i", async (headers, status) => {
     expect(http.url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/mcp$/);
     expect(await statusOf(http.url, headers)).toBe(status);
+  });
+
+  test("makes room for new sessions by ending the one unused for longest", async () => {
+    const [idle, busy] = [await connect(httpTransport(http.url)), await connect(httpTransport(http.url))];
+    for (const count of [200, 100]) {
+      for (const _ of range(count)) await statusOf(http.url);
+      expect((await busy.call("mean", { x: [1] })).value).toBe(1);
+    }
+    await expect(idle.call("mean", { x: [1] })).rejects.toThrow(/session has ended/);
+    await Promise.all([idle.close(), busy.close()]);
   });
 
   test("demands its token when it has one", async () => {

@@ -60,7 +60,9 @@ export function loadConfig(named = process.env.EARTH_AGENT_CONFIG): Config {
     content = JSON.parse(readText(path));
   } catch (error) {
     // The parser's message quotes the file, which may hold secrets.
-    throw invalid(`is not valid JSON${/ at position \d+/.exec(messageOf(error))?.[0] ?? ""}`);
+    throw invalid(
+      `is not valid JSON${/ at position \d+/.exec(messageOf(error))?.[0] ?? ""} (comments, trailing commas and text around the braces are not allowed)`,
+    );
   }
   const { data, error } = schema.safeParse(content);
   if (data) return data;

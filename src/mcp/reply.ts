@@ -37,7 +37,8 @@ function summarized(outcome: Success, stored: string[], shorten: Shorten): Succe
 
 export async function outcomeReply(tool: string, outcome: Outcome, workspace: Workspace): Promise<CallToolResult> {
   const shorten: Shorten = (path) => workspace.nameOf(path);
-  const text = outcomeText(outcome, shorten);
+  const unknown = !outcome.ok && outcome.error.code === "unknown_tool";
+  const text = `${outcomeText(outcome, shorten)}${unknown ? " Here, search_tools shows the catalogue." : ""}`;
   if (!outcome.ok || fits(outcome))
     return { content: [{ type: "text", text }], structuredContent: { ...outcome }, isError: !outcome.ok };
   let path: string;

@@ -94,7 +94,10 @@ function offered(param: Param): JsonSchema {
   // Text stands for a reference or a pattern.
   const takesText = alternatives(own).some(({ type }) => type !== "boolean" && type !== "string");
   if (!takesText) return own;
-  return param.jsonSchema ? { anyOf: [own, TEXT] } : anyOf([own, TEXT]);
+  if (!param.jsonSchema) return anyOf([own, TEXT]);
+  // Another program's keywords all stay.
+  if (alternatives(own).some(({ type, enum: words }) => type === "string" && !words)) return own;
+  return own.anyOf && !own.type ? { ...own, anyOf: [...own.anyOf, TEXT] } : { anyOf: [own, TEXT] };
 }
 
 /** The schema of a tool's arguments, as models and MCP clients get it. */

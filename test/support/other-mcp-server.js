@@ -18,6 +18,7 @@ const TOOLS = {
         "page[size]": { type: "integer", default: 5 },
         at: { $ref: "#/$defs/Point" },
         tags: { type: "array" },
+        limit: { anyOf: [{ type: "integer" }, { type: "null" }], default: null },
       },
       anyOf: [{ properties: { code: { type: "string" } }, required: ["code"] }, { required: ["at"] }],
       $defs: { Point: point },
