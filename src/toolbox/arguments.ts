@@ -8,6 +8,7 @@ import type { Findings } from "./findings.ts";
 import type { Annotation, Label } from "./outcome.ts";
 import type { Param } from "./params.ts";
 import type { Referenced, Results } from "./references.ts";
+import { parameterMeant, tidyArguments } from "./repair.ts";
 import { exactSchema, signature, typeName } from "./schema.ts";
 import type { ToolDeclaration } from "./tool.ts";
 
@@ -42,9 +43,7 @@ function underDeclaredNames(
   const names = Object.keys(tool.params);
   const named = new Map<string, unknown>();
   for (const [key, value] of Object.entries(given)) {
-    const name = names.includes(key)
-      ? key
-      : names.find((other) => !literal && tool.params[other]?.aliases?.includes(key));
+    const name = names.includes(key) ? key : !literal && parameterMeant(key, tool);
     if (!name) {
       throw badArgument(
         `${tool.name} has no parameter ${quote(key)}.`,
@@ -133,10 +132,11 @@ function readArgument(
 export function readArguments(tool: ToolDeclaration, given: unknown, setting: ArgumentSetting): Argument[] {
   if (!isRecord(given)) {
     throw badArgument(
-      `The arguments of ${tool.name} are ${quote(given)}, not an object.`,
+      `The arguments of ${tool.name} are ${quote(given)}, not ${typeof given === "string" ? "whole JSON" : "an object"}.`,
       `Call it as ${signature(tool)}.`,
     );
   }
-  const named = underDeclaredNames(tool, (!setting.literal && tool.rewrite?.(given)) || given, setting);
+  const tidy = setting.literal ? given : tidyArguments(tool.rewrite?.(given) ?? given, tool, setting.findings);
+  const named = underDeclaredNames(tool, tidy, setting);
   return Object.entries(tool.params).map(([name, param]) => readArgument(tool, name, param, named.get(name), setting));
 }

@@ -1,7 +1,9 @@
 import { unique } from "../core/collections.ts";
 import { EarthAgentError } from "../core/errors.ts";
-import { quote } from "../core/json.ts";
-import { didYouMean } from "../core/text.ts";
+import { isRecord, quote } from "../core/json.ts";
+import { nearest } from "../core/text.ts";
+import { parameterMeant, toolMeant, wordsOf } from "./repair.ts";
+import { signature } from "./schema.ts";
 import type { Kit, Tool } from "./tool.ts";
 
 /** The tools on offer, by name and by kit. */
@@ -48,17 +50,47 @@ export class Catalogue {
     return this.byName.get(name);
   }
 
-  get(name: string): Tool {
+  /** The tool of this name, or the only one that a slip in it can mean. */
+  meant(name: string): Tool | undefined {
+    return this.find(name) ?? toolMeant(name, [...this.byName.values()]);
+  }
+
+  /** `given` are the arguments of the call, whose names help to tell which tool was wanted. */
+  get(name: string, given?: unknown): Tool {
     const tool = this.find(name);
     if (tool) return tool;
-    const hint = didYouMean(
-      name,
-      this.list().map((candidate) => candidate.name),
-    );
+    const close = this.nearest(name, isRecord(given) ? Object.keys(given) : []);
+    const calls = close.map((each) => `${signature(each)}: ${each.summary}`);
     throw new EarthAgentError(
       "unknown_tool",
       `There is no tool named ${quote(name)}.`,
-      `${hint}Choose one from the catalogue ("earth-agent tools").`,
+      close.length > 0
+        ? `The nearest: ${close.map((each) => each.name).join(", ")}.\n${calls.join("\n")}`
+        : "Choose one from the catalogue of tools.",
     );
+  }
+
+  /** By spelling, by the rarer words of name and summary, and by the parameters that were given. */
+  private nearest(name: string, keys: readonly string[]): Tool[] {
+    const tools = this.list();
+    const spelled = nearest(
+      name,
+      tools.map((tool) => tool.name),
+    );
+    const stems = (text: string): string[] => wordsOf(text).map((word) => word.replace(/s$/, "").slice(0, 6));
+    const vocabularies = tools.map((tool) => new Set(stems(`${tool.name} ${tool.summary}`)));
+    const words = unique(stems(name.slice(0, 200)));
+    const weights = words.map((word) => vocabularies.filter((known) => known.has(word)).length ** -0.5);
+    const scored = tools.map((tool, index) => {
+      const shared = words.reduce(
+        (sum, word, at) => sum + (vocabularies[index]?.has(word) ? (weights[at] ?? 0) : 0),
+        0,
+      );
+      const spelling = spelled.includes(tool.name) ? 0.5 - 0.1 * spelled.indexOf(tool.name) : 0;
+      const taken = keys.filter((key) => Object.hasOwn(tool.params, key) || parameterMeant(key, tool)).length;
+      return { tool, score: shared + spelling + taken / (keys.length || 1) };
+    });
+    const best = scored.filter(({ score }) => score > 0.25).sort((a, b) => b.score - a.score);
+    return best.slice(0, 3).map(({ tool }) => tool);
   }
 }

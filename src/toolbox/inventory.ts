@@ -34,7 +34,7 @@ export interface Inventory {
   readonly others: readonly string[];
 }
 
-const DATE_OR_SERIAL =
+export const DATE_OR_SERIAL =
   /(?:19|20)\d\d(?:[-_.]\d{1,4}(?![a-z\d])){1,4}|(?<![a-z]{2}|\d)\d{4,}(?:T\d{6})?|(?<=[a-z]{2})\d{4,}/gi;
 const SIDECAR = /\.(aux\.xml|ovr|msk|[a-z]{2}w|wld|shx|dbf|prj|cpg)$/i;
 
@@ -43,14 +43,23 @@ function escapeGlob(name: string): string {
 }
 
 /** A pattern for the names, which agree outside their dates and serials. The parts that never vary stay. */
-function patternFor(names: readonly string[]): string {
-  const parts = names.map((name) => name.match(DATE_OR_SERIAL) ?? []);
+export function patternFor(names: readonly string[], varying = DATE_OR_SERIAL): string {
+  const parts = names.map((name) => escapeGlob(name).match(varying) ?? []);
   let index = 0;
-  const kept = escapeGlob(present(names[0])).replace(DATE_OR_SERIAL, (part) => {
+  const kept = escapeGlob(present(names[0])).replace(varying, (part) => {
     const position = index++;
     return parts.every((other) => other[position] === part) ? part : "*";
   });
   return kept.replace(/\*(?:[-_.]\*)+/g, "*");
+}
+
+export async function openFile(workspace: Workspace, name: string, path: string): Promise<InventoryFile> {
+  const raster = await openWithin(workspace, path);
+  return { name, raster, date: dateOf(raster), meaning: meaningOf(raster, 0) };
+}
+
+export function isOtherFile(name: string): boolean {
+  return !hasRasterExtension(name) && !SIDECAR.test(name);
 }
 
 /** Opens the header of every raster in the data folders, and groups them. */
@@ -62,8 +71,7 @@ export async function takeInventory(workspace: Workspace): Promise<Inventory> {
   const rasters = entries.filter(({ name }) => hasRasterExtension(name));
   await mapInOrder(rasters, 1, async ({ name, path }) => {
     try {
-      const raster = await openWithin(workspace, path);
-      files.push({ name, raster, date: dateOf(raster), meaning: meaningOf(raster, 0) });
+      files.push(await openFile(workspace, name, path));
     } catch (error) {
       unreadable.push({ name, reason: toFailure(error).message });
     }
@@ -72,11 +80,11 @@ export async function takeInventory(workspace: Workspace): Promise<Inventory> {
     pattern: patternFor(members.map(({ name }) => name)),
     files: members.toSorted((a, b) => (a.date ?? "").localeCompare(b.date ?? "", "en")),
   }));
-  const others = entries.map(({ name }) => name).filter((name) => !hasRasterExtension(name) && !SIDECAR.test(name));
+  const others = entries.map(({ name }) => name).filter(isOtherFile);
   return { groups, unreadable, others };
 }
 
-function describeContent({ meaning, raster }: InventoryFile): string {
+export function describeContent({ meaning, raster }: InventoryFile): string {
   const { product, quantity, unit, scaledBy } = meaning;
   const what = product ?? (quantity && QUANTITIES[quantity].label);
   const bands = raster.bands.length > 1 ? `${raster.bands.length} bands of ` : "";
@@ -89,15 +97,22 @@ function describeContent({ meaning, raster }: InventoryFile): string {
   return facts.filter(Boolean).join(", ");
 }
 
+export function describeSize({ raster: { grid } }: InventoryFile): string {
+  const pixel = grid.geotransform ? `, pixel ${brief(Math.hypot(grid.geotransform[1], grid.geotransform[4]), 4)}` : "";
+  return `${grid.width} x ${grid.height}, ${describeCrs(grid.crs)}${pixel}`;
+}
+
+export function describeOthers(others: readonly string[]): string[] {
+  const kinds = [...groupBy(others, (name) => extname(name) || name)].map(([kind, names]) =>
+    names.length > 1 ? `${names.length} ${kind}` : present(names[0]),
+  );
+  return kinds.length > 0 ? [`Other files: ${listSome(kinds, 6)}`] : [];
+}
+
 export function describeGroup({ pattern, files }: FileGroup): string {
   const dates = unique(files.flatMap(({ date }) => date ?? []));
   const span = dates.length > 1 ? `${dates[0]} to ${dates.at(-1)}` : dates[0];
-  const grids = files.map(({ raster: { grid } }) => {
-    const pixel = grid.geotransform
-      ? `, pixel ${brief(Math.hypot(grid.geotransform[1], grid.geotransform[4]), 4)}`
-      : "";
-    return `${grid.width} x ${grid.height}, ${describeCrs(grid.crs)}${pixel}`;
-  });
+  const grids = files.map(describeSize);
   const contents = [...groupBy(files, describeContent)].map(([content, some], _, all) =>
     all.length > 1 ? `${some.length} ${content}` : content,
   );
@@ -112,9 +127,5 @@ export function describeInventory(
   if (groups.length > mostGroups) lines.push(`… and ${plural(groups.length - mostGroups, "more group")}`);
   if (groups.length === 0) lines.push("No readable rasters.");
   if (unreadable.length > 0) lines.push(`Unreadable: ${listSome(unreadable.map(({ name }) => name))}`);
-  const kinds = [...groupBy(others, (name) => extname(name) || name)].map(([kind, names]) =>
-    names.length > 1 ? `${names.length} ${kind}` : present(names[0]),
-  );
-  if (kinds.length > 0) lines.push(`Other files: ${listSome(kinds, 6)}`);
-  return lines.join("\n");
+  return [...lines, ...describeOthers(others)].join("\n");
 }

@@ -10,6 +10,7 @@ import { dateOf } from "../sensors/meaning.ts";
 import type { Argument } from "./arguments.ts";
 import type { Findings } from "./findings.ts";
 import type { Dataset, RasterRules } from "./params.ts";
+import { relocator } from "./relocate.ts";
 import { isPattern, type Workspace } from "./workspace.ts";
 
 /** One input file. An error is kept rather than thrown, since pairing may yet leave the file out. */
@@ -107,7 +108,14 @@ export async function selectFiles(argument: Argument, setting: SelectionSetting)
     literal
       ? new EarthAgentError("not_found", `There is no ${what} ${quote(name, 300)}.`)
       : workspace.notFound(name, what);
-  const expansions = names.map((name) => ({ name, found: expand(name, role?.kind ?? "file", setting) }));
+  const [kind, relocate] = [role?.kind ?? "file", relocator(workspace)];
+  const elsewhere = (name: string): ReturnType<typeof expand> => {
+    const meant = literal ? undefined : relocate(name);
+    const found = meant === undefined ? undefined : expand(meant, kind, setting);
+    if (found) setting.findings.note("found under another folder prefix than the one given.", name);
+    return found;
+  };
+  const expansions = names.map((name) => ({ name, found: expand(name, kind, setting) ?? elsewhere(name) }));
   const paths = expansions.flatMap(({ found }) => found?.paths ?? []);
   if (role?.kind === "raster") foresee(paths.reduce((bytes, path) => bytes + statSync(path).size, 0));
   const groups = await mapInOrder(expansions, OPEN_AT_ONCE, async ({ name, found }): Promise<Item[]> => {

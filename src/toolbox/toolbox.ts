@@ -1,6 +1,6 @@
 import { mapInOrder, unique } from "../core/collections.ts";
-import { throwIfCancelled, toFailure } from "../core/errors.ts";
-import { type JsonObject, toJson } from "../core/json.ts";
+import { EarthAgentError, throwIfCancelled, toFailure } from "../core/errors.ts";
+import { isRecord, type JsonObject, quote, toJson } from "../core/json.ts";
 import type { Engine } from "../engine/engine.ts";
 import { POLICIES, type Policy, type Profile } from "../engine/policy.ts";
 import { type Argument, readArguments } from "./arguments.ts";
@@ -12,6 +12,7 @@ import { Findings } from "./findings.ts";
 import type { Outcome, Progress, Success } from "./outcome.ts";
 import { Outputs } from "./outputs.ts";
 import { Results } from "./references.ts";
+import { parseArguments } from "./repair.ts";
 import { planScenes, type ScenePlan } from "./scenes.ts";
 import { type Selection, selectFiles } from "./selection.ts";
 import type { Tool } from "./tool.ts";
@@ -63,6 +64,12 @@ function spelledOut(args: readonly Argument[], selections: readonly Selection[],
   return Object.fromEntries(entries);
 }
 
+/** Read from the arguments as given, since a call may fail before they are understood. */
+function outputsNamed(given: unknown): string[] {
+  const values = Object.entries(isRecord(given) ? given : {}).filter(([key]) => /^(output|save)/i.test(key));
+  return values.flatMap(([, value]) => value).filter((value) => typeof value === "string");
+}
+
 /** What every call passes through, from any door. One toolbox serves one run, batch or connection. */
 export class Toolbox {
   readonly catalogue: Catalogue;
@@ -90,9 +97,11 @@ export class Toolbox {
     let resolved: JsonObject | undefined;
     try {
       throwIfCancelled(options.signal);
-      const tool = this.catalogue.get(name);
       const { literal } = this.setting;
-      const args = readArguments(tool, given, { profile: policy.profile, results: this.results, findings, literal });
+      const tool = this.toolNamed(name, given);
+      if (tool.name !== name) findings.note(`Read ${name} as ${tool.name}: ${tool.summary}`);
+      const parsed = typeof given === "string" && !literal ? await parseArguments(given, findings) : given;
+      const args = readArguments(tool, parsed, { profile: policy.profile, results: this.results, findings, literal });
       for (const argument of args) {
         const { role } = argument.param;
         if (!role || role.kind === "output" || argument.value === undefined) continue;
@@ -104,10 +113,19 @@ export class Toolbox {
       outcome = JSON.parse(JSON.stringify({ ok: true, id, ...result, ...findings.report() })) as Success;
     } catch (error) {
       outcome = { ok: false, id, error: toFailure(error) };
+      for (const output of outputsNamed(given)) this.workspace.noteUnwritten(output);
     }
     this.results.keep(outcome);
     const read = selections.flatMap(({ items }) => items.filter(({ error }) => !error).map(({ path }) => path));
     return { outcome, resolved, inputs: unique(read) };
+  }
+
+  private toolNamed(name: string, given: unknown): Tool {
+    const { catalogue, literal } = this.setting;
+    if (!literal) return catalogue.meant(name) ?? catalogue.get(name, given);
+    const tool = catalogue.find(name);
+    if (!tool) throw new EarthAgentError("unknown_tool", `There is no tool named ${quote(name)}.`);
+    return tool;
   }
 
   private async run(

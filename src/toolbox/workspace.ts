@@ -29,6 +29,7 @@ export class Workspace {
   private readonly outRoot: string;
   private readonly confined: boolean;
   private readonly written = new Set<string>();
+  private readonly unwritten = new Set<string>();
 
   constructor({ data, out, outRoot = out, confined }: WorkspaceOptions) {
     for (const folder of data) {
@@ -46,6 +47,19 @@ export class Workspace {
 
   wrote(path: string): boolean {
     return this.written.has(path);
+  }
+
+  writtenFiles(): string[] {
+    return [...this.written];
+  }
+
+  /** Remembers an output of a call that failed, so that no data file of the same name is later taken for it. */
+  noteUnwritten(name: string): void {
+    this.unwritten.add(basename(name.replaceAll("\\", "/")));
+  }
+
+  awaits(fileName: string): boolean {
+    return this.unwritten.has(fileName);
   }
 
   /** The shortest name by which a later call can refer to a file. */
@@ -130,12 +144,13 @@ export class Workspace {
     const hint = deeper
       ? `Files in sub-folders do: try ${quote(`**/${name}`)}. `
       : didYouMean(isAbsolute(name) ? basename(name) : name, candidates);
+    const cause = this.awaits(basename(name)) ? "The call that was to write it failed: mend that first. " : hint;
     const problem = `${pattern ? `No ${what} matches` : `There is no ${what}`} ${quote(given, 300)}`;
     const place = isAbsolute(name) ? "" : ` in ${this.data.join(" or ")}`;
     return new EarthAgentError(
       "not_found",
       `${problem}${place}.`,
-      `${hint}Check the name, or see what is there with find_files.`,
+      `${cause}Check the name, or see what is there with find_files.`,
     );
   }
 
