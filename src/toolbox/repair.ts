@@ -54,9 +54,9 @@ export function parameterMeant(given: string, { params }: ToolDeclaration): stri
 /** `above: false` for `mode: "below"`, and the reverse. */
 function sideMeant(key: string, value: unknown, { params }: ToolDeclaration): [string, unknown] | undefined {
   if (key === "mode" && params.above && (value === "above" || value === "below")) return ["above", value === "above"];
-  const sides = params.mode && exactSchema(params.mode).enum?.toSorted().join();
-  if (key !== "above" || typeof value !== "boolean" || sides !== "above,below") return undefined;
-  return ["mode", value ? "above" : "below"];
+  if (key !== "above" || typeof value !== "boolean" || !params.mode) return undefined;
+  const side = value ? "above" : "below";
+  return exactSchema(params.mode).enum?.includes(side) ? ["mode", side] : undefined;
 }
 
 /** Takes off a wrapper, drops what could not change the result, and respells a side. */
