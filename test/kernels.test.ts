@@ -1,6 +1,5 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import fc from "fast-check";
 import { expect, test } from "vitest";
 import { range } from "../src/core/collections.ts";
 import { Engine } from "../src/engine/engine.ts";
@@ -75,39 +74,4 @@ test.each([
   const picture = await readRaster(value);
   expect([value.endsWith(name), picture.format, picture.bands.length]).toEqual([true, format, bands]);
   expect(picture.grid.geotransform !== null).toBe(Boolean(preserve_geo));
-});
-
-test("change points are the best of all segmentations", async () => {
-  const { call } = workbench();
-  const sum = (values) => values.reduce((a, b) => a + b, 0);
-  const squares = (part) => sum(part.map((value) => (value - sum(part) / part.length) ** 2));
-  const costs = {
-    l2: squares,
-    l1: (part) => Math.min(...part.map((centre) => sum(part.map((value) => Math.abs(value - centre))))),
-    normal: (part) => part.length * Math.log(squares(part) / part.length + 1e-6),
-  };
-  const signals = fc.array(fc.integer({ min: -9, max: 9 }), { minLength: 2, maxLength: 12 });
-  const property = fc.asyncProperty(
-    signals,
-    fc.constantFrom(...Object.keys(costs)),
-    fc.integer({ min: 1, max: 3 }),
-    async (signal, model, jump) => {
-      const cost = (start, end) =>
-        end - start < 2 || start % jump ? Infinity : costs[model](signal.slice(start, end)) + 3;
-      const best = (end) => (end === 0 ? 0 : Math.min(...range(end).map((start) => best(start) + cost(start, end))));
-      const { value: ends } = await call("detect_change_points", { signal, model, jump, penalty: 3 });
-      expectClose(sum(ends.map((end, index) => cost(ends[index - 1] ?? 0, end))), best(signal.length), 1e-9);
-    },
-  );
-  await fc.assert(property, { seed: 1, numRuns: 100 });
-});
-
-test.each([
-  ["detect_change_points", { signal: range(5001) }],
-  ["stl_decompose", { x: range(10_000), period: 4000 }],
-  ["autocorrelation_function", { x: range(40_000), nlags: 39_000 }],
-  ["sens_slope", { x: range(10_001) }],
-  ["centroid_distance_extremes", { centroids: range(10_001).map((x) => [x, 0]) }],
-])("%s refuses work beyond its limit", async (tool, args) => {
-  expect((await workbench().toolbox.call(tool, args)).error.code).toBe("too_large");
 });

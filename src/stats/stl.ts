@@ -2,33 +2,39 @@ import { range } from "../core/collections.ts";
 import { median } from "./trend.ts";
 
 const SEASONAL_SPAN = 7;
+/** Two periods fit exactly. Residuals this small beside the values are rounding, and must not mark outliers. */
+const ROUNDING = 1e-10;
 
 /** The locally weighted line through the `span` points around `at`; NaN where all of their weights are 0. */
 function loessAt(y: readonly number[], span: number, at: number, robustness?: readonly number[]): number {
   const first = Math.max(0, Math.min(at - (span - 1) / 2, y.length - span));
   const last = Math.min(y.length, first + span) - 1;
   const reach = Math.max(at - first, last - at) + Math.floor(Math.max(0, span - y.length) / 2);
-  const weights = new Float64Array(last - first + 1);
-  let [total, centre, level] = [0, 0, 0];
+  // Sums about the point itself and the first value stay accurate far from zero.
+  const base = y[first] as number;
+  let total = 0;
+  let sumD = 0;
+  let sumDD = 0;
+  let sumY = 0;
+  let sumDY = 0;
   for (let i = first; i <= last; i++) {
-    const distance = Math.abs(i - at);
+    const d = i - at;
+    const distance = Math.abs(d);
     if (distance > 0.999 * reach) continue;
     const ratio = distance <= 0.001 * reach ? 0 : distance / reach;
     const closeness = 1 - ratio * ratio * ratio;
-    const weight = closeness * closeness * closeness * (robustness?.[i] ?? 1);
-    weights[i - first] = weight;
+    const weight = closeness * closeness * closeness * (robustness ? (robustness[i] as number) : 1);
+    const weighted = weight * ((y[i] as number) - base);
     total += weight;
-    centre += weight * i;
-    level += weight * (y[i] as number);
+    sumD += weight * d;
+    sumDD += weight * d * d;
+    sumY += weighted;
+    sumDY += weighted * d;
   }
-  [centre, level] = [centre / total, level / total];
-  let [variance, covariance] = [0, 0];
-  for (let i = first; i <= last; i++) {
-    const leverage = ((weights[i - first] as number) / total) * (i - centre);
-    variance += leverage * (i - centre);
-    covariance += leverage * ((y[i] as number) - level);
-  }
-  return Math.sqrt(variance) > 0.001 * (y.length - 1) ? level + (covariance / variance) * (at - centre) : level;
+  const [centre, level] = [sumD / total, sumY / total];
+  const variance = sumDD / total - centre * centre;
+  const slope = Math.sqrt(variance) > 0.001 * (y.length - 1) ? (sumDY / total - centre * level) / variance : 0;
+  return base + level - slope * centre;
 }
 
 const orElse = (fit: number, fallback: number): number => (Number.isNaN(fit) ? fallback : fit);
@@ -60,12 +66,10 @@ function movingAverage(y: readonly number[], length: number): number[] {
   });
 }
 
-function bisquare(residuals: readonly number[]): number[] {
+function bisquare(residuals: readonly number[], noise: number): number[] {
   const sizes = residuals.map(Math.abs);
-  const limit = 6 * median(sizes);
-  return sizes.map((size) =>
-    limit === 0 || size <= 0.001 * limit ? 1 : size > 0.999 * limit ? 0 : (1 - (size / limit) ** 2) ** 2,
-  );
+  const limit = Math.max(6 * median(sizes), noise);
+  return sizes.map((size) => (size <= 0.001 * limit ? 1 : size > 0.999 * limit ? 0 : (1 - (size / limit) ** 2) ** 2));
 }
 
 const minus = (a: readonly number[], b: readonly number[]): number[] => a.map((value, i) => value - (b[i] as number));
@@ -78,10 +82,11 @@ export function stl(
   robust: boolean,
 ): Record<"trend" | "seasonal" | "resid", number[]> {
   const trendSpan = oddAtLeast((1.5 * period) / (1 - 1.5 / SEASONAL_SPAN));
+  const noise = ROUNDING * x.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
   const [rounds, passes] = robust ? [16, 2] : [1, 5];
   let [trend, seasonal, resid] = [x.map(() => 0), x.map(() => 0), [...x]];
   for (let round = 0; round < rounds; round++) {
-    const robustness = round > 0 ? bisquare(resid) : undefined;
+    const robustness = round > 0 ? bisquare(resid, noise) : undefined;
     for (let pass = 0; pass < passes; pass++) {
       const cycles = smoothCycles(minus(x, trend), period, robustness);
       const averaged = [period, period, 3].reduce((series, length) => movingAverage(series, length), cycles);

@@ -5,10 +5,17 @@ import { plural } from "../../core/text.ts";
 import { stl } from "../../stats/stl.ts";
 import { isConstant, meanOf, summarizeValues } from "../../stats/summary.ts";
 import { fitLine } from "../../stats/trend.ts";
-import type { ToolContext } from "../../toolbox/context.ts";
 import { boolean, integer, number, series } from "../../toolbox/params.ts";
 import { annotated, defineTool } from "../../toolbox/tool.ts";
-import { requireComplete, requireValues, type Series, samplesOf, valuesOf, warnIfUneven } from "../common/series.ts";
+import {
+  followsOriginal,
+  requireComplete,
+  requireValues,
+  type Series,
+  samplesOf,
+  valuesOf,
+  warnIfUneven,
+} from "../common/series.ts";
 
 const NOT_CYCLICAL = "Data is not cyclical";
 const AVERAGE_FIRST = "Average the series by period first.";
@@ -26,16 +33,11 @@ function correlations(values: Series, lags: number): number[] {
   return sums.map((sum) => sum / (sums[0] as number));
 }
 
-/** The originals crash on a missing value. */
-function followsOriginal(values: Series, context: ToolContext): boolean {
-  return context.profile === "earthbench" && !values.includes(null);
-}
-
 export const decomposition = defineTool({
   name: "stl_decompose",
   summary: "Splits a series into {trend, seasonal, resid} by STL.",
   details:
-    "Each part is as long as the series, and they add up to it. The values must be evenly spaced, with none missing, and span two periods. The smoothing spans are those of statsmodels.",
+    "Each part is as long as the series, and they add up to it. The values must be evenly spaced, with none missing, and span two periods; with fewer than four, the robust fit is unstable. The smoothing spans are those of statsmodels.",
   source: "Cleveland, Cleveland, McRae and Terpenning (1990), Journal of Official Statistics 6.",
   params: {
     x: series("The values, in time order."),

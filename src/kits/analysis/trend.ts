@@ -3,7 +3,7 @@ import { requireWithin } from "../../core/limits.ts";
 import { fitLine, mannKendall, median, pairwiseSlopes, type Sample } from "../../stats/trend.ts";
 import { boolean, optional, series } from "../../toolbox/params.ts";
 import { annotated, defineTool } from "../../toolbox/tool.ts";
-import { requireValues, samplesOf, valuesOf, warnIfUneven } from "../common/series.ts";
+import { followsOriginal, requireValues, samplesOf, valuesOf, warnIfUneven } from "../common/series.ts";
 
 const SIGNIFICANCE = 0.05;
 const USE_TRUE_DATES = 'For a slope per year, call compute_linear_trend with x set to "$ID.years".';
@@ -32,7 +32,7 @@ export const linearTrend = defineTool({
     requireValues("y", samples.length, 1);
     const [[first]] = samples as [Sample];
     if (samples.every(([position]) => position === first)) {
-      if (context.profile === "standard")
+      if (!followsOriginal([...y, ...(x ?? [])], context))
         throw badArgument("The values lie at fewer than two distinct x.", "A line needs two.");
       // The original's solver returns the shortest of the many solutions.
       const mean = samples.reduce((sum, [, value]) => sum + value, 0) / samples.length;
@@ -75,7 +75,7 @@ export const sensSlope = defineTool({
     warnIfUneven("x", context, USE_TRUE_DATES);
     const slopes = pairwiseSlopes(samples);
     const { unit } = context.originOf("x");
-    const listed = include_slopes ?? context.choose({ standard: false, earthbench: true });
+    const listed = include_slopes ?? followsOriginal(x, context);
     return annotated([median(slopes), listed ? slopes : []], { unit: unit && `${unit}/step` });
   },
 });

@@ -49,3 +49,8 @@ export function requireComplete(param: string, series: Series): number[] {
     "Fill the gaps, or use a part without any.",
   );
 }
+
+/** The originals crash on a missing value, so `earthbench` then gives the standard result. */
+export function followsOriginal(series: Series, context: ToolContext): boolean {
+  return context.profile === "earthbench" && !series.includes(null);
+}

@@ -39,7 +39,9 @@ export const fireMapTools = [
     async run({ file_path: image, output_path, threshold_percentile, uint8: stretch }, given) {
       const context = forSingleBands([image], given);
       const pixels = await ImagePixels.of(context, image, { stretch });
-      const found = await pixels.percentile(threshold_percentile, (x) => `keep(${x}, ${x} > 0)`);
+      // The original ranks +Inf with the rest, while percentiles take only finite values.
+      const ranked = (x: string): string => context.choose({ standard: x, earthbench: `min(${x}, 3e38)` });
+      const found = await pixels.percentile(threshold_percentile, (x) => `keep(${ranked(x)}, ${x} > 0)`);
       const threshold = found || 0;
       const job = pixels.job((x) => (found ? `${x} >= threshold` : `${x} > 0`), { threshold });
       return annotated([await context.write(output_path, job, ZERO_ONE_MASK), threshold], {

@@ -15,7 +15,7 @@ import type { Sample } from "../../stats/trend.ts";
 import type { ToolContext } from "../../toolbox/context.ts";
 import { boolean, integer, series, shaped } from "../../toolbox/params.ts";
 import { type Annotated, annotated, defineTool, type ToolDeclaration } from "../../toolbox/tool.ts";
-import { requireValues, type Series, samplesOf, valuesOf } from "../common/series.ts";
+import { followsOriginal, requireValues, type Series, samplesOf, valuesOf } from "../common/series.ts";
 
 const x = series("The numbers; null is a missing value.");
 const bias = boolean("False corrects for the size of the sample.", { default: true });
@@ -95,7 +95,7 @@ export const listTools = [
     params: { x, bias },
     run(args, context) {
       const summary = summarize(args.x, context);
-      if (context.profile === "standard") return args.bias ? skewnessOf(summary) : adjustedSkewnessOf(summary);
+      if (!followsOriginal(args.x, context)) return args.bias ? skewnessOf(summary) : adjustedSkewnessOf(summary);
       if (isConstant(summary)) return 0;
       const n = summary.count;
       return args.bias
@@ -111,13 +111,12 @@ export const listTools = [
     params: { x, bias, fisher: boolean("Subtract 3.", { default: true }) },
     run(args, context) {
       const summary = summarize(args.x, context);
-      if (isConstant(summary)) return context.choose({ standard: null, earthbench: 0 });
+      const original = followsOriginal(args.x, context);
+      if (isConstant(summary)) return original ? 0 : null;
       const excess = adjustedExcessKurtosisOf(summary);
       // The original takes 3 off a value that is an excess already.
-      const adjusted = context.choose({
-        standard: excess + 3,
-        earthbench: summary.count > 3 ? excess : overSampleDeviation(summary, 4),
-      });
+      const originalAdjusted = summary.count > 3 ? excess : overSampleDeviation(summary, 4);
+      const adjusted = original ? originalAdjusted : excess + 3;
       return (args.bias ? kurtosisOf(summary) : adjusted) - (args.fisher ? 3 : 0);
     },
   }),
