@@ -1,4 +1,5 @@
 // Writes docs/tools/, one page a kit, from the tools' declarations. With --check it only fails if a page is stale.
+import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -37,7 +38,12 @@ const prose = (text) => text.replace(/[*<[]/g, "\\$&");
 const code = (text) => `\`${text}\``;
 const row = (cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
 const table = (head, rows) => [head, head.map(() => "---"), ...rows].map(row).join("\n");
-const page = (blocks) => `${[GENERATED, ...blocks].filter(Boolean).join("\n\n")}\n`;
+/** `npm run check` formats Markdown too, so a page must already be as the formatter leaves it. */
+const page = (blocks) =>
+  execFileSync(process.execPath, ["node_modules/@biomejs/biome/bin/biome", "format", "--stdin-file-path=page.md"], {
+    input: [GENERATED, ...blocks].filter(Boolean).join("\n\n"),
+    encoding: "utf8",
+  });
 const listed = (kit) => kit.tools.filter((tool) => !tool.hidden);
 
 function parameterRow([name, param]) {
