@@ -58,7 +58,8 @@ function spell(value: Json, unit: string | undefined): string {
 /** `{{$id|format:option}}` */
 const FORMATS: Record<string, (found: Referenced, option: string, results: Results) => string> = {
   /** The option is the unit, where the tools could not know it. */
-  value: ({ value, unit }, option) => spell(value, option || unit),
+  value: ({ value, unit }, option) =>
+    spell(Array.isArray(value) && value.length === 1 ? (value[0] as Json) : value, option || unit),
   series: ({ value, labels, unit }, option) =>
     asList(value)
       .map(
@@ -67,7 +68,7 @@ const FORMATS: Record<string, (found: Referenced, option: string, results: Resul
       )
       .join("\n"),
   /** The dates that a per-file result has a value for. */
-  dates: ({ value, labels = [] }) => {
+  dates: ({ value, label, labels = label ? [label] : [] }) => {
     const dates = labels
       .filter(({ valid }, index) => asList(value)[index] !== null && valid !== 0)
       .map(({ date }) => date);
