@@ -6,6 +6,7 @@ export default defineConfig({
     testTimeout: 60_000,
     hookTimeout: 60_000,
     isolate: false,
+    maxWorkers: 2,
     globalSetup: "test/support/scratch-root.ts",
   },
 });

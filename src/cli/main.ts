@@ -3,7 +3,10 @@ import { packageVersion } from "../core/assets.ts";
 import { toFailure } from "../core/errors.ts";
 import { addAskCommands } from "./commands/ask.ts";
 import { addBenchCommands } from "./commands/bench.ts";
+import { addDemoCommand } from "./commands/demo.ts";
 import { addMcpCommand } from "./commands/mcp.ts";
+import { addReportCommand } from "./commands/report.ts";
+import { addServeCommand } from "./commands/serve.ts";
 import { addSetupCommand } from "./commands/setup.ts";
 import { addToolCommands } from "./commands/tools.ts";
 import { EXIT } from "./options.ts";
@@ -16,7 +19,17 @@ const program = new Command("earth-agent")
   .showHelpAfterError("(add --help for usage)")
   .exitOverride();
 
-for (const add of [addAskCommands, addToolCommands, addMcpCommand, addBenchCommands, addSetupCommand]) add(program);
+for (const add of [
+  addAskCommands,
+  addDemoCommand,
+  addToolCommands,
+  addReportCommand,
+  addServeCommand,
+  addMcpCommand,
+  addBenchCommands,
+  addSetupCommand,
+])
+  add(program);
 
 // The model SDK would print its advice on standard output, which holds only results.
 Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });

@@ -1,11 +1,18 @@
 import type { Kit } from "../toolbox/tool.ts";
+import { algebraKit } from "./algebra/kit.ts";
 import { analysisKit } from "./analysis/kit.ts";
+import { catalogKit } from "./catalog/kit.ts";
 import { dataKit } from "./data/kit.ts";
+import { figuresKit } from "./figures/kit.ts";
+import { gridsKit } from "./grids/kit.ts";
 import { indexKit } from "./index/kit.ts";
 import { inversionKit } from "./inversion/kit.ts";
 import { perceptionKit } from "./perception/kit.ts";
+import { sensorsKit } from "./sensors/kit.ts";
 import { statisticsKit } from "./statistics/kit.ts";
+import { timeKit } from "./time/kit.ts";
 import { visionKit } from "./vision/kit.ts";
+import { zonesKit } from "./zones/kit.ts";
 
 export const BUILT_IN_KITS: readonly Kit[] = [
   dataKit,
@@ -15,4 +22,11 @@ export const BUILT_IN_KITS: readonly Kit[] = [
   analysisKit,
   statisticsKit,
   visionKit,
+  sensorsKit,
+  gridsKit,
+  algebraKit,
+  zonesKit,
+  timeKit,
+  catalogKit,
+  figuresKit,
 ];

@@ -24,7 +24,8 @@ function sampleReader(block: Uint8Array, { bits, format, bigEndian }: Layout): (
   if (bits === 64 && format === "int") return (bit) => Number(buffer.readBigInt64LE(bit / 8));
   if (bits === 64) return (bit) => Number(buffer.readBigUInt64LE(bit / 8));
   const signed = (value: number): number => (format === "int" && value >= 2 ** (bits - 1) ? value - 2 ** bits : value);
-  if (bits === 24 && !bigEndian) return (bit) => signed(buffer.readUIntLE(bit / 8, 3));
+  // GDAL stores 24-bit samples in the opposite of the file's byte order.
+  if (bits === 24 && bigEndian) return (bit) => signed(buffer.readUIntLE(bit / 8, 3));
   return (bit) => {
     let value = 0;
     for (let at = bit; at < bit + bits; at++) {

@@ -64,7 +64,7 @@ async function readEncoding(directory: Directory, path: string): Promise<Encodin
     bits,
     predictor,
     type: sampleType(path, format, bits),
-    bigEndian: directory.bigEndian && codec !== "lerc",
+    bigEndian: directory.bigEndian,
     jpeg: codec === "jpeg" ? { tables: tables && Uint8Array.from(tables), ycbcr } : undefined,
     lercWrapper: ([undefined, "deflate", "zstd"] as const)[wrapper ?? 0],
   };
