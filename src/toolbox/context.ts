@@ -115,6 +115,11 @@ export class ToolContext {
     return this.setting.policy.profile;
   }
 
+  /** Counts work done outside the engine towards the call's progress. */
+  work(scheduled: number, done: number): void {
+    this.setting.onWork?.(scheduled, done);
+  }
+
   /** Picks between the standard definition and the original's. */
   choose<T>(alternatives: Readonly<Record<Profile, T>>): T {
     return alternatives[this.profile];
