@@ -1,4 +1,7 @@
-"""The jobs as most people write them: rasterio and NumPy on whole arrays. Usage: plain.py JOB DATA OUTPUT"""
+"""The jobs in the style of the paper's tools: whole arrays as float32, with NaN for nodata.
+
+Usage: plain.py JOB DATA OUTPUT
+"""
 
 import json
 import sys
@@ -8,30 +11,26 @@ import numpy as np
 import rasterio
 
 
-def valid_values(path):
+def read(path):
     with rasterio.open(path) as file:
-        values = file.read(1)
-        return values[values != file.nodata]
+        values = file.read(1).astype("float32")
+        values[values == file.nodata] = np.nan
+        return values, file.profile
 
 
 def means(data, _):
-    return [float(valid_values(path).mean(dtype="float64")) for path in sorted((data / "series").glob("*.tif"))]
+    return [float(np.nanmean(read(path)[0], dtype="float64")) for path in sorted((data / "series").glob("*.tif"))]
 
 
 def ndvi(data, output):
-    with rasterio.open(data / "nir.tif") as nir_file, rasterio.open(data / "red.tif") as red_file:
-        nir, red = nir_file.read(1).astype("float32"), red_file.read(1).astype("float32")
-        profile = {**nir_file.profile, "dtype": "float32", "nodata": np.nan, "compress": "lzw"}
-    with np.errstate(invalid="ignore"):
-        index = (nir - red) / (nir + red)
-    index[(nir == 0) | (red == 0)] = np.nan
-    with rasterio.open(output, "w", **profile) as file:
-        file.write(index, 1)
+    (nir, profile), (red, _) = read(data / "nir.tif"), read(data / "red.tif")
+    with rasterio.open(output, "w", **{**profile, "dtype": "float32", "nodata": np.nan, "compress": "lzw"}) as file:
+        file.write((nir - red) / (nir + red), 1)
     return output
 
 
 def median(data, _):
-    return [float(np.median(valid_values(data / "nir.tif")))]
+    return [float(np.nanmedian(read(data / "nir.tif")[0]))]
 
 
 if __name__ == "__main__":
