@@ -44,6 +44,8 @@ async function bundle() {
     dts: false,
     fixedExtension: false,
     logLevel: "warn",
+    // Less text to parse at start-up. Names stay, for stack traces.
+    minify: { mangle: false },
   };
   // Loading these file by file would cost more than the rest of start-up.
   const deps = {

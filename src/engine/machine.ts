@@ -22,6 +22,7 @@ type Operations = Record<Operation, (bytes: number, out: number, a: number, b: n
     dropMasked(bytes: number, register: number, mask: number): void;
     summarize(bytes: number, register: number, out: number): void;
     tally(bytes: number, keys: number, bins: number, table: number, shift: number, prefix: bigint): void;
+    countSamples(samples: number, count: number, table: number, flip: number): void;
     centralSums(bytes: number, register: number, mean: number, out: number): void;
   };
 

@@ -4,6 +4,7 @@ import { present } from "../core/errors.ts";
 import { corners, coveringWindow, type Size, type Window } from "../core/grid.ts";
 import { writeTiles } from "../raster/write-tiles.ts";
 import type { Summary } from "../stats/summary.ts";
+import { countable, countStored } from "./count-stored.ts";
 import { type Evaluation, evaluate, type Feed, type ReducerFactory } from "./evaluate.ts";
 import type { Program } from "./formula/program.ts";
 import type { Reading } from "./input.ts";
@@ -99,6 +100,8 @@ export async function runTask(task: Task): Promise<TaskResult> {
     };
   }
   const layer = present(task.layers[0]);
+  const band = goal.kind === "tally" ? countable(layer, goal) : undefined;
+  if (band) return countStored(band, window);
   const feeds = await feedsOf(layer, grid, window);
   const steps = layer.program.results.map((position) => layer.program.steps[position]);
   if (goal.kind === "summary" && !goal.moments && steps.every((step) => step?.op === "input")) {

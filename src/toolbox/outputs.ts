@@ -28,8 +28,8 @@ function sceneName(inputs: readonly Item[], keepsName: boolean | undefined): str
   return [...shared.filter((word) => !/^A?[\d-]+$/.test(word)), date].filter(Boolean).join("_").slice(-LONGEST_STEM);
 }
 
-/** Shared by all sessions, since several may write to one folder at once. */
-const claimed = new Set<string>();
+/** The last copy given out of each default name. All toolboxes share it, since several may write to one folder. */
+const copies = new Map<string, number>();
 
 /** Names the outputs of one session, and refuses those that would destroy something. */
 export class Outputs {
@@ -80,10 +80,11 @@ export class Outputs {
 
   /** A name that the caller did not choose must never replace anything. */
   private unused(base: string, extension: string): string {
-    for (let copy = 1; ; copy++) {
+    const key = this.workspace.outputPath(`${base}${extension}`);
+    for (let copy = (copies.get(key) ?? 0) + 1; ; copy++) {
       const path = this.workspace.outputPath(`${base}${copy > 1 ? `_v${copy}` : ""}${extension}`);
-      if (claimed.has(path) || existsSync(path)) continue;
-      claimed.add(path);
+      if (existsSync(path)) continue;
+      copies.set(key, copy);
       return path;
     }
   }

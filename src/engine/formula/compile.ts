@@ -185,5 +185,6 @@ export function compileFormula(
   for (const [name, term] of definitions) scope.set(name, emitTerm(builder, term, scope, 0));
   const results = terms.map((term) => emitTerm(builder, term, scope, 0));
   const lattices = results.map((result) => builder.lattices.get(result) ?? FLOAT64);
-  return { ...prune(builder.steps, results), strict: arithmetic.strict, lattices };
+  const verbatim = variables.some(({ name }) => source.trim() === name);
+  return { ...prune(builder.steps, results), strict: arithmetic.strict, verbatim, lattices };
 }

@@ -39,6 +39,8 @@ export interface Program {
   readonly results: readonly number[];
   /** A comparison with an invalid pixel is invalid, rather than false. */
   readonly strict: boolean;
+  /** The only result is an input, at most scaled. */
+  readonly verbatim?: boolean;
 }
 
 /** The set that a result's values come from. The coarser it is, the fewer passes a percentile needs. */

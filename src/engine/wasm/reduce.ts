@@ -117,3 +117,18 @@ export function tally(bytes: usize, keys: usize, bins: usize, table: usize, shif
     increment(d);
   }
 }
+
+/** Counts each value of a run of 16-bit samples. `flip` is xor-ed in first, to put signed values in order. */
+export function countSamples(samples: usize, count: usize, table: usize, flip: u32): void {
+  const end = samples + count * 2;
+  const flips = <u64>flip * (((<u64>0x10001) << 32) | 0x10001);
+  let at = samples;
+  for (; at + 8 <= end; at += 8) {
+    const four = load<u64>(at) ^ flips;
+    increment(table + <usize>(four & 0xffff) * 4);
+    increment(table + <usize>((four >> 16) & 0xffff) * 4);
+    increment(table + <usize>((four >> 32) & 0xffff) * 4);
+    increment(table + <usize>(four >> 48) * 4);
+  }
+  for (; at < end; at += 2) increment(table + (<u32>load<u16>(at) ^ flip) * 4);
+}
