@@ -1,15 +1,94 @@
 import { loadConfig } from "../core/config.ts";
 import { EarthAgentError } from "../core/errors.ts";
 import type { RunResult } from "../run/events.ts";
+import { loadRecipe, savedRecipes } from "../run/recipe-file.ts";
+import type { RunRecord } from "../run/record.ts";
+import { readToResume } from "../run/resume.ts";
 import { Run, type RunOptions, type RunSetup } from "../run/run.ts";
+import type { Model, ModelOptions } from "./model.ts";
 import type { Budgets, LoopOptions } from "./options.ts";
 import { answerByRecipe } from "./planner/planner.ts";
 import { connectModel } from "./providers.ts";
 
-export interface AskOptions extends RunOptions, Budgets {
-  /** `PROVIDER:NAME`, or `none` for the recipe planner. By default EARTH_AGENT_MODEL, then the configuration, then `none`. */
+export interface AskOptions extends RunOptions, Budgets, ModelOptions, Pick<LoopOptions, "allTools"> {
+  /**
+   * `PROVIDER:NAME`, `local[:HUB_ID or FILE]`, or `none` for the recipe planner.
+   * By default EARTH_AGENT_MODEL, then the configuration, then `none`.
+   */
   readonly model?: string;
-  readonly baseUrl?: string;
+  /** Recipe files to offer the model, beside the user's saved ones. */
+  readonly recipes?: readonly string[];
+  /** The folder of an earlier run to go on with. Its model, data and profile are used again. */
+  readonly resume?: string;
+}
+
+/** With the settings that only a benchmark needs. */
+export type AskSetup = AskOptions & LoopOptions & RunSetup;
+
+const usage = (problem: string, fix: string): EarthAgentError => new EarthAgentError("usage", problem, fix);
+
+function checkQuestion(question: string, record: RunRecord | undefined): void {
+  if (question.trim()) return;
+  if (!record) throw usage("The question is empty.", 'Ask one such as "What is the mean NDVI?".');
+  const last = record.events.at(-1);
+  if (last?.type === "run_finished" && last.reason === "answered")
+    throw usage("That run has its answer.", "Add a follow-up question.");
+}
+
+function chooseModel(options: AskOptions, record: RunRecord | undefined): { spec: string; baseUrl?: string } {
+  const config = loadConfig();
+  const spec = options.model || record?.started.model || process.env.EARTH_AGENT_MODEL || config.model || "none";
+  const baseUrl = options.baseUrl ?? (spec === config.model ? config.baseUrl : undefined);
+  if (record && spec === "none") throw usage("Only a model can go on with a run.", "Leave --model out.");
+  // An address is never taken from a record, which could then send the user's key anywhere.
+  if (record?.started.ownServer && spec === record.started.model && !baseUrl)
+    throw usage(`That run reached ${spec} at an address of its own.`, "Give --base-url again.");
+  if (record && (options.data || options.profile))
+    throw usage("A run goes on with the data and profile that it began with.", "Leave --data and --profile out.");
+  return { spec, baseUrl };
+}
+
+/** Questions that share one run: its memory, its results and its folder. Without a model, each has a run of its own. */
+export class Conversation {
+  private run: Run | undefined;
+
+  private constructor(
+    private readonly options: AskSetup,
+    private readonly model: Model | undefined,
+    private readonly record: RunRecord | undefined,
+  ) {}
+
+  /** `first` is checked before a model is loaded for it. */
+  static async open(options: AskSetup, first?: string): Promise<Conversation> {
+    const record = options.resume ? await readToResume(options.resume) : undefined;
+    if (first !== undefined) checkQuestion(first, record);
+    const { spec, baseUrl } = chooseModel(options, record);
+    if (spec === "none") return new Conversation(options, undefined, undefined);
+    const literal = options.harness === "paper";
+    const offeredRecipes = literal ? [] : [...savedRecipes(), ...(options.recipes ?? []).map(loadRecipe)];
+    const setup = { literal, offeredRecipes, ...options, baseUrl };
+    return new Conversation(setup, await connectModel(spec, setup), record);
+  }
+
+  /** With an empty question, a resumed run goes on with the one that it had. */
+  async ask(question: string): Promise<RunResult> {
+    const { options, model, record } = this;
+    if (!model) {
+      const run = new Run({ question, model: "none" }, options);
+      return run.complete(() => answerByRecipe(run, question));
+    }
+    const isFirst = !this.run && !record;
+    const subject = { question, model: model.spec, ownServer: options.baseUrl ? true : undefined };
+    const run = this.run ?? new Run(subject, options, record);
+    this.run = run;
+    if (!isFirst) run.resume(question.trim() ? question : undefined);
+    const { reasonAndAct } = await import("./loop.ts");
+    return run.complete(() => reasonAndAct(run, model, options));
+  }
+
+  async close(): Promise<void> {
+    await this.model?.close?.();
+  }
 }
 
 /** Answers a question about the data. It throws only for a wrong setting; once a run has begun, it has a result. */
@@ -17,18 +96,11 @@ export function ask(question: string, options: AskOptions = {}): Promise<RunResu
   return askWith(question, options);
 }
 
-/** `ask` with the settings that only a benchmark needs. */
-export async function askWith(question: string, options: AskOptions & LoopOptions & RunSetup): Promise<RunResult> {
-  if (!question.trim())
-    throw new EarthAgentError("usage", "The question is empty.", 'Ask one such as "What is the mean NDVI?".');
-  const config = loadConfig();
-  const spec = options.model || process.env.EARTH_AGENT_MODEL || config.model || "none";
-  const model =
-    spec === "none"
-      ? undefined
-      : await connectModel(spec, options.baseUrl ?? (spec === config.model ? config.baseUrl : undefined));
-  const run = new Run({ question, model: spec }, { literal: options.harness === "paper", ...options });
-  return run.complete(async () =>
-    model ? (await import("./loop.ts")).reasonAndAct(run, question, model, options) : answerByRecipe(run, question),
-  );
+export async function askWith(question: string, options: AskSetup): Promise<RunResult> {
+  const conversation = await Conversation.open(options, question);
+  try {
+    return await conversation.ask(question);
+  } finally {
+    await conversation.close();
+  }
 }

@@ -1,81 +1,178 @@
-import { APICallError, generateText, type ModelMessage, RetryError, type ToolResultPart } from "ai";
-import { EarthAgentError, messageOf } from "../core/errors.ts";
 import { toJson } from "../core/json.ts";
-import type { Ending } from "../run/events.ts";
+import { plural } from "../core/text.ts";
+import { estimateTokens } from "../core/tokens.ts";
+import type { Ending, ModelReplied } from "../run/events.ts";
 import type { Run } from "../run/run.ts";
-import { takeInventory } from "../toolbox/inventory.ts";
-import { outcomeText } from "../toolbox/outcome-text.ts";
-import { offer } from "./offer.ts";
+import { summarizeData } from "../toolbox/data-summary.ts";
+import { traceNumbers } from "./evidence.ts";
+import { ModelFault, withRetries } from "./fault.ts";
+import { recall } from "./memory.ts";
+import type { Model, Reply } from "./model.ts";
+import { LOAD_TOOLS, tokensOf } from "./offer.ts";
 import { DEFAULT_MAX_STEPS, type LoopOptions } from "./options.ts";
-import { systemPrompt } from "./prompt.ts";
-import type { Model } from "./providers.ts";
+import { REMINDERS, systemPrompt } from "./prompt.ts";
+import { Shelf } from "./shelf.ts";
+import { answerCalls, repeated } from "./turn.ts";
 
-function modelError(model: Model, error: unknown): EarthAgentError {
-  const cause = RetryError.isInstance(error) ? error.lastError : error;
-  const status = APICallError.isInstance(cause) ? cause.statusCode : undefined;
-  const fix =
-    status === 401 || status === 403
-      ? `Check ${model.keyVariable}.`
-      : "Check the model's name and address, and try again.";
-  return new EarthAgentError(
-    "model_error",
-    `${model.spec} failed${status ? ` with status ${status}` : ""}: ${messageOf(cause).replace(/\.?$/, ".")}`,
-    fix,
-  );
+/** Of the context, for a request. The rest is for the reply, and for tokenizers that count more than we estimate. */
+const REQUEST_SHARE = 0.8;
+const LEAST_MEMORY_TOKENS = 600;
+const MOST_UNUSABLE_REPLIES = 3;
+const MOST_REPEATING_TURNS = 3;
+const THINKING = /^\s*<think>[\s\S]*?(<\/think>|$)/;
+const CALL_AS_TEXT = /<tool_call>|<function=|\[TOOL_CALLS\]|<｜tool▁call/;
+
+interface Stop {
+  readonly reason: Ending["reason"];
+  /** Why the model may not go on, and what would let it. */
+  readonly message: string;
 }
 
-/** The paper's ReAct loop: the model picks tools, their results join its memory, and it goes on until it answers. */
-export async function reasonAndAct(run: Run, question: string, model: Model, options: LoopOptions): Promise<Ending> {
-  const { maxSteps = DEFAULT_MAX_STEPS, maxTokens = Number.POSITIVE_INFINITY, temperature } = options;
-  const paper = options.harness === "paper";
-  const { catalogue, workspace } = run.toolbox;
-  const request = {
-    model: model.client,
-    temperature,
-    system: paper ? undefined : systemPrompt(await takeInventory(workspace)),
-    tools: offer(catalogue.list(), paper),
-    abortSignal: run.signal,
-  };
-  const memory: ModelMessage[] = [{ role: "user", content: question }];
-  for (let turn = 1; turn <= maxSteps; turn++) {
-    if (run.usage.inputTokens + run.usage.outputTokens >= maxTokens) {
-      const message = `The model had not answered after ${maxTokens} tokens.`;
-      return { reason: "token_limit", answer: null, error: { code: "no_answer", message } };
-    }
-    const began = performance.now();
-    const { text, toolCalls, response, usage } = await generateText({ ...request, messages: memory }).catch(
-      (error: unknown) => {
-        throw modelError(model, error);
-      },
-    );
-    // Kept whole: some providers need their reasoning fields back unchanged.
-    const reply = response.messages.filter(({ role }) => role === "assistant");
-    const tokens = { inputTokens: usage.inputTokens ?? 0, outputTokens: usage.outputTokens ?? 0 };
-    run.emit({
-      type: "model_replied",
-      turn,
-      text,
-      messages: toJson(reply),
-      usage: tokens,
-      ms: Math.round(performance.now() - began),
-    });
-    if (toolCalls.length === 0 && text.trim()) return { reason: "answered", answer: text.trim() };
-    if (toolCalls.length === 0)
-      throw new EarthAgentError("model_error", `${model.spec} gave an empty reply.`, "Ask again.");
-    const results: ToolResultPart[] = [];
-    for (const { toolCallId, toolName, input } of toolCalls) {
-      const outcome = await run.call(toolName, input);
-      const value =
-        paper && outcome.ok ? JSON.stringify(outcome.value) : outcomeText(outcome, (path) => workspace.nameOf(path));
-      results.push({
-        type: "tool-result",
-        toolCallId,
-        toolName,
-        output: { type: outcome.ok ? "text" : "error-text", value },
-      });
-    }
-    memory.push(...reply, { role: "tool", content: results });
+/** What to tell a model whose reply has no call and is no answer either. */
+function reminderFor(text: string, { cutShort }: Reply): string | undefined {
+  if (!text) return REMINDERS.empty;
+  if (cutShort) return REMINDERS.cutShort;
+  return CALL_AS_TEXT.test(text) ? REMINDERS.callAsText : undefined;
+}
+
+class Loop {
+  private readonly plain: boolean;
+  private readonly shelf: Shelf;
+  private readonly began = performance.now();
+  private readonly spent = { steps: 0, tokens: 0, unusable: 0, repeating: 0 };
+  private system: string | undefined;
+  /** Lowered when a server says that a request was too long. */
+  private memoryLimit = Number.POSITIVE_INFINITY;
+
+  constructor(
+    private readonly run: Run,
+    private readonly model: Model,
+    private readonly options: LoopOptions,
+  ) {
+    this.plain = options.harness === "paper";
+    this.shelf = new Shelf(run, model, options);
   }
-  const message = `The model had not answered after ${maxSteps} steps. Allow more with --max-steps.`;
-  return { reason: "step_limit", answer: null, error: { code: "no_answer", message } };
+
+  async answer(): Promise<Ending> {
+    const { run, shelf, plain, spent } = this;
+    const data = plain ? "" : await summarizeData(run.toolbox.workspace);
+    this.system = plain ? undefined : systemPrompt(data, shelf, this.model.contextTokens);
+    await this.catchUp();
+    for (;;) {
+      const stop = this.reasonToStop();
+      if (stop && !plain) this.tell(REMINDERS.finish);
+      const turn = stop && plain ? undefined : await this.takeTurn(Boolean(stop));
+      if (turn && turn.calls.length > 0) {
+        spent.unusable = 0;
+        spent.repeating = turn.calls.every((call) => repeated(run, call)) ? spent.repeating + 1 : 0;
+        await answerCalls({ run, shelf, plain }, turn.calls);
+      } else if (turn?.text && (plain || !turn.reminder)) {
+        const evidence = traceNumbers(turn.text, run, data);
+        return { reason: stop?.reason ?? "answered", answer: turn.text, forced: stop && true, evidence };
+      } else if (stop)
+        return { reason: stop.reason, answer: null, error: { code: "no_answer", message: stop.message } };
+      else if (plain || ++spent.unusable >= MOST_UNUSABLE_REPLIES)
+        throw new ModelFault(
+          `${this.model.spec} gave neither a call nor an answer.`,
+          "Ask again, or try another model.",
+        );
+      else this.tell(turn?.reminder ?? REMINDERS.empty);
+    }
+  }
+
+  /** Finishes the turn in which a resumed run had stopped. */
+  private async catchUp(): Promise<void> {
+    const { run, shelf, plain } = this;
+    const last = run.sinceQuestion().findLast(({ type }) => type === "model_replied" || type === "model_told");
+    if (last?.type === "model_replied" && last.calls.length > 0) await answerCalls({ run, shelf, plain }, last.calls);
+    else if (last) this.tell(REMINDERS.resumed);
+  }
+
+  private reasonToStop(): Stop | undefined {
+    const { maxSteps = DEFAULT_MAX_STEPS, maxTokens = Infinity, maxSeconds = Infinity } = this.options;
+    const { steps, tokens, repeating } = this.spent;
+    const limit = (reason: Stop["reason"], amount: string, flag: string): Stop => ({
+      reason,
+      message: `The model had not answered after ${amount}. Allow more with ${flag}.`,
+    });
+    if (steps >= maxSteps) return limit("step_limit", plural(maxSteps, "step"), "--max-steps");
+    if (tokens >= maxTokens) return limit("token_limit", plural(maxTokens, "token"), "--max-tokens");
+    if (steps > 0 && performance.now() - this.began >= 1000 * maxSeconds)
+      return limit("time_limit", plural(maxSeconds, "second"), "--max-seconds");
+    if (repeating < MOST_REPEATING_TURNS || this.plain) return undefined;
+    return { reason: "repetition", message: "The model kept repeating its calls. Try another model or wording." };
+  }
+
+  private tell(content: string): void {
+    this.run.emit({ type: "model_told", messages: [{ role: "user", content }] });
+  }
+
+  private async request(mustAnswer: boolean): Promise<Reply> {
+    const { run, model, shelf, system, plain } = this;
+    const { temperature, retryDelayMs } = this.options;
+    const tools = shelf.loaded();
+    const free = REQUEST_SHARE * model.contextTokens - estimateTokens(system ?? "") - tokensOf(tools);
+    const room = plain ? Infinity : Math.max(LEAST_MEMORY_TOKENS, Math.min(free, this.memoryLimit));
+    const messages = recall(run, room, model.sees);
+    const request = {
+      system,
+      messages,
+      tools,
+      callable: shelf.callable(),
+      mustAnswer,
+      temperature,
+      signal: run.signal,
+    };
+    try {
+      return await withRetries(run, () => model.reply(request), retryDelayMs);
+    } catch (error) {
+      const size = Math.min(
+        room,
+        estimateTokens(
+          JSON.stringify(
+            messages.map(({ content }) => content),
+            omitPictures,
+          ),
+        ),
+      );
+      if (!(error instanceof ModelFault && error.remedy.tooLong) || plain || size <= LEAST_MEMORY_TOKENS) throw error;
+      run.emit({ type: "model_retried", problem: error.problem, waitMs: 0 });
+      this.memoryLimit = size / 2;
+      return this.request(mustAnswer);
+    }
+  }
+
+  private async takeTurn(mustAnswer: boolean): Promise<ModelReplied & { readonly reminder?: string }> {
+    const { run, shelf, spent } = this;
+    const began = performance.now();
+    const reply = await this.request(mustAnswer);
+    const text = reply.text.replace(THINKING, "").trim();
+    const calls = (mustAnswer ? [] : reply.calls).map((call) => ({
+      ...call,
+      args: toJson(call.args),
+      id: call.tool === LOAD_TOOLS.name && !shelf.whole ? undefined : run.toolbox.results.reserveId(),
+    }));
+    // Providers refuse an empty message, and a call that has no result.
+    const isWhole = calls.length === reply.calls.length && (text || calls.length > 0);
+    const event: ModelReplied = {
+      type: "model_replied",
+      turn: run.events.filter(({ type }) => type === "model_replied").length + 1,
+      text,
+      calls,
+      messages: toJson(isWhole ? reply.messages : text ? [{ role: "assistant", content: text }] : []),
+      usage: reply.usage,
+      ms: Math.round(performance.now() - began),
+    };
+    run.emit(event);
+    spent.steps++;
+    spent.tokens += reply.usage.inputTokens + reply.usage.outputTokens;
+    return { ...event, reminder: reminderFor(text, reply) };
+  }
+}
+
+const omitPictures = (key: string, value: unknown): unknown => (key === "image" ? undefined : value);
+
+/** The paper's ReAct loop: the model picks tools, their results join its memory, and it goes on until it answers. */
+export function reasonAndAct(run: Run, model: Model, options: LoopOptions): Promise<Ending> {
+  return new Loop(run, model, options).answer();
 }

@@ -1,11 +1,36 @@
-import { type JSONSchema7, jsonSchema, type ToolSet } from "ai";
-import { mapValues } from "../core/collections.ts";
+import { lazy, mapValues } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
+import { estimateTokens } from "../core/tokens.ts";
+import type { Recipe, Slot } from "../run/recipe.ts";
 import { alternatives, exactSchema, inputSchema, type JsonSchema } from "../toolbox/schema.ts";
-import { describeTool, type ToolDeclaration } from "../toolbox/tool.ts";
+import { describeTool, type Tool } from "../toolbox/tool.ts";
+
+/** Something that a model may call: a tool, a recipe, or the loop's own `load_tools`. */
+export interface Offer {
+  readonly name: string;
+  readonly kit: string;
+  readonly summary: string;
+  readonly description: string;
+  readonly schema: () => JsonSchema;
+  readonly recipe?: Recipe;
+}
+
+export const LOAD_TOOLS: Offer = {
+  name: "load_tools",
+  kit: "",
+  summary: "",
+  description: "Loads tools from the catalogue, so that you can see their parameters and call them.",
+  schema: () => ({
+    type: "object",
+    properties: {
+      names: { type: "array", items: { type: "string" }, description: "Tools or kits, or words to search for." },
+    },
+    required: ["names"],
+  }),
+};
 
 /** Without the forms that stand for patterns, references and broadcasting. */
-function literalSchema(tool: ToolDeclaration): JsonSchema {
+function literalSchema(tool: Tool): JsonSchema {
   const schema = inputSchema(tool);
   const properties = mapValues(schema.properties ?? {}, ({ anyOf, ...rest }, name) => {
     const types = alternatives(exactSchema(present(tool.params[name]))).map(({ type }) => type);
@@ -15,11 +40,33 @@ function literalSchema(tool: ToolDeclaration): JsonSchema {
   return { ...schema, properties };
 }
 
-/** The tools have no `execute`: the loop runs them itself, so that every call is recorded and none is refused early. */
-export function offer(tools: readonly ToolDeclaration[], literal = false): ToolSet {
-  const entries = tools.map((tool) => {
-    const schema = (literal ? literalSchema : inputSchema)(tool) as JSONSchema7;
-    return [tool.name, { description: describeTool(tool), inputSchema: jsonSchema(schema), strict: false }];
+export function offerTool(tool: Tool, literal: boolean): Offer {
+  const schema = lazy(() => (literal ? literalSchema : inputSchema)(tool));
+  return { name: tool.name, kit: tool.kit, summary: tool.summary, description: describeTool(tool), schema };
+}
+
+const SLOT_SCHEMAS: Readonly<Record<Slot["type"], string>> = {
+  files: "string",
+  number: "number",
+  text: "string",
+  period: "object",
+};
+
+export function offerRecipe(recipe: Recipe): Offer {
+  const { name, summary, slots, steps } = recipe;
+  const schema = (): JsonSchema => ({
+    type: "object",
+    properties: mapValues(slots, (slot) => ({ ...slot, type: SLOT_SCHEMAS[slot.type] })),
+    required: Object.keys(slots).filter((key) => slots[key]?.default === undefined),
   });
-  return Object.fromEntries(entries);
+  const description = `${summary} Runs ${steps.map(({ tool }) => tool).join(", then ")}.`;
+  return { name: `recipe_${name}`, kit: "recipes", summary, description, schema, recipe };
+}
+
+export function declaration({ name, description, schema }: Offer): string {
+  return JSON.stringify({ name, description, parameters: schema() });
+}
+
+export function tokensOf(offers: readonly Offer[]): number {
+  return offers.reduce((sum, offer) => sum + estimateTokens(declaration(offer)), 0);
 }

@@ -1,10 +1,56 @@
-import { type AskOptions, ask } from "../agent/ask.ts";
+import { createInterface } from "node:readline";
+import { type AskOptions, ask, Conversation } from "../agent/ask.ts";
+import type { RunResult } from "../run/events.ts";
 import { type CommonOptions, finish } from "./options.ts";
 import { runView, showEnding } from "./run-view.ts";
-import { interruptSignal, printJson } from "./terminal.ts";
+import { interruptSignal, printJson, progressBar, tell } from "./terminal.ts";
 
-export async function askCommand(question: string, options: CommonOptions & AskOptions): Promise<void> {
-  const result = await ask(question, { ...options, signal: interruptSignal(), onEvent: runView() });
-  (options.json ? printJson : showEnding)(result);
+type Flags = CommonOptions & AskOptions & { readonly recipe?: string[] };
+
+const LEAVE = /^\/?(exit|quit)$/i;
+
+function settingsOf(flags: Flags): AskOptions & { readonly signal: AbortSignal } {
+  const bar = progressBar("downloading the model");
+  const onDownload: AskOptions["onDownload"] = (progress) => progress.total > 0 && bar.update(progress);
+  return { ...flags, recipes: flags.recipe, signal: interruptSignal(), onEvent: runView(), onDownload };
+}
+
+function show(result: RunResult, { json }: Flags): void {
+  (json ? printJson : showEnding)(result);
+  const canGoOn = result.model !== "none" && result.reason !== "answered" && result.steps.length > 0;
+  if (canGoOn && !json) tell('Go on with "earth-agent ask --resume" and that folder.', "dim");
   finish(result.answer !== null);
+}
+
+export async function askCommand(question: string | undefined, flags: Flags): Promise<void> {
+  show(await ask(question ?? "", settingsOf(flags)), flags);
+}
+
+export async function chatCommand(flags: Flags): Promise<void> {
+  const settings = settingsOf(flags);
+  const conversation = await Conversation.open(settings);
+  const { isTTY } = process.stdin;
+  const lines = createInterface({
+    input: process.stdin,
+    output: isTTY ? process.stderr : undefined,
+    signal: settings.signal,
+  });
+  // While it reads a terminal, readline takes Ctrl-C for itself.
+  lines.on("SIGINT", () => process.emit("SIGINT"));
+  let isOpen = Boolean(isTTY);
+  lines.on("close", () => {
+    isOpen = false;
+  });
+  try {
+    if (isOpen) tell('Ask about the data. Type "exit" to leave.', "dim");
+    if (isOpen) lines.prompt();
+    for await (const line of lines) {
+      if (LEAVE.test(line.trim()) || settings.signal.aborted) break;
+      if (line.trim()) show(await conversation.ask(line.trim()), flags);
+      if (isOpen) lines.prompt();
+    }
+  } finally {
+    lines.close();
+    await conversation.close();
+  }
 }

@@ -28,7 +28,7 @@ export interface Step {
 }
 
 export type StopReason =
-  "answered" | "step_limit" | "token_limit" | "time_limit" | "unanswerable" | "cancelled" | "failed";
+  "answered" | "step_limit" | "token_limit" | "time_limit" | "repetition" | "unanswerable" | "cancelled" | "failed";
 
 export interface RunStarted {
   readonly type: "run_started";
@@ -41,6 +41,10 @@ export interface RunStarted {
   readonly profile: Profile;
   readonly data: readonly string[];
   readonly folder: string;
+  /** The model was reached at an address other than its provider's. The address is not recorded. */
+  readonly ownServer?: boolean;
+  /** The saved recipe that the run follows. */
+  readonly recipe?: string;
   /** Calls were taken as written, without patterns, references or repairs. */
   readonly literal?: boolean;
   /** The only tools that could be called. */
@@ -49,14 +53,57 @@ export interface RunStarted {
   readonly replayOf?: string;
 }
 
+/** The run goes on: with a follow-up question, or else with the one that it had. */
+export interface RunResumed {
+  readonly type: "run_resumed";
+  readonly time: string;
+  readonly model: string;
+  readonly question?: string;
+}
+
+export interface ModelCall {
+  /** The provider's id for the call. */
+  readonly callId: string;
+  readonly tool: string;
+  readonly args: Json;
+  /** The id of its result. Loading tools has none, and is no step. */
+  readonly id?: string;
+}
+
 export interface ModelReplied {
   readonly type: "model_replied";
   readonly turn: number;
   readonly text: string;
+  readonly calls: readonly ModelCall[];
   /** The reply as the provider needs it sent back, reasoning included. */
   readonly messages: Json;
   readonly usage: Usage;
   readonly ms: number;
+}
+
+/** Results or a reminder, as they joined the model's memory. */
+export interface ModelTold {
+  readonly type: "model_told";
+  readonly messages: Json;
+  /** The PNG files that it was shown. */
+  readonly pictures?: readonly string[];
+}
+
+export interface ModelRetried {
+  readonly type: "model_retried";
+  readonly problem: string;
+  readonly waitMs: number;
+}
+
+export interface ToolsLoaded {
+  readonly type: "tools_loaded";
+  readonly tools: readonly string[];
+}
+
+export interface MemoryCompacted {
+  readonly type: "memory_compacted";
+  /** How many questions and replies, from the first, the model now has only a digest of. */
+  readonly exchanges: number;
 }
 
 export interface Planned {
@@ -85,9 +132,20 @@ export interface ToolFinished extends Step {
   readonly ms: number;
 }
 
+/** Where a number in a model's answer came from. */
+export interface Evidence {
+  readonly text: string;
+  /** No tool produced an `argument`, which the model gave to a call, or a number with the source `none`. */
+  readonly source: "result" | "question" | "data" | "argument" | "none";
+  readonly step?: string;
+}
+
 export interface Ending {
   readonly reason: StopReason;
   readonly answer: string | null;
+  /** The model was stopped, for `reason`, and made to answer from what it had. */
+  readonly forced?: boolean;
+  readonly evidence?: readonly Evidence[];
   /** Why there is no answer. */
   readonly error?: Failure;
 }
@@ -99,8 +157,21 @@ export interface RunFinished extends Ending {
 }
 
 /** Everything that happens in a run. All but progress is recorded. Readers must pass over types they do not know. */
-export type RunEvent = RunStarted | ModelReplied | Planned | ToolStarted | ToolProgressed | ToolFinished | RunFinished;
+export type RunEvent =
+  | RunStarted
+  | RunResumed
+  | ModelReplied
+  | ModelTold
+  | ModelRetried
+  | ToolsLoaded
+  | MemoryCompacted
+  | Planned
+  | ToolStarted
+  | ToolProgressed
+  | ToolFinished
+  | RunFinished;
 
+/** Its steps and tokens are those of one question. */
 export interface RunResult extends Ending {
   /** The run's folder. */
   readonly run: string;

@@ -44,8 +44,14 @@ export function appendEvent(folder: string, event: RunEvent): void {
   appendFileSync(join(folder, RECORD_NAME), `${redact(JSON.stringify(event))}\n`);
 }
 
+export function isQuestion(event: RunEvent): event is RunEvent & { readonly question: string } {
+  return (event.type === "run_started" || event.type === "run_resumed") && event.question !== undefined;
+}
+
 function isWhole(event: Record<string, unknown>): boolean {
   if (event.type === "run_started") return typeof event.folder === "string" && Array.isArray(event.data);
+  if (event.type === "model_replied")
+    return Array.isArray(event.calls) && Array.isArray(event.messages) && isRecord(event.usage);
   if (event.type === "tool_started") return typeof event.id === "string" && typeof event.tool === "string";
   if (event.type === "tool_finished")
     return typeof event.tool === "string" && isRecord(event.outcome) && Array.isArray(event.inputs);

@@ -73,9 +73,14 @@ async function answerAgain(
   steps: readonly ToolFinished[],
   identical: boolean,
 ): Promise<Ending> {
-  const { answer = null } = events.findLast((event) => event.type === "run_finished") ?? {};
+  const {
+    answer = null,
+    reason = "answered",
+    forced,
+    evidence,
+  } = events.findLast((event) => event.type === "run_finished") ?? {};
   const plan = events.findLast((event) => event.type === "planned")?.plan;
-  if (identical && answer !== null) return { reason: "answered", answer };
+  if (identical && answer !== null) return { reason, answer, forced, evidence };
   if (plan && answer !== null) {
     return unlessRefused(async () =>
       renderAnswer(

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { packageVersion } from "../core/assets.ts";
 import { mapInOrder } from "../core/collections.ts";
 import { throwIfCancelled, toFailure } from "../core/errors.ts";
@@ -17,10 +17,11 @@ import {
   RUN_FORMAT_VERSION,
   type RunEvent,
   type RunResult,
+  type RunStarted,
   type Step,
   type Usage,
 } from "./events.ts";
-import { appendEvent, claimRunFolder, createRunFolder } from "./record.ts";
+import { appendEvent, claimRunFolder, createRunFolder, isQuestion, type RunRecord } from "./record.ts";
 
 export interface RunOptions extends Pick<ToolboxOptions, "data" | "out" | "profile" | "workers" | "kits" | "engine"> {
   readonly signal?: AbortSignal;
@@ -33,35 +34,45 @@ export interface RunSetup extends RunOptions, Pick<ToolboxOptions, "literal" | "
   readonly folder?: string;
 }
 
-export interface RunSubject {
-  readonly question: string;
-  readonly model: string;
-  readonly replayOf?: string;
-}
+export type RunSubject = Pick<RunStarted, "question" | "model" | "ownServer" | "recipe" | "replayOf">;
 
 const HASHED_AT_ONCE = 4;
 
-/** One question's folder, toolbox and record. Whoever plans, every call goes through here. */
+/** Calls of one turn finish in any order. Their ids have the order in which they were made. */
+function inOrderOfCalling(steps: Step[]): Step[] {
+  const numberOf = ({ outcome }: Step): number => Number(/^r(\d+)(_|$)/.exec(outcome.id)?.[1]);
+  return steps.some((step) => Number.isNaN(numberOf(step))) ? steps : steps.sort((a, b) => numberOf(a) - numberOf(b));
+}
+
+/** A question's folder, toolbox and record, which its follow-ups share. Whoever plans, every call goes through here. */
 export class Run {
   readonly folder: string;
   readonly toolbox: Toolbox;
   readonly signal?: AbortSignal;
-  private readonly steps: Step[] = [];
+  /** What has been recorded. */
+  readonly events: RunEvent[] = [];
   private readonly fingerprinted = new Set<string>();
-  private readonly began = performance.now();
-  /** The tokens spent so far. */
-  usage: Usage = { inputTokens: 0, outputTokens: 0 };
+  private began = performance.now();
 
+  /** With a `record`, it is that run again, as it was when it stopped. */
   constructor(
     private readonly subject: RunSubject,
     private readonly options: RunSetup,
+    record?: RunRecord,
   ) {
+    this.signal = options.signal;
+    if (record) {
+      const { folder, data, profile, literal, tools } = record.started;
+      const setting = { data, profile, literal, tools, out: folder, outRoot: dirname(folder), confined: true };
+      [this.folder, this.toolbox] = [folder, openToolbox({ ...options, ...setting })];
+      this.restore(record.events);
+      return;
+    }
     const outRoot = realPath(resolve(options.out ?? options.folder ?? DEFAULT_OUT));
     // A wrong data folder must fail before there is a run folder to leave behind.
     const { engine } = openToolbox({ ...options, out: outRoot }).setting;
     this.folder = options.folder ? claimRunFolder(options.folder) : createRunFolder(outRoot);
     this.toolbox = openToolbox({ ...options, engine, out: this.folder, outRoot, confined: true });
-    this.signal = options.signal;
     this.emit({
       type: "run_started",
       format: RUN_FORMAT,
@@ -78,15 +89,28 @@ export class Run {
   }
 
   emit(event: RunEvent): void {
-    if (event.type === "model_replied") {
-      const { inputTokens, outputTokens } = this.usage;
-      this.usage = {
-        inputTokens: inputTokens + event.usage.inputTokens,
-        outputTokens: outputTokens + event.usage.outputTokens,
-      };
+    if (event.type !== "tool_progressed") {
+      appendEvent(this.folder, event);
+      this.events.push(event);
     }
-    if (event.type !== "tool_progressed") appendEvent(this.folder, event);
     this.options.onEvent?.(event);
+  }
+
+  /** Goes on, with a follow-up question or else with the last one. */
+  resume(question?: string): void {
+    this.began = performance.now();
+    this.emit({ type: "run_resumed", time: new Date().toISOString(), model: this.subject.model, question });
+  }
+
+  sinceQuestion(): RunEvent[] {
+    return this.events.slice(this.events.findLastIndex(isQuestion));
+  }
+
+  /** The tokens spent on the current question. */
+  get usage(): Usage {
+    const replies = this.sinceQuestion().filter((event) => event.type === "model_replied");
+    const total = (key: keyof Usage): number => replies.reduce((sum, { usage }) => sum + usage[key], 0);
+    return { inputTokens: total("inputTokens"), outputTokens: total("outputTokens") };
   }
 
   /** Calls a tool and records the step. It throws only when the run is cancelled. */
@@ -101,7 +125,6 @@ export class Run {
       onProgress: (progress) => this.emit({ type: "tool_progressed", id, ...progress }),
     });
     const fingerprints = await this.fingerprint(inputs);
-    this.steps.push({ tool, args, outcome });
     this.emit({
       type: "tool_finished",
       tool,
@@ -130,7 +153,28 @@ export class Run {
     const totals = { usage: this.usage, ms: Math.round(performance.now() - this.began) };
     this.emit({ type: "run_finished", ...ending, ...totals });
     if (!this.options.engine) await this.toolbox.setting.engine.close();
-    return { ...ending, run: this.folder, model: this.subject.model, steps: this.steps, ...totals };
+    const finished = this.sinceQuestion().filter((event) => event.type === "tool_finished");
+    // A call that was interrupted and made again counts once.
+    const steps = new Map(finished.map(({ tool, args, outcome }) => [outcome.id, { tool, args, outcome }]));
+    return {
+      ...ending,
+      run: this.folder,
+      model: this.subject.model,
+      steps: inOrderOfCalling([...steps.values()]),
+      ...totals,
+    };
+  }
+
+  private restore(events: readonly RunEvent[]): void {
+    const { results, workspace } = this.toolbox;
+    for (const event of events) {
+      this.events.push(event);
+      if (event.type === "model_replied") for (const { id } of event.calls) if (id) results.reserveId(id);
+      if (event.type !== "tool_finished") continue;
+      const { outcome } = event;
+      if (outcome.ok || outcome.error.code !== "cancelled") results.keep(outcome);
+      for (const path of outcome.ok ? outcome.outputs : []) workspace.noteWritten(path);
+    }
   }
 
   private async fingerprint(paths: readonly string[]): Promise<Fingerprint[]> {

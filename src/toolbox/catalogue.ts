@@ -71,7 +71,7 @@ export class Catalogue {
   }
 
   /** By spelling, by the rarer words of name and summary, and by the parameters that were given. */
-  private nearest(name: string, keys: readonly string[]): Tool[] {
+  nearest(name: string, keys: readonly string[] = []): Tool[] {
     const tools = this.list();
     const spelled = nearest(
       name,

@@ -1,4 +1,4 @@
-import { mapValues } from "../core/collections.ts";
+import { mapValues, unique } from "../core/collections.ts";
 import { EarthAgentError } from "../core/errors.ts";
 import { isRecord, type Json, quote } from "../core/json.ts";
 import { listSome } from "../core/text.ts";
@@ -16,6 +16,11 @@ const FORMS = 'Use "$r1", "$r1[0]", "$r1[2:5]", "$r1.field", "$r1.dates", "$r1.y
 
 function badReference(reference: string, problem: string, fix = FORMS): EarthAgentError {
   return new EarthAgentError("bad_reference", `The reference ${quote(reference)} ${problem}.`, fix);
+}
+
+/** The ids that some arguments refer to. They may still be unparsed text. */
+export function referencedIds(args: Json): string[] {
+  return unique(Array.from(JSON.stringify(args).matchAll(/\$([A-Za-z_][\w-]*)/g), ([, id = ""]) => id));
 }
 
 function fromLabel(label: Label, field: string): Json | undefined {

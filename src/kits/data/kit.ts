@@ -1,8 +1,9 @@
 import type { Kit } from "../../toolbox/tool.ts";
 import { findFiles } from "./find-files.ts";
+import { viewImage } from "./view-image.ts";
 
 export const dataKit: Kit = {
   name: "data",
   summary: "Finding files.",
-  tools: [findFiles],
+  tools: [findFiles, viewImage],
 };
