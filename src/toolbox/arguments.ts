@@ -110,10 +110,11 @@ function readArgument(
       throw badArgument(`${tool.name} needs ${name}: ${param.description}`, `Call it as ${signature(tool)}.`);
     return { name, param, value: param.default, given: false, listed: false };
   }
-  const ignored = param.standardOnly && setting.profile === "earthbench";
+  if (param.standardOnly && setting.profile === "earthbench")
+    return { name, param, value: param.default, given: true, listed: false };
   if (setting.literal) {
     const value = validated(tool, name, param, given, setting);
-    return { name, param, value: ignored ? param.default : value, given: true, listed: Array.isArray(given) };
+    return { name, param, value, given: true, listed: Array.isArray(given) };
   }
   const references: Referenced[] = [];
   const resolved = setting.results.resolve(given, (found) => references.push(found));
@@ -125,7 +126,7 @@ function readArgument(
     return { name, param, value: items, given: true, listed: true, origin };
   }
   const value = read(resolved);
-  return { name, param, value: ignored ? param.default : value, given: true, listed: Array.isArray(resolved), origin };
+  return { name, param, value, given: true, listed: Array.isArray(resolved), origin };
 }
 
 /** Names, references, coercion and validation: everything about a call that needs no file. */

@@ -6,7 +6,7 @@ import { POLICIES, type Policy, type Profile } from "../engine/policy.ts";
 import { type Argument, readArguments } from "./arguments.ts";
 import { assemble } from "./assemble.ts";
 import type { Catalogue } from "./catalogue.ts";
-import { checkObservations } from "./checks.ts";
+import { checkObservations, checkResult } from "./checks.ts";
 import { ToolContext } from "./context.ts";
 import { Findings } from "./findings.ts";
 import type { Outcome, Progress, Success } from "./outcome.ts";
@@ -167,6 +167,8 @@ export class Toolbox {
         results.flatMap(({ trace }) => [...trace.observations.values()]),
         findings,
       );
-    return assemble(tool, args, results, broadcasts);
+    const result = assemble(tool, args, results, broadcasts);
+    checkResult(result, broadcasts, findings);
+    return result;
   }
 }

@@ -22,6 +22,13 @@ export interface WorkspaceOptions {
 /** How the benchmark's trajectories address a file that they wrote. */
 const OUTPUT_PREFIX = /^(benchmark\/)?out\//;
 
+/** A name under a data folder. The benchmark's prompts call the folder `question1` `benchmark/data/question1`. */
+function inDataFolder(folder: string, name: string): string {
+  const prefix = `benchmark/data/${basename(folder)}`;
+  const path = join(folder, name);
+  return `${name}/`.startsWith(`${prefix}/`) && !existsSync(path) ? join(folder, name.slice(prefix.length)) : path;
+}
+
 /** Turns the names and patterns of a call into files, within the folders that it may use. */
 export class Workspace {
   readonly data: readonly string[];
@@ -82,7 +89,7 @@ export class Workspace {
     const asOutput = [join(this.out, name), join(this.out, name.replace(OUTPUT_PREFIX, ""))];
     const own = asOutput.find((path) => this.written.has(path));
     if (own) return own;
-    const inData = this.data.map((folder) => join(folder, name));
+    const inData = this.data.map((folder) => inDataFolder(folder, name));
     const existing = (paths: string[]): string[] => paths.filter((path) => existsSync(path) && this.mayRead(path));
     // The output folder mirrors the data's folders, so only a file there can rival one in the data.
     const rivals =
@@ -95,7 +102,8 @@ export class Workspace {
     }
     const fromHere = found[0] ?? existing([resolve(name)])[0];
     if (!fromHere && inData[0] && !inData.some((path) => this.mayRead(path))) this.readable(inData[0], given);
-    return fromHere;
+    const linkOut = inData.find((path, index) => isInside(this.data[index] ?? "", path) && !this.mayRead(path));
+    return fromHere ?? (linkOut && this.readable(linkOut, given));
   }
 
   /**
@@ -113,7 +121,7 @@ export class Workspace {
     const outputs = bases.flatMap(under);
     const own = outputs.filter((path) => this.written.has(path));
     const inData = this.data.flatMap((folder) =>
-      under(this.readable(join(folder, base), given)).map((path) => {
+      under(this.readable(inDataFolder(folder, base), given)).map((path) => {
         const replacement = join(this.out, relative(folder, path));
         return this.written.has(replacement) ? replacement : path;
       }),
