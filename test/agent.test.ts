@@ -74,6 +74,7 @@ test("a model that never answers stops at the step budget", async () => {
   const done = await askScripted(model, scratch(), "--max-steps", "3");
   expect(done.code).toBe(1);
   expect(done.json()).toMatchObject({ answer: null, reason: "step_limit" });
+  expect(model.requests.at(-1).body.tool_choice).toBe("none");
   expect(done.json().steps).toHaveLength(3);
 });
 

@@ -65,6 +65,14 @@ test("an output is found under a wrong prefix, but a data file never stands in f
   expect((await mean("q1/top.tif")).error.message).toMatch(/was to write it failed/);
 });
 
+test("a pattern finds each output once", async () => {
+  const toolbox = open();
+  for (const output_path of ["v1.tif", "q1/v2.tif"])
+    await toolbox.call("calculate_ndvi", { nir_path: "nir.tif", red_path: "red.tif", output_path });
+  for (const pattern of ["v*.tif", "q1/*.tif", "out/q1/*.tif"])
+    expect((await toolbox.call("find_files", { pattern })).value).toHaveLength(1);
+});
+
 test("JSON that is cut anywhere is never accepted", async () => {
   const toolbox = open();
   const cut = fc.asyncProperty(fc.array(fc.integer(), { minLength: 1 }), fc.nat(), async (x, at) => {

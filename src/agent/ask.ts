@@ -1,10 +1,11 @@
-import { loadConfig } from "../core/config.ts";
+import { type Config, loadConfig } from "../core/config.ts";
 import { EarthAgentError } from "../core/errors.ts";
 import type { RunResult } from "../run/events.ts";
 import { loadRecipe, savedRecipes } from "../run/recipe-file.ts";
 import type { RunRecord } from "../run/record.ts";
 import { readToResume } from "../run/resume.ts";
 import { Run, type RunOptions, type RunSetup } from "../run/run.ts";
+import type { McpServers } from "../toolbox/remote.ts";
 import type { Model, ModelOptions } from "./model.ts";
 import type { Budgets, LoopOptions } from "./options.ts";
 import { answerByRecipe } from "./planner/planner.ts";
@@ -20,6 +21,8 @@ export interface AskOptions extends RunOptions, Budgets, ModelOptions, Pick<Loop
   readonly recipes?: readonly string[];
   /** The folder of an earlier run to go on with. Its model, data and profile are used again. */
   readonly resume?: string;
+  /** Learns of configured MCP servers and tools that were left out. */
+  readonly onWarning?: (warning: string) => void;
 }
 
 /** With the settings that only a benchmark needs. */
@@ -35,8 +38,11 @@ function checkQuestion(question: string, record: RunRecord | undefined): void {
     throw usage("That run has its answer.", "Add a follow-up question.");
 }
 
-function chooseModel(options: AskOptions, record: RunRecord | undefined): { spec: string; baseUrl?: string } {
-  const config = loadConfig();
+function chooseModel(
+  options: AskOptions,
+  config: Config,
+  record: RunRecord | undefined,
+): { spec: string; baseUrl?: string } {
   const spec = options.model || record?.started.model || process.env.EARTH_AGENT_MODEL || config.model || "none";
   const baseUrl = options.baseUrl ?? (spec === config.model ? config.baseUrl : undefined);
   if (record && spec === "none") throw usage("Only a model can go on with a run.", "Leave --model out.");
@@ -56,18 +62,31 @@ export class Conversation {
     private readonly options: AskSetup,
     private readonly model: Model | undefined,
     private readonly record: RunRecord | undefined,
+    private readonly servers?: McpServers,
   ) {}
 
   /** `first` is checked before a model is loaded for it. */
   static async open(options: AskSetup, first?: string): Promise<Conversation> {
     const record = options.resume ? await readToResume(options.resume) : undefined;
     if (first !== undefined) checkQuestion(first, record);
-    const { spec, baseUrl } = chooseModel(options, record);
+    const config = loadConfig();
+    const { spec, baseUrl } = chooseModel(options, config, record);
     if (spec === "none") return new Conversation(options, undefined, undefined);
-    const literal = options.harness === "paper";
-    const offeredRecipes = literal ? [] : [...savedRecipes(), ...(options.recipes ?? []).map(loadRecipe)];
-    const setup = { literal, offeredRecipes, ...options, baseUrl };
-    return new Conversation(setup, await connectModel(spec, setup), record);
+    // A benchmark names its harness, and must not depend on what one user has saved or configured.
+    const [saved, entries] = options.harness ? [[]] : [savedRecipes(), config.mcpServers];
+    const recipes = new Map([...saved, ...(options.recipes ?? []).map(loadRecipe)].map((each) => [each.name, each]));
+    const model = await connectModel(spec, { ...options, baseUrl });
+    const servers = entries && (await (await import("../toolbox/remote.ts")).connectMcpServers(entries, options));
+    for (const warning of servers?.warnings ?? []) options.onWarning?.(warning);
+    const kits = [...(options.kits ?? []), ...(servers?.kits ?? [])];
+    const setup = {
+      literal: options.harness === "paper",
+      ...options,
+      offeredRecipes: [...recipes.values()],
+      kits,
+      baseUrl,
+    };
+    return new Conversation(setup, model, record, servers);
   }
 
   /** With an empty question, a resumed run goes on with the one that it had. */
@@ -87,7 +106,7 @@ export class Conversation {
   }
 
   async close(): Promise<void> {
-    await this.model?.close?.();
+    await Promise.all([this.model?.close?.(), this.servers?.close()]);
   }
 }
 

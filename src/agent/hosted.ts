@@ -5,8 +5,9 @@ import {
   type JSONSchema7,
   type JSONValue,
   jsonSchema,
-  type LanguageModel,
+  type LanguageModelMiddleware,
   type ToolSet,
+ wrapLanguageModel,
 } from "ai";
 import { messageOf } from "../core/errors.ts";
 import { redact } from "../core/secrets.ts";
@@ -16,7 +17,7 @@ import type { ModelRequest, Reply } from "./model.ts";
 export interface Server {
   readonly spec: string;
   readonly keyVariable: string;
-  readonly client: Exclude<LanguageModel, string>;
+  readonly client: ReturnType<typeof wrapLanguageModel>;
   readonly timeout: number;
 }
 
@@ -58,41 +59,53 @@ interface ChatBody {
   choices?: { message?: { reasoning_details?: JSONValue; tool_calls?: { extra_content?: JSONValue }[] } }[];
 }
 
-/**
- * Adds the reasoning fields of Chat Completions that the SDK would drop: OpenRouter's `reasoning_details` and
- * Gemini's `extra_content`. It also gives each call an id of its own, which some servers do not.
- */
-function completed(message: AssistantModelMessage, body: unknown): AssistantModelMessage {
+/** Adds the reasoning fields that the SDK would drop: OpenRouter's `reasoning_details` and Gemini's `extra_content`. */
+function withReasoning(message: AssistantModelMessage, body: unknown): AssistantModelMessage {
   if (typeof message.content === "string") return message;
   const { reasoning_details, tool_calls } = (body as ChatBody | undefined)?.choices?.[0]?.message ?? {};
-  const ids: string[] = [];
+  let position = 0;
   const content = message.content.map((part) => {
-    if (part.type !== "tool-call") return part;
-    const { extra_content } = tool_calls?.[ids.length] ?? {};
-    const isOwn = part.toolCallId && !ids.includes(part.toolCallId);
-    const toolCallId = isOwn ? part.toolCallId : `${part.toolCallId || "call"}_${ids.length}`;
-    ids.push(toolCallId);
-    return { ...part, toolCallId, ...(extra_content && { providerOptions: { openaiCompatible: { extra_content } } }) };
+    const extra_content = part.type === "tool-call" && tool_calls?.[position++]?.extra_content;
+    return extra_content ? { ...part, providerOptions: { openaiCompatible: { extra_content } } } : part;
   });
-  return {
-    ...message,
-    content,
-    ...(reasoning_details && { providerOptions: { openaiCompatible: { reasoning_details } } }),
-  };
+  return { ...message, content, ...(reasoning_details && { providerOptions: { openaiCompatible: { reasoning_details } } }) };
 }
+
+/**
+ * Some servers give several calls one id, which the SDK would read as the first call made twice. Some also call tools
+ * when told not to, which it would take for a failure.
+ */
+const MEND_CALLS: LanguageModelMiddleware = {
+  specificationVersion: "v3",
+  async wrapGenerate({ doGenerate, params }) {
+    const result = await doGenerate();
+    if (params.toolChoice?.type === "none" && result.content.some(({ type }) => type === "tool-call"))
+      return { ...result, content: [] };
+    const ids = new Set([""]);
+    const content = result.content.map((part, index) => {
+      if (part.type !== "tool-call") return part;
+      const toolCallId = ids.has(part.toolCallId) ? `${part.toolCallId}_${index}` : part.toolCallId;
+      ids.add(toolCallId);
+      return { ...part, toolCallId };
+    });
+    return { ...result, content };
+  },
+};
 
 /** One request. The tools have no `execute`: the loop runs them, so that every call is recorded and none refused. */
 export async function hostedReply(server: Server, request: ModelRequest): Promise<Reply> {
   const { system, messages, temperature, signal } = request;
+  // OpenAI may otherwise take a schema as strict, which makes every parameter required.
+  const strict = server.client.provider.startsWith("openai.") ? false : undefined;
   const tools: ToolSet = Object.fromEntries(
     request.tools.map(({ name, description, schema }) => [
       name,
-      { description, inputSchema: jsonSchema(schema() as JSONSchema7), strict: false },
+      { description, inputSchema: jsonSchema(schema() as JSONSchema7), strict },
     ]),
   );
   const timer = AbortSignal.timeout(Math.ceil(1000 * server.timeout));
   const { text, toolCalls, response, usage, finishReason } = await generateText({
-    model: server.client,
+    model: wrapLanguageModel({ model: server.client, middleware: MEND_CALLS }),
     system,
     messages,
     tools,
@@ -107,20 +120,10 @@ export async function hostedReply(server: Server, request: ModelRequest): Promis
     const problem = `${server.spec} did not reply within ${server.timeout} s.`;
     throw new ModelFault(problem, "Allow longer with --timeout.", { retries: FEW_RETRIES });
   });
-  const own = response.messages.flatMap((message) =>
-    message.role === "assistant" ? completed(message, response.body) : [],
-  );
-  const ids = own.flatMap(({ content }) =>
-    typeof content === "string" ? [] : content.flatMap((part) => (part.type === "tool-call" ? part.toolCallId : [])),
-  );
   return {
     text,
-    calls: toolCalls.map(({ toolCallId, toolName, input }, index) => ({
-      callId: ids[index] ?? toolCallId,
-      tool: toolName,
-      args: input,
-    })),
-    messages: own,
+    calls: toolCalls.map(({ toolCallId, toolName, input }) => ({ callId: toolCallId, tool: toolName, args: input })),
+    messages: response.messages.flatMap((message) => (message.role === "assistant" ? withReasoning(message, response.body) : [])),
     usage: { inputTokens: usage.inputTokens ?? 0, outputTokens: usage.outputTokens ?? 0 },
     cutShort: finishReason === "length",
   };

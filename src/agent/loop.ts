@@ -147,19 +147,18 @@ class Loop {
     const began = performance.now();
     const reply = await this.request(mustAnswer);
     const text = reply.text.replace(THINKING, "").trim();
-    const calls = (mustAnswer ? [] : reply.calls).map((call) => ({
+    const calls = reply.calls.map((call) => ({
       ...call,
       args: toJson(call.args),
       id: call.tool === LOAD_TOOLS.name && !shelf.whole ? undefined : run.toolbox.results.reserveId(),
     }));
-    // Providers refuse an empty message, and a call that has no result.
-    const isWhole = calls.length === reply.calls.length && (text || calls.length > 0);
     const event: ModelReplied = {
       type: "model_replied",
       turn: run.events.filter(({ type }) => type === "model_replied").length + 1,
       text,
       calls,
-      messages: toJson(isWhole ? reply.messages : text ? [{ role: "assistant", content: text }] : []),
+      // Providers refuse an empty message.
+ messages: toJson(text || calls.length > 0 ? reply.messages : []),
       usage: reply.usage,
       ms: Math.round(performance.now() - began),
     };

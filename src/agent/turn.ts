@@ -6,6 +6,7 @@ import { VIEW_IMAGE } from "../kits/data/view-image.ts";
 import type { ModelCall } from "../run/events.ts";
 import { fillRecipe, type Recipe } from "../run/recipe.ts";
 import { renumbered } from "../run/recipe-from-run.ts";
+import { isRemote } from "../run/recorded-tools.ts";
 import type { Run } from "../run/run.ts";
 import type { Outcome } from "../toolbox/outcome.ts";
 import { outcomeText } from "../toolbox/outcome-text.ts";
@@ -85,7 +86,8 @@ async function answerCall({ run, shelf, plain }: TurnSetting, call: ModelCall): 
 
 function fileUse({ run, shelf }: TurnSetting, { tool: name }: ModelCall): "writes" | "reads" | undefined {
   const tool = run.toolbox.catalogue.meant(name);
-  if (tool ? writesFiles(tool) : shelf.find(name)) return "writes";
+  // What a recipe or another server does is not declared.
+  if (tool ? writesFiles(tool) || isRemote(tool.name) : shelf.find(name)) return "writes";
   return Object.values(tool?.params ?? {}).some(({ role }) => role) ? "reads" : undefined;
 }
 

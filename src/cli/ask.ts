@@ -12,7 +12,8 @@ const LEAVE = /^\/?(exit|quit)$/i;
 function settingsOf(flags: Flags): AskOptions & { readonly signal: AbortSignal } {
   const bar = progressBar("downloading the model");
   const onDownload: AskOptions["onDownload"] = (progress) => progress.total > 0 && bar.update(progress);
-  return { ...flags, recipes: flags.recipe, signal: interruptSignal(), onEvent: runView(), onDownload };
+  const onWarning = (warning: string): void => tell(`Warning: ${warning}`, "yellow");
+  return { ...flags, recipes: flags.recipe, signal: interruptSignal(), onEvent: runView(), onDownload, onWarning };
 }
 
 function show(result: RunResult, { json }: Flags): void {

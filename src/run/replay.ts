@@ -6,6 +6,7 @@ import type { Outcome } from "../toolbox/outcome.ts";
 import type { Ending, Fingerprint, RunEvent, RunResult, ToolFinished } from "./events.ts";
 import { renderAnswer, requireSound, unlessRefused } from "./follow-plan.ts";
 import { type RunRecord, readRecord } from "./record.ts";
+import { isRemote, recordedTools } from "./recorded-tools.ts";
 import { hashFile, Run, type RunOptions } from "./run.ts";
 
 export interface InputChange {
@@ -108,7 +109,9 @@ export async function replay(original: string, options: RunOptions = {}): Promis
     if (event.type === "tool_finished") again.push(event);
     options.onEvent?.(event);
   };
+  const steps = finishedSteps(record.events).filter(({ tool, outcome }) => outcome.ok || !isRemote(tool));
   const settings = {
+    replacements: [recordedTools(steps)],
     literal: started.literal,
     tools: started.tools,
     ...options,
@@ -122,7 +125,6 @@ export async function replay(original: string, options: RunOptions = {}): Promis
     [started.folder, run.folder],
     ...started.data.map((folder, index): Move => [folder, data[index] ?? data[0] ?? folder]),
   ];
-  const steps = finishedSteps(record.events);
   const changedResults: ResultChange[] = [];
   const result = await run.complete(async () => {
     for (const { tool, args, outcome: old } of steps) {

@@ -117,7 +117,7 @@ export class Workspace {
     const under = (folder: string): string[] =>
       this.filesUnder(folder, depth).flatMap((name) => (matches(name) && accepts(name) ? [join(folder, name)] : []));
     if (isAbsolute(base)) return under(this.readable(resolve(base), given));
-    const bases = unique([base, `${base}/`.replace(OUTPUT_PREFIX, "")]).map((name) => join(this.out, name));
+    const bases = unique([base, `${base}/`.replace(OUTPUT_PREFIX, "")].map((name) => resolve(join(this.out, name))));
     const outputs = bases.flatMap(under);
     const own = outputs.filter((path) => this.written.has(path));
     const inData = this.data.flatMap((folder) =>

@@ -11,7 +11,7 @@ const FORMATS = {
     path: /\/chat\/completions$/,
     results: (body) => body.messages.filter(({ role }) => role === "tool").map(({ content }) => content),
     tools: (body) => (body.tools ?? []).map((tool) => tool.function.name),
-    reply: ({ text, calls, reasoning }) => ({
+    reply: ({ text, calls, reasoning, fields, finish }) => ({
       id: "chatcmpl-1",
       object: "chat.completion",
       created: 1,
@@ -19,12 +19,14 @@ const FORMATS = {
       choices: [
         {
           index: 0,
-          finish_reason: calls.length > 0 ? "tool_calls" : "stop",
+          finish_reason: finish ?? (calls.length > 0 ? "tool_calls" : "stop"),
           message: {
             role: "assistant",
             content: text ?? null,
             reasoning_content: reasoning,
-            tool_calls: calls.map(({ id, tool, args }) => ({
+            ...fields,
+            tool_calls: calls.map(({ id, tool, args, fields: own }) => ({
+              ...own,
               id,
               type: "function",
               function: { name: tool, arguments: printed(args) },
@@ -39,11 +41,12 @@ const FORMATS = {
     path: /\/responses$/,
     results: (body) => body.input.filter(({ type }) => type === "function_call_output").map(({ output }) => output),
     tools: (body) => (body.tools ?? []).map(({ name }) => name),
-    reply: ({ text, calls }) => ({
+    reply: ({ text, calls, reasoning }) => ({
       id: "resp_1",
       created_at: 1,
       model: "scripted",
       output: [
+        ...(reasoning ? [{ type: "reasoning", id: "rs_1", summary: [], encrypted_content: reasoning }] : []),
         ...(text
           ? [
               {
