@@ -7,7 +7,7 @@ import {
   jsonSchema,
   type LanguageModelMiddleware,
   type ToolSet,
- wrapLanguageModel,
+  wrapLanguageModel,
 } from "ai";
 import { messageOf } from "../core/errors.ts";
 import { redact } from "../core/secrets.ts";
@@ -68,7 +68,11 @@ function withReasoning(message: AssistantModelMessage, body: unknown): Assistant
     const extra_content = part.type === "tool-call" && tool_calls?.[position++]?.extra_content;
     return extra_content ? { ...part, providerOptions: { openaiCompatible: { extra_content } } } : part;
   });
-  return { ...message, content, ...(reasoning_details && { providerOptions: { openaiCompatible: { reasoning_details } } }) };
+  return {
+    ...message,
+    content,
+    ...(reasoning_details && { providerOptions: { openaiCompatible: { reasoning_details } } }),
+  };
 }
 
 /**
@@ -123,7 +127,9 @@ export async function hostedReply(server: Server, request: ModelRequest): Promis
   return {
     text,
     calls: toolCalls.map(({ toolCallId, toolName, input }) => ({ callId: toolCallId, tool: toolName, args: input })),
-    messages: response.messages.flatMap((message) => (message.role === "assistant" ? withReasoning(message, response.body) : [])),
+    messages: response.messages.flatMap((message) =>
+      message.role === "assistant" ? withReasoning(message, response.body) : [],
+    ),
     usage: { inputTokens: usage.inputTokens ?? 0, outputTokens: usage.outputTokens ?? 0 },
     cutShort: finishReason === "length",
   };

@@ -158,7 +158,7 @@ class Loop {
       text,
       calls,
       // Providers refuse an empty message.
- messages: toJson(text || calls.length > 0 ? reply.messages : []),
+      messages: toJson(text || calls.length > 0 ? reply.messages : []),
       usage: reply.usage,
       ms: Math.round(performance.now() - began),
     };
