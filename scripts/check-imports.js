@@ -5,6 +5,7 @@ import { dirname, join, relative, sep } from "node:path";
 const ROWS = [
   ["index.ts"],
   ["cli"],
+  ["library"],
   ["web", "mcp"],
   ["bench"],
   ["report", "agent"],

@@ -1,4 +1,9 @@
-export { type AskOptions, ask } from "./agent/ask.ts";
-export { EarthAgentError } from "./core/errors.ts";
-export { openToolbox } from "./kits/open.ts";
-export { replay } from "./run/replay.ts";
+// Everything here is a promise for good. `library/` narrows the inner types to what can be kept.
+export { EarthAgentError, type ErrorCode } from "./core/errors.ts";
+export { type CustomTool, defineTool, param, type ToolContext } from "./library/custom-tool.ts";
+export { type AskOptions, ask, type RunOptions, replay } from "./library/runs.ts";
+export { openToolbox, type Toolbox, type ToolboxOptions, type ToolInfo } from "./library/toolbox.ts";
+export type { RunEvent, RunResult } from "./run/events.ts";
+export type { ReplayResult } from "./run/replay.ts";
+export type { Outcome } from "./toolbox/outcome.ts";
+export type { Kit } from "./toolbox/tool.ts";

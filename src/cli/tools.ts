@@ -1,7 +1,6 @@
 import { groupBy } from "../core/collections.ts";
 import { openToolbox } from "../kits/open.ts";
-import { inputSchema } from "../toolbox/schema.ts";
-import { describeTool } from "../toolbox/tool.ts";
+import { toolInfo } from "../library/toolbox.ts";
 import type { CommonOptions } from "./options.ts";
 import { print, printJson, tell } from "./terminal.ts";
 
@@ -9,14 +8,7 @@ export function toolsCommand(options: CommonOptions & { readonly kit?: string })
   const { catalogue } = openToolbox();
   const tools = catalogue.list(options.kit?.split(","));
   if (options.json) {
-    printJson(
-      tools.map((tool) => ({
-        name: tool.name,
-        kit: tool.kit,
-        description: describeTool(tool),
-        inputSchema: inputSchema(tool),
-      })),
-    );
+    printJson(tools.map(toolInfo));
     return;
   }
   for (const [kit, members] of groupBy(tools, (tool) => tool.kit)) {

@@ -1,0 +1,14 @@
+import { ask as askInternal, type AskOptions as InternalAskOptions } from "../agent/ask.ts";
+import type { RunResult } from "../run/events.ts";
+import { type ReplayResult, replay as replayInternal } from "../run/replay.ts";
+import type { RunOptions as InternalRunOptions } from "../run/run.ts";
+import type { ToolboxOptions } from "./toolbox.ts";
+
+export type RunOptions = ToolboxOptions & Pick<InternalRunOptions, "signal" | "onEvent">;
+export type AskOptions = RunOptions & Pick<InternalAskOptions, "model" | "baseUrl" | "maxSteps">;
+
+/** Answers a question about the data. It throws only for a wrong setting; once a run has begun, it has a result. */
+export const ask: (question: string, options?: AskOptions) => Promise<RunResult> = askInternal;
+
+/** Repeats a run's calls without a model, in a new run folder, and says what changed. */
+export const replay: (run: string, options?: RunOptions) => Promise<ReplayResult> = replayInternal;

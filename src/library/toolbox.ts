@@ -1,0 +1,51 @@
+import type { Profile } from "../engine/policy.ts";
+import { openToolbox as openInternal } from "../kits/open.ts";
+import type { Outcome } from "../toolbox/outcome.ts";
+import { inputSchema, type JsonSchema } from "../toolbox/schema.ts";
+import { describeTool, type Kit, type Tool } from "../toolbox/tool.ts";
+import type { CallOptions } from "../toolbox/toolbox.ts";
+
+export interface ToolboxOptions {
+  /** The folders of inputs; by default the current one. */
+  readonly data?: readonly string[];
+  /** By default `earth-agent-out`. */
+  readonly out?: string;
+  readonly profile?: Profile;
+  /** Worker threads; by default one for each core. */
+  readonly workers?: number;
+  /** Your own tools. */
+  readonly kits?: readonly Kit[];
+}
+
+export interface ToolInfo {
+  readonly name: string;
+  readonly kit: string;
+  readonly description: string;
+  readonly inputSchema: JsonSchema;
+}
+
+export interface Toolbox {
+  /** Never throws: a failure is an outcome. */
+  call(
+    name: string,
+    args: Readonly<Record<string, unknown>>,
+    options?: Pick<CallOptions, "profile" | "id" | "signal" | "onProgress">,
+  ): Promise<Outcome>;
+  tools(): ToolInfo[];
+  /** Stops the worker threads. Idle ones do not keep a process alive, so this only frees their memory. */
+  close(): Promise<void>;
+}
+
+export function toolInfo(tool: Tool): ToolInfo {
+  return { name: tool.name, kit: tool.kit, description: describeTool(tool), inputSchema: inputSchema(tool) };
+}
+
+/** Calls read only under `data` and `out`, and may refer to the results of earlier calls. */
+export function openToolbox({ data, out, profile, workers, kits }: ToolboxOptions = {}): Toolbox {
+  const toolbox = openInternal({ data, out, profile, workers, kits });
+  return {
+    call: (name, args, options) => toolbox.call(name, args, options),
+    tools: () => toolbox.catalogue.list().map(toolInfo),
+    close: () => toolbox.setting.engine.close(),
+  };
+}
