@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { describe, expect, test } from "vitest";
+import { afterAll, describe, expect, test } from "vitest";
 import { sameGrid, sameSize } from "../src/core/grid.ts";
 import { Engine } from "../src/engine/engine.ts";
 import { openToolbox } from "../src/kits/open.ts";
@@ -53,6 +53,7 @@ describe.each([
   ["whole images on the calling thread", new Engine({ workers: 0 })],
   ["16-pixel windows on two workers", new Engine({ workers: 2, inlinePixels: 0, windowSide: 16 })],
 ])("golden cases, %s", (_, engine) => {
+  afterAll(() => engine.close());
   test.each(cases)("$id as $profile", async ({ tool, args, profile, expect: want }) => {
     const outcome = await openToolbox({ data: [GOLDEN], out: scratch(), profile, engine }).call(tool, args);
     if (want.error) {
