@@ -43,7 +43,8 @@ function measure(tool: ToolDeclaration, args: readonly Argument[], traces: reado
   return { unit: only(sources.map(({ unit }) => unit)), quantity: only(sources.map(({ quantity }) => quantity)) };
 }
 
-function labelOf({ scene, trace }: SceneResult): Label | undefined {
+function labelOf({ scene, returned, trace }: SceneResult): Label | undefined {
+  if (returned instanceof Annotated && returned.annotation.label) return returned.annotation.label;
   const summaries = pixelSummaries(trace);
   return scene.label && { ...scene.label, valid: summaries.length === 1 ? summaries[0]?.count : scene.label.valid };
 }

@@ -33,7 +33,7 @@ export function checkQuantity(
     const isRetrieved = quantity === "surface_temperature" && rules.expects.includes("brightness_temperature");
     const fix = isRetrieved
       ? "It needs no retrieval: mask it with apply_cloud_mask and use it as it is."
-      : `Give ${param} a band of ${wanted}.`;
+      : `Give ${param} a band of ${wanted}${quantity === "digital_number" ? ", such as calibrate_scene writes" : ""}.`;
     throw new EarthAgentError(
       "wrong_quantity",
       `${path} holds ${QUANTITIES[quantity].label}, but ${param} takes ${wanted}.`,
@@ -72,7 +72,10 @@ function checkFill({ dataset, meaning, stored }: Observation, findings: Findings
 function checkScale({ dataset, meaning, stored }: Observation, findings: Findings): void {
   const { path, rules } = dataset;
   const [expected] = rules.expects ?? [];
-  if (expected === "reflectance" && meaning.scaledBy === "unknown") {
+  if (meaning.quantity === "digital_number") {
+    const text = "holds uncalibrated numbers, not reflectance or kelvin. Run calibrate_scene first.";
+    findings.warn(text, { file: path, caution: "raw_numbers" });
+  } else if (expected === "reflectance" && meaning.scaledBy === "unknown") {
     const text =
       "raw integers of an unknown product were taken as reflectance. A scale cancels in a ratio but an offset does not: run radiometric_correction_sr first on Landsat Collection 2 numbers.";
     findings.warn(text, { file: path, caution: "raw_numbers" });

@@ -61,6 +61,8 @@ export interface WriteOptions {
   readonly earthbenchTag?: number | null;
   /** The bands are red, green, blue and perhaps alpha. */
   readonly colour?: boolean;
+  /** The date that the output records; by default the one that the inputs share. */
+  readonly date?: string;
 }
 
 export interface Written {
@@ -135,6 +137,11 @@ export class ToolContext {
     return this.setting.args.find(({ name }) => name === param)?.origin ?? {};
   }
 
+  /** Whether the caller gave an argument, rather than leaving it to its default. */
+  wasGiven(param: string): boolean {
+    return this.setting.args.some(({ name, given }) => name === param && given);
+  }
+
   /** The length of an argument that was given as a list. */
   listLength(param: string): number | undefined {
     const { listed, value } = this.setting.args.find(({ name }) => name === param) ?? {};
@@ -176,7 +183,7 @@ export class ToolContext {
   async write(
     path: string,
     job: Job,
-    { bands = [{}], type = "float32", nodata, earthbenchTag, colour }: WriteOptions = {},
+    { bands = [{}], type = "float32", nodata, earthbenchTag, colour, date }: WriteOptions = {},
   ): Promise<string> {
     const { policy, scene, toolName } = this.setting;
     const floating = type.startsWith("float");
@@ -197,7 +204,7 @@ export class ToolContext {
       metadata: {
         [RECORDED.format]: RECORDED_FORMAT_VERSION,
         [RECORDED.tool]: toolName,
-        [RECORDED.date]: scene.label?.date,
+        [RECORDED.date]: date ?? scene.label?.date,
       },
     });
     if (policy.calibrated) {

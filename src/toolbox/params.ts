@@ -48,7 +48,7 @@ export type Role =
   | ({ readonly kind: "output" } & OutputRules)
   /** Files of any kind, which the tool opens itself. */
   | { readonly kind: "file" }
-  | { readonly kind: "folder" };
+  | { readonly kind: "folder"; readonly orFile?: boolean };
 
 /** `Value` is what the tool's `run` receives. */
 export interface Param<Value = unknown> {
@@ -180,4 +180,8 @@ export function file(description: string, { aliases }: PathOptions = {}): Param<
 
 export function folder(description: string, { aliases }: PathOptions = {}): Param<string> {
   return paths(description, "one", { kind: "folder" }, aliases);
+}
+
+export function folderOrFile(description: string, { aliases }: PathOptions = {}): Param<string> {
+  return paths(description, "one", { kind: "folder", orFile: true }, aliases);
 }

@@ -52,10 +52,15 @@ function inNaturalOrder(items: readonly Item[]): Item[] {
 function expand(
   name: string,
   kind: string,
-  { workspace, findings, literal }: SelectionSetting,
+  setting: SelectionSetting,
 ): { paths: string[]; matched: boolean } | undefined {
+  const { workspace, findings, literal } = setting;
   const accepts = kind === "raster" ? hasRasterExtension : () => true;
   const exact = workspace.find(name);
+  if (kind === "folder or file") {
+    if (exact) return { paths: [exact], matched: false };
+    return expand(name, "file", setting) ?? expand(name, "folder", setting);
+  }
   if (exact && kind === "folder" && !isFolder(exact)) throw badArgument(`${exact} is a file.`, "Name a folder.");
   if (exact && (kind === "folder" || !isFolder(exact))) return { paths: [exact], matched: false };
   if (literal) return undefined;
@@ -108,7 +113,10 @@ export async function selectFiles(argument: Argument, setting: SelectionSetting)
     literal
       ? new EarthAgentError("not_found", `There is no ${what} ${quote(name, 300)}.`)
       : workspace.notFound(name, what);
-  const [kind, relocate] = [role?.kind ?? "file", relocator(workspace)];
+  const [kind, relocate] = [
+    role?.kind === "folder" && role.orFile ? "folder or file" : (role?.kind ?? "file"),
+    relocator(workspace),
+  ];
   const elsewhere = (name: string): ReturnType<typeof expand> => {
     const meant = literal ? undefined : relocate(name);
     const found = meant === undefined ? undefined : expand(meant, kind, setting);
