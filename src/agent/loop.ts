@@ -123,6 +123,7 @@ class Loop {
       temperature,
       signal: run.signal,
     };
+    this.options.onRequest?.(request);
     try {
       return await withRetries(run, () => model.reply(request), retryDelayMs);
     } catch (error) {

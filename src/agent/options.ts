@@ -1,4 +1,5 @@
 import type { Recipe } from "../run/recipe.ts";
+import type { ModelRequest } from "./model.ts";
 
 export const DEFAULT_MAX_STEPS = 24;
 
@@ -24,4 +25,6 @@ export interface LoopOptions extends Budgets {
   readonly temperature?: number;
   /** The first wait after a failed request; it doubles each time. */
   readonly retryDelayMs?: number;
+  /** Sees each request as the model gets it. The record has neither the system prompt nor the schemas. */
+  readonly onRequest?: (request: ModelRequest) => void;
 }
