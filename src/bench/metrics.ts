@@ -3,7 +3,7 @@ import { asList, isRecord, type Json, mapStrings } from "../core/json.ts";
 import type { MadeCall } from "./attempts.ts";
 import { type Call, DATA_ROOT, OUT_ROOT } from "./questions.ts";
 
-const OUTPUT_PARAMETER = /^(output_(path|paths|path_list|file|filename)|save_name)$/;
+export const OUTPUT_PARAMETER = /^(output_(path|paths|path_list|file|filename)|save_name)$/;
 const LISTING_TOOL = /get_filelist$|^find_files$/;
 
 /** As Python compares parsed JSON: key order is ignored, and true equals 1. */

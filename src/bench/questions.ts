@@ -1,5 +1,7 @@
 import * as z from "zod";
+import { EarthAgentError } from "../core/errors.ts";
 import { isRecord, type Json, quote } from "../core/json.ts";
+import { listSome } from "../core/text.ts";
 import { PROFILES } from "../engine/policy.ts";
 import { JsonFile } from "./json-file.ts";
 
@@ -10,6 +12,7 @@ export type Mode = (typeof MODES)[number];
 export const MODALITIES = { spectrum: [1, 100], products: [101, 188], rgb: [189, 248] } as const;
 export type Modality = keyof typeof MODALITIES;
 
+export const QUESTIONS_NAME = "question.json";
 export const DATA_ROOT = "benchmark/data";
 export const OUT_ROOT = "benchmark/out";
 export const PRACTICE_VERSION = 1;
@@ -117,4 +120,25 @@ export function questionsOf(file: JsonFile): Question[] {
 export function readQuestions(path: string): Question[] {
   const expected = `It should be Earth-Bench's question.json: {"1": {"choices": […], "evaluation": […], "dialogs": […]}, …}.`;
   return questionsOf(new JsonFile(path, expected));
+}
+
+export interface Subset {
+  readonly modality?: readonly Modality[];
+  readonly ids?: readonly string[];
+}
+
+export function selectQuestions(all: readonly Question[], { modality, ids }: Subset): Question[] {
+  const unknown = ids?.filter((id) => !all.some((question) => question.id === id)) ?? [];
+  if (unknown.length > 0)
+    throw new EarthAgentError(
+      "usage",
+      `There is no question ${listSome(unknown)}.`,
+      "Check --ids against the question file.",
+    );
+  const chosen = all.filter(
+    ({ id }) => (ids?.includes(id) ?? true) && (modality?.some((name) => isInRange(id, MODALITIES[name])) ?? true),
+  );
+  if (chosen.length === 0)
+    throw new EarthAgentError("usage", "No question passes the filters.", "Widen --modality or --ids.");
+  return chosen;
 }

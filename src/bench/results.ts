@@ -25,7 +25,8 @@ const settingsSchema = z.object({
   harness: z.enum(HARNESSES),
   profile: z.enum(PROFILES),
   perception: z.enum(["models", "recorded"]),
-  maxSteps: z.number().nullable(),
+  maxSteps: z.number(),
+  temperature: z.number().nullable(),
   questionsSha256: z.string(),
   /** Null unless the questions were generated. */
   practiceSeed: z.number().nullable(),
