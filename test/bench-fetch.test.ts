@@ -52,7 +52,7 @@ describe("bench fetch, against a server on loopback", () => {
     const { requests, fetchInto } = await hosts(IMAGES, (image, response) => {
       if (image !== "question1/c.tif" || ++tries > 2) return false;
       if (tries === 2) return response.writeHead(403).end();
-      response.writeHead(200, { "content-length": 12 }).write("second", () => response.socket.end());
+      response.writeHead(206, { "content-range": "bytes 0-5/12" }).end("second");
       return true;
     });
     const out = scratch();

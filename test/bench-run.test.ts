@@ -179,7 +179,7 @@ describe("bench run", () => {
       finished: 0,
       stopped: "cancelled",
     });
-    await run(benchmark, await scriptedModel([() => undefined]), { timeout: 0.05 });
+    await run(benchmark, await scriptedModel([() => undefined]), { timeLimit: 0.05 });
     expect(resultOf(benchmark, 1)).toMatchObject({ status: "timeout", answer: null });
   });
 

@@ -1,6 +1,7 @@
 import { EarthAgentError } from "../core/errors.ts";
 import { type Json, quote, tryParseJson } from "../core/json.ts";
 import { readText, splitLines } from "../core/text.ts";
+import { PERCEPTION_TOOLS } from "./failures.ts";
 import { DATA_ROOT } from "./questions.ts";
 
 export const MASK_TOOLS = ["SAM2", "ChangeOS"];
@@ -16,6 +17,12 @@ export interface Recording {
   /** For a mask, the name of its file. */
   readonly result: Json;
 }
+
+const letters = (name: string): string =>
+  name
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^a-z\d]/g, "");
 
 /** The published file has no quoting, but a spreadsheet that saves it may add some. */
 function cellsOf(line: string, separator: string): string[] {
@@ -49,18 +56,19 @@ export function readRecordings(path: string): Recording[] {
   return lines.flatMap((line, index) => {
     const cells = cellsOf(line, separator);
     if (index <= top || cells.every((cell) => !cell)) return [];
-    const [files = "", tool = "", prompt = "", box = "", text = ""] = COLUMNS.map(
+    const [files = "", model = "", prompt = "", box = "", text = ""] = COLUMNS.map(
       (name) => cells[header.indexOf(name)],
     );
+    const tool = PERCEPTION_TOOLS.find((name) => letters(name) === letters(model));
     const images = files
       .split(/^\(|, (?=benchmark\/)|\)$/)
       .flatMap((name) => (name ? name.replace(`${DATA_ROOT}/`, "") : []));
     // One SAM2 row of the published file is shifted a column to the left.
     if (tool === "SAM2" && !text && prompt.startsWith("["))
       return [{ images, tool, prompt: "", boxes: parseLiteral(prompt), result: box }];
-    const result = MASK_TOOLS.includes(tool) ? text || undefined : parseLiteral(text);
+    const result = MASK_TOOLS.includes(tool ?? "") ? text || undefined : parseLiteral(text);
     if (!files || !tool || result === undefined || cells.slice(header.length).some(Boolean))
-      throw malformed(`, line ${index + 1}: ${quote(line)} is not an image, a model and its result`);
+      throw malformed(`, line ${index + 1}: ${quote(line)} is not an image, one of the eight models and its result`);
     return [{ images, tool, prompt, boxes: parseLiteral(box), result: result as Json }];
   });
 }

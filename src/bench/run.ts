@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { askWith } from "../agent/ask.ts";
+import type { ModelRequest } from "../agent/model.ts";
 import { DEFAULT_MAX_STEPS } from "../agent/options.ts";
 import { packageVersion } from "../core/assets.ts";
 import { range } from "../core/collections.ts";
@@ -15,6 +16,7 @@ import { BUILT_IN_KITS } from "../kits/all.ts";
 import { DEFAULT_OUT } from "../kits/open.ts";
 import type { ToolFinished } from "../run/events.ts";
 import { callsOf } from "./calls.ts";
+import { writeConversation } from "./export.ts";
 import { total } from "./inference.ts";
 import { promptFor } from "./prompt.ts";
 import { dataFolderOf, missingImagery, requireNoAnswersIn, standInFolder } from "./question-data.ts";
@@ -34,15 +36,17 @@ import {
 const PAPER_KITS = ["index", "inversion", "perception", "analysis", "statistics"];
 /** So many failures in a row mean a wrong key or a dead server, not hard questions. */
 const MOST_FAILURES = 5;
+const DEFAULT_CONCURRENCY = 4;
 
 export interface BenchOptions extends Subset {
   readonly mode: Mode;
   readonly harness: Harness;
-  readonly concurrency: number;
+  readonly concurrency?: number;
   readonly data?: string;
   readonly out?: string;
   readonly model?: string;
   readonly baseUrl?: string;
+  readonly contextTokens?: number;
   readonly profile?: Profile;
   readonly workers?: number;
   /** The path of the recorded perception results. */
@@ -52,7 +56,7 @@ export interface BenchOptions extends Subset {
   /** For all questions together, those of earlier sittings included. */
   readonly tokenBudget?: number;
   /** Seconds for one question. */
-  readonly timeout?: number;
+  readonly timeLimit?: number;
   readonly retryFailed?: boolean;
   readonly allowIncomplete?: boolean;
   readonly signal?: AbortSignal;
@@ -144,13 +148,15 @@ async function putQuestion(question: Question, sitting: Sitting): Promise<Questi
       ms: 0,
     };
   const data = missing ? standInFolder(question, join(folder, "stand-ins")) : own;
-  const deadline = sitting.timeout === undefined ? undefined : AbortSignal.timeout(1000 * sitting.timeout);
+  const deadline = sitting.timeLimit === undefined ? undefined : AbortSignal.timeout(1000 * sitting.timeLimit);
+  let lastRequest: ModelRequest | undefined;
   const resolved = new Map<string, ToolFinished["resolved"]>();
   const { reason, answer, error, usage, ms, run, steps } = await askWith(
     promptFor(question, mode, harness, Boolean(missing)),
     {
       model: settings.model,
       baseUrl: sitting.baseUrl,
+      contextTokens: sitting.contextTokens,
       maxSteps: sitting.maxSteps,
       temperature: sitting.temperature,
       profile: settings.profile,
@@ -161,16 +167,20 @@ async function putQuestion(question: Question, sitting: Sitting): Promise<Questi
       tools: harness === "paper" ? paperTools() : undefined,
       replacements: recorded && [recorded.kit(question)],
       signal: AbortSignal.any([sitting.signal, deadline].filter((signal) => signal !== undefined)),
+      onRequest(request) {
+        lastRequest = request;
+      },
       onEvent: (event) => event.type === "tool_finished" && resolved.set(event.outcome.id, event.resolved),
     },
   );
   if (reason === "cancelled" && sitting.signal?.aborted) return undefined;
+  if (answer !== null && lastRequest) await writeConversation(folder, question.id, lastRequest, answer);
   const timedOut = reason === "cancelled";
   return {
     ...asked,
     status: timedOut ? "timeout" : reason,
     answer,
-    error: timedOut ? `No answer after ${sitting.timeout} s.` : error?.message,
+    error: timedOut ? `No answer after ${sitting.timeLimit} s.` : error?.message,
     run: portable(relative(folder, run)),
     calls: callsOf(
       steps.map((step) => ({ ...step, resolved: resolved.get(step.outcome.id) })),
@@ -220,12 +230,14 @@ export async function runBenchmark(path: string, options: BenchOptions): Promise
       options.onResult?.(result, { done: results.size, total: questions.length, tokens });
     }
   };
+  // Each question would load its own copy of an embedded model.
+  const { concurrency = /^local(:|$)/.test(settings.model) ? 1 : DEFAULT_CONCURRENCY } = options;
   const errors: unknown[] = [];
   const giveUp = (error: unknown): void => {
     errors.push(error);
     waiting.length = 0;
   };
-  await Promise.all(range(options.concurrency).map(() => work().catch(giveUp)));
+  await Promise.all(range(concurrency).map(() => work().catch(giveUp)));
   await sitting.engine.close();
   if (errors.length > 0) throw errors[0];
 

@@ -1,9 +1,12 @@
 import { compareRuns } from "../bench/compare.ts";
 import { comparisonPage } from "../bench/compare-page.ts";
+import { exportRuns } from "../bench/export.ts";
 import { scoreRun } from "../bench/score.ts";
 import { caveats, comparisonCsv, pairedTable, SHOWN_RANGES, scoreTable, tableText } from "../bench/tables.ts";
 import { readTruth } from "../bench/truth.ts";
 import { writeFileAtomically } from "../core/files.ts";
+import { plural } from "../core/text.ts";
+import { finish } from "./options.ts";
 import { print, printJson, tell } from "./terminal.ts";
 
 interface ScoreOptions {
@@ -39,4 +42,25 @@ export async function compareCommand(
     tell(`\n${LEGEND} p is from the exact sign test.`, "dim");
   }
   for (const run of runs) if (caveats(run).length > 0) tell(`${run.name}: ${caveats(run).join(" ")}`, "yellow");
+}
+
+export async function exportCommand(
+  folders: readonly string[],
+  options: ScoreOptions & { readonly out: string },
+): Promise<void> {
+  const exported = await exportRuns(folders, readTruth(options.truth), options.out);
+  const { written, leftOut } = exported;
+  if (options.json) printJson(exported);
+  else {
+    print(
+      written > 0
+        ? `Wrote ${plural(written, "conversation")} to ${options.out}.`
+        : "No answer is fit to export; nothing was written.",
+    );
+    print(
+      `Correct but left out: ${leftOut.doubtedKey} with a doubted key, ${leftOut.guessed} without a successful call.`,
+    );
+  }
+  if (written > 0) tell("A model tuned on these can no longer be fairly scored on the same questions.", "yellow");
+  finish(written > 0);
 }

@@ -73,10 +73,11 @@ export function addBenchCommands(program: Command): void {
     .addOption(new Option("--profile <name>", "default: the one that the key was made with").choices(PROFILES))
     .option("--perception <recorded:FILE>", "answer the model-backed tools from model_results.csv", recordedFile)
     .option("--max-steps <n>", "the most turns for one question (default: 24)", wholeNumber(1))
+    .option("--context-tokens <n>", "the size of the model's context (default: by provider)", wholeNumber(2048))
     .option("--temperature <t>", "the model's temperature (default: the provider's)", temperature)
-    .option("--timeout <seconds>", "the most time for one question", wholeNumber(1, 2_000_000))
+    .option("--time-limit <seconds>", "give up on a question after this long", wholeNumber(1, 2_000_000))
     .option("--token-budget <n>", "start no question once the run has used this many tokens", wholeNumber(1))
-    .option("--concurrency <n>", "questions at a time", wholeNumber(1, 256), 4)
+    .option("--concurrency <n>", "questions at a time (default: 4, or 1 for a local model)", wholeNumber(1, 256))
     .option("--workers <n>", "worker threads (default: one for each core)", wholeNumber(0, 256))
     .option("--retry-failed", "repeat the questions that ended in a model error or a timeout")
     .option("--allow-incomplete", "run a question even if its folder has fewer files than the expert's had")
@@ -91,4 +92,9 @@ export function addBenchCommands(program: Command): void {
     .option("--csv <file>", "also write the figures as CSV")
     .option("--html <file>", "also write a page that shows expert against model for each question")
     .action(async (runs, options) => (await import("../bench-score.ts")).compareCommand(runs, options));
+
+  add("export <runs...>", "write the correct runs as chat-format JSON Lines, for fine-tuning")
+    .requiredOption(...TRUTH)
+    .requiredOption("--out <file>", "where to write them")
+    .action(async (runs, options) => (await import("../bench-score.ts")).exportCommand(runs, options));
 }
