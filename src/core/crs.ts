@@ -1,3 +1,5 @@
+import { withDatumShift } from "./datums.ts";
+
 /** GeoTIFF keys by their names in the specification, such as `ProjectedCRSGeoKey`. */
 export type GeoKeys = Readonly<Record<string, number | string | readonly number[]>>;
 
@@ -11,6 +13,9 @@ export interface Crs {
 
 type Pair = readonly [number, number];
 
+/** Longitude and latitude on WGS 84, in that order. */
+export const LON_LAT: Crs = { epsg: 4326 };
+
 const SAME_PLACE_DEGREES = 1e-7;
 
 export function describeCrs(crs: Crs | null): string {
@@ -23,17 +28,43 @@ export function crsFromWkt(wkt: string): Crs {
   return { epsg: code ? Number(code) : null, name: /"([^"]*)"/.exec(wkt)?.[1], wkt };
 }
 
-/** A definition that proj4 reads, or undefined where the keys do not amount to one. */
-export async function projDefinition(crs: Crs): Promise<string | undefined> {
-  if (crs.wkt) return crs.wkt;
+/** Reads `EPSG:32633`, `32633`, an OGC name or address, or WKT. */
+export function parseCrs(text: string): Crs | undefined {
+  const name = text.trim();
+  if (/^[A-Z_]+\s*\[/.test(name)) return crsFromWkt(name);
+  if (/(CRS:?84|^WGS ?84)$/i.test(name)) return LON_LAT;
+  const code = /^(?:.*EPSG(?:.*[:/#])?\s*)?(\d+)$/i.exec(name)?.[1];
+  return code ? { epsg: Number(code) } : undefined;
+}
+
+/** Most data is in one of these, and the table of all systems is slow to load. */
+function commonDefinition(epsg: number | null): string | undefined {
+  if (epsg === LON_LAT.epsg) return "+proj=longlat +datum=WGS84";
+  const [, hemisphere, zone] = /^32([67])(0[1-9]|[1-5]\d|60)$/.exec(String(epsg)) ?? [];
+  return zone && `+proj=utm +zone=${Number(zone)}${hemisphere === "7" ? " +south" : ""} +datum=WGS84`;
+}
+
+async function definitionFromKeys(keys: GeoKeys): Promise<string | undefined> {
   const { toProj4 } = await import("geotiff-geokeys-to-proj4");
-  const keys = crs.geoKeys ?? { GTModelTypeGeoKey: 1, ProjectedCRSGeoKey: crs.epsg };
   const { proj4, errors, isGCS, conversionParameters } = toProj4(keys as Parameters<typeof toProj4>[0]);
   // A user-defined projection names its geographic system too, and that is no fault.
   if (Object.keys(errors).some((error) => error !== "bothGCSAndPCSAreSet")) return undefined;
-  const unit = isGCS || conversionParameters.x === 1 ? "" : ` +to_meter=${conversionParameters.x}`;
+  const inOtherUnit = Math.abs(conversionParameters.x - 1) > 1e-9;
+  if (isGCS && inOtherUnit) return undefined;
   // GeoTIFF coordinates are always east then north, whatever axis order the registry gives.
-  return `${proj4.replace(/\+(axis|units|to_meter)=\S+ ?/g, "").trim()}${unit}`;
+  const eastNorth = proj4.replace(/\+axis=(ne|en)\S* ?/, "").trim();
+  if (/\+axis=[sw]{2}/.test(eastNorth)) return undefined;
+  const plain = eastNorth.replace(/\+axis=\S+ ?/, "");
+  return inOtherUnit ? `${plain.replace(/\+(units|to_meter)=\S+ ?/g, "")} +to_meter=${conversionParameters.x}` : plain;
+}
+
+/** A definition that proj4 reads, or undefined where the keys do not amount to one. */
+export async function projDefinition({ epsg, geoKeys, wkt }: Crs): Promise<string | undefined> {
+  const common = commonDefinition(epsg);
+  if (common) return common;
+  const keys = wkt || !geoKeys ? epsg && { GTModelTypeGeoKey: 1, ProjectedCRSGeoKey: epsg } : geoKeys;
+  const definition = (keys && (await definitionFromKeys(keys))) || wkt;
+  return definition && withDatumShift(definition, epsg ?? Number(geoKeys?.GeodeticCRSGeoKey));
 }
 
 export async function toLonLat(crs: Crs, point: Pair): Promise<Pair | undefined> {

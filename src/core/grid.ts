@@ -28,6 +28,45 @@ export function applyAffine(t: Affine, [x, y]: Point): Point {
   return [t[0] + x * t[1] + y * t[2], t[3] + x * t[4] + y * t[5]];
 }
 
+function invertAffine(t: Affine): Affine {
+  const determinant = t[1] * t[5] - t[2] * t[4];
+  const [a, b, c, d] = [t[5] / determinant, -t[2] / determinant, -t[4] / determinant, t[1] / determinant];
+  return [-t[0] * a - t[3] * b, a, b, -t[0] * c - t[3] * d, c, d];
+}
+
+/** The column and row of a place. On an upright grid it divides, so that a place on a pixel's edge stays exactly there. */
+export function toPixels(t: Affine): (place: Point) => Point {
+  if (t[2] === 0 && t[4] === 0) return ([x, y]) => [(x - t[0]) / t[1], (y - t[3]) / t[5]];
+  const inverse = invertAffine(t);
+  return (place) => applyAffine(inverse, place);
+}
+
+export type Bounds = readonly [west: number, south: number, east: number, north: number];
+
+/** Points that are not finite are left out; with none left, west exceeds east. */
+export function boundsOf(points: Iterable<Point>): Bounds {
+  let [west, south, east, north] = [Infinity, Infinity, -Infinity, -Infinity];
+  for (const [x, y] of points) {
+    if (!Number.isFinite(x + y)) continue;
+    west = Math.min(west, x);
+    east = Math.max(east, x);
+    south = Math.min(south, y);
+    north = Math.max(north, y);
+  }
+  return [west, south, east, north];
+}
+
+export function boundsMeet(a: Bounds, b: Bounds): boolean {
+  return a[0] <= b[2] && b[0] <= a[2] && a[1] <= b[3] && b[1] <= a[3];
+}
+
+/** Places spread over a grid, its edges included: enough to bound it in another CRS. */
+export function samplePlaces(grid: Grid, steps = 20): Point[] {
+  const shares = Array.from({ length: steps + 1 }, (_, step) => step / steps);
+  const t = grid.geotransform ?? IDENTITY;
+  return shares.flatMap((v) => shares.map((u) => applyAffine(t, [u * grid.width, v * grid.height])));
+}
+
 export function pixelArea({ geotransform }: Grid): number {
   const t = geotransform ?? IDENTITY;
   return Math.abs(t[1] * t[5] - t[2] * t[4]);
@@ -77,7 +116,7 @@ export function sameSize(a: Size, b: Size): boolean {
   return a.width === b.width && a.height === b.height;
 }
 
-function centre(grid: Grid): Point {
+export function centre(grid: Grid): Point {
   return applyAffine(grid.geotransform ?? IDENTITY, [grid.width / 2, grid.height / 2]);
 }
 

@@ -3,7 +3,7 @@ import { range } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
 import { corners, coveringWindow, type Size, type Window } from "../core/grid.ts";
 import { writeTiles } from "../raster/write-tiles.ts";
-import type { Summary } from "../stats/summary.ts";
+import { EMPTY_SUMMARY, type Summary } from "../stats/summary.ts";
 import { countable, countStored } from "./count-stored.ts";
 import { type Evaluation, evaluate, type Feed, type ReducerFactory } from "./evaluate.ts";
 import type { Program } from "./formula/program.ts";
@@ -77,7 +77,8 @@ async function runKernel(
     height: window.height + 2 * halo,
   };
   const inside = coveringWindow(corners(grown), grid);
-  const observed: (readonly Summary[])[] = layers.map(() => []);
+  // A kernel may leave a window unread.
+  const observed: (readonly Summary[])[] = layers.map(({ readings }) => readings.map(() => EMPTY_SUMMARY));
   const read = async (index: number): Promise<Float64Array[]> => {
     const layer = present(layers[index]);
     const evaluation = await evaluate(layer.program, await feedsOf(layer, grid, inside), inside, asFloat64);

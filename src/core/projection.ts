@@ -1,0 +1,98 @@
+import { type Crs, describeCrs, projDefinition } from "./crs.ts";
+import { EarthAgentError } from "./errors.ts";
+import type { Affine, Grid, Point } from "./grid.ts";
+
+/** A CRS that coordinates can be converted to and from. It is plain data, so a task can carry it. */
+export interface Projection {
+  readonly definition: string;
+  /** Its coordinates are longitude and latitude in degrees. */
+  readonly geographic: boolean;
+  /** The major axis of an old ellipsoid whose datum's shift to WGS 84 is not known. */
+  readonly unshifted?: number;
+}
+
+/** Gives NaN for a place that has no coordinates in the other system. */
+export type Transform = (place: Point) => Point;
+
+export interface PlacedGrid extends Grid {
+  readonly geotransform: Affine;
+  readonly crs: Crs;
+}
+
+const WGS84_AXIS = 6378137;
+const NOWHERE: Point = [Number.NaN, Number.NaN];
+
+interface Parsed {
+  readonly projName?: string;
+  readonly a: number;
+  readonly b: number;
+  readonly datum: { readonly datum_params?: unknown };
+}
+
+/** `owner` names the file or argument that the CRS came from. */
+export async function projectionOf(crs: Crs, owner: string): Promise<Projection> {
+  const [definition, { default: proj4 }] = await Promise.all([projDefinition(crs), import("proj4")]);
+  try {
+    if (definition) {
+      const { projName, a, b, datum } = proj4.Proj(definition) as unknown as Parsed;
+      const old = a !== b && Math.abs(a - WGS84_AXIS) > 3 && !datum.datum_params;
+      return { definition, geographic: projName === "longlat", unshifted: old ? a : undefined };
+    }
+  } catch {
+    // proj4 throws on a projection that it does not implement.
+  }
+  throw new EarthAgentError(
+    "unsupported_format",
+    `${owner} is in an unknown coordinate system, ${describeCrs(crs)}.`,
+    "Check its EPSG code, or convert the file to EPSG:4326 or UTM with QGIS or GDAL.",
+  );
+}
+
+export async function transformBetween(from: Projection, to: Projection): Promise<Transform> {
+  if (from.definition === to.definition) return (place) => place;
+  const { forward } = (await import("proj4")).default(from.definition, to.definition);
+  return ([x, y]) => {
+    if (!Number.isFinite(x + y) || (from.geographic && Math.abs(y) > 90)) return NOWHERE;
+    try {
+      const place = forward({ x, y });
+      return Number.isFinite(place.x + place.y) ? [place.x, place.y] : NOWHERE;
+    } catch {
+      return NOWHERE; // Some projections throw outside their domain.
+    }
+  };
+}
+
+/** A warning, where converting between the two leaves out a shift of datum. */
+export function datumDoubt(a: Projection, b: Projection): string | undefined {
+  if (a.unshifted === b.unshifted) return undefined;
+  return "the shift between the two datums is not known, so places may be off by up to a few hundred metres. Convert the file with QGIS or GDAL first.";
+}
+
+/** The same meridian, within half a turn of `near`. */
+export function longitudeNear(longitude: number, near: number): number {
+  return longitude - 360 * Math.round((longitude - near) / 360 - 1e-12 * Math.sign(longitude - near));
+}
+
+/** The grid of a raster that must be on the map. */
+export function placedGrid({
+  path,
+  grid,
+  controlPoints,
+}: {
+  readonly path: string;
+  readonly grid: Grid;
+  readonly controlPoints: number;
+}): PlacedGrid {
+  if (grid.geotransform && grid.crs) return grid as PlacedGrid;
+  const [problem, fix] =
+    controlPoints > 0
+      ? [
+          `has ${controlPoints} ground control points but no map grid, and such a scene needs terrain correction that they cannot give.`,
+          "Use a terrain-corrected product, or warp it first: gdalwarp -tps.",
+        ]
+      : [
+          grid.geotransform ? "has no coordinate system." : "is not georeferenced.",
+          "Use a georeferenced copy, or declare its place with gdal_edit.",
+        ];
+  throw new EarthAgentError("grid_mismatch", `${path} ${problem}`, fix);
+}

@@ -1,0 +1,95 @@
+import { present } from "../../core/errors.ts";
+import type { Expression } from "../../engine/job.ts";
+import { kernelNamed } from "../../engine/kernel.ts";
+import {
+  deviationOf,
+  EMPTY_SUMMARY,
+  maxOf,
+  meanOf,
+  mergeSummaries,
+  minOf,
+  poolSummaries,
+  type Summary,
+} from "../../stats/summary.ts";
+import type { ToolContext } from "../../toolbox/context.ts";
+import { choice, optional, raster } from "../../toolbox/params.ts";
+import { annotated, defineTool } from "../../toolbox/tool.ts";
+import {
+  allTouchedParam,
+  bandParam,
+  emptyReason,
+  groupByParam,
+  openZones,
+  type PlacedZones,
+  vectorParams,
+  warnOfCoverage,
+  zonesParam,
+} from "./open.ts";
+import type zonal from "./zonal.kernel.ts";
+
+/** For each zone, a summary of each layer. Layers have one result each, and share the grid that the zones were put on. */
+export async function summarizeZones(
+  zones: PlacedZones,
+  layers: readonly Expression[],
+  context: ToolContext,
+): Promise<Summary[][]> {
+  const totals = zones.names.map(() => layers.map(() => EMPTY_SUMMARY));
+  if (zones.reasons.every(Boolean)) return totals;
+  const job = { kernel: kernelNamed<typeof zonal>("zonal"), params: zones.packed, layers, planes: 1 };
+  await context.engine.gather(job, (found) => {
+    for (const [zone, summaries] of found)
+      totals[zone] = summaries.map((summary, layer) => mergeSummaries(present(totals[zone]?.[layer]), summary));
+  });
+  return totals;
+}
+
+export const zonalStatistics = defineTool({
+  name: "zonal_statistics",
+  summary: "Count, mean, min, max, std and sum of a raster in each polygon or group of polygons.",
+  details:
+    "One row a zone, in file order. `zone` is the group's value, else the name field, else the feature's number from 1. `count` is valid pixels and `missing` the others; std divides by count. Zones may overlap. One with no valid pixel has count 0 and a `reason`.",
+  params: {
+    raster_path: raster("The raster.", { aliases: ["image_path"] }),
+    zones_path: zonesParam,
+    group_by: groupByParam,
+    band: bandParam,
+    all_touched: allTouchedParam,
+    sort_by: optional(
+      choice("Rank the zones by this, highest first and empty ones last.", [
+        "mean",
+        "min",
+        "max",
+        "std",
+        "sum",
+        "count",
+      ]),
+    ),
+    ...vectorParams,
+  },
+  async run(args, context) {
+    const x = context.band(args.raster_path, { index: args.band - 1 });
+    const zones = await openZones(args.zones_path, args.raster_path, args, context);
+    const summaries = (await summarizeZones(zones, [{ inputs: { x }, formula: "x" }], context)).flat();
+    context.used(poolSummaries(summaries));
+    warnOfCoverage(
+      zones,
+      summaries.map(({ count }) => count),
+      args.zones_path,
+      context,
+    );
+    const rows = summaries.map((summary, zone) => ({
+      zone: zones.names[zone],
+      count: summary.count,
+      mean: meanOf(summary),
+      min: minOf(summary),
+      max: maxOf(summary),
+      std: deviationOf(summary, 0),
+      sum: summary.count > 0 ? summary.sum : Number.NaN,
+      missing: summary.total - summary.count,
+      reason: summary.count === 0 ? emptyReason(zones, zone, summary.total) : undefined,
+    }));
+    const key = args.sort_by;
+    if (key) rows.sort((a, b) => Math.sign(b.count) - Math.sign(a.count) || b[key] - a[key] || 0);
+    return annotated(rows, { unit: x.meaning.unit, quantity: x.meaning.quantity });
+  },
+});

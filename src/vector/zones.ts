@@ -1,0 +1,31 @@
+import { groupBy, unique } from "../core/collections.ts";
+import { badArgument } from "../core/errors.ts";
+import { type Json, quote } from "../core/json.ts";
+import { listSome } from "../core/text.ts";
+import { mergeShapes } from "./geometry.ts";
+import type { Shape, VectorLayer } from "./types.ts";
+
+export interface Zone extends Shape {
+  /** Null for the features that have no value in the grouping field. */
+  readonly name: Json;
+}
+
+/** One zone a feature, named by its `name` field or its number from 1; or one for each value of `field`. In file order. */
+export function zonesOf({ path, features }: VectorLayer, field?: string): Zone[] {
+  const fields = unique(features.flatMap(({ properties }) => Object.keys(properties)));
+  const wanted = field ?? "name";
+  const key = fields.includes(wanted) ? wanted : fields.find((name) => name.toLowerCase() === wanted.toLowerCase());
+  const nameIn = ({ properties }: VectorLayer["features"][number]): Json =>
+    key === undefined || !Object.hasOwn(properties, key) || properties[key] === "" ? null : (properties[key] ?? null);
+  if (field === undefined)
+    return features.map((feature, index) => ({ ...mergeShapes([feature]), name: nameIn(feature) ?? index + 1 }));
+  if (key === undefined) {
+    const fix =
+      fields.length > 0
+        ? `Use one of: ${listSome(fields, 30)}.`
+        : "It has none; a shapefile keeps them in its .dbf file.";
+    throw badArgument(`${path} has no field ${quote(field)}.`, fix);
+  }
+  const groups = groupBy(features, (feature) => JSON.stringify(nameIn(feature)));
+  return [...groups].map(([name, members]) => ({ ...mergeShapes(members), name: JSON.parse(name) as Json }));
+}
