@@ -40,7 +40,7 @@ test("a tool takes flags or JSON", async () => {
 
 test("a batch goes on after failures, one outcome a line, however the file was saved", async () => {
   const lines = [
-    '{"tool":"mean","args":{"x":[2,4]}}',
+    '{"tool":"mean","args":{"x":[2,NaN,4]}}',
     "not json",
     "",
     '{"tool":"nope"}',
@@ -108,7 +108,7 @@ describe("bad input gives one clear message and writes nothing", () => {
     [["tool", "mean", "--args", "{x: 1}"], 2, /not a JSON object/],
     [["tools", "--kit", "nope"], 2, /no kit named/],
     [["ask", "Q", "--data", "nowhere"], 1, /data folder nowhere does not exist/],
-    [["ask"], 2, /missing required argument/],
+    [["ask"], 2, /question is empty/],
     [["info", "--workers", "many"], 2, /whole number/],
   ])("%j", async (args, status, message) => {
     const { code, stderr } = await cli(args);

@@ -49,6 +49,9 @@ describe("a monthly series", () => {
   test.each([
     ["What is the mean NDVI?", "is 0.375", "24 dates"],
     ["average ndvi in 2021", "is 0.425"],
+    ["What is the mean?", "mean NDVI is 0.375"],
+    ["Which date was greenest?", "on 2021-12-15"],
+    ["Is NDVI increasing?", "increasing"],
     ["Mean NDVI over 2020", "is 0.325"],
     ["What was the NDVI in July 2020?", "is 0.350", "2020-07-15"],
     ["mean NDVI on 15 March 2021", "is 0.250"],
@@ -108,7 +111,7 @@ describe("a monthly series", () => {
     ["mean NDVI in Celsius", "°C"],
     ["cloud-free mean NDVI", "QA_PIXEL"],
     ["mean surface temperature", "no surface temperature"],
-    ["What is the mean?", "no variable"],
+    ["What is the mean NDVI on cloudy pixels?", "cloud"],
     ["植被指数的平均值是多少？", "does not understand"],
   ])("refuses: %s", (question, reason) => expectRefusal(question, folders.north, reason));
 
@@ -140,7 +143,7 @@ describe("data that could mislead", () => {
 
   test("temperatures convert only where their unit is known", async () => {
     const data = await folderOf({ "lst_2020-07-01.tif": [[[300, 310]]] });
-    await expectAnswer("mean LST in Celsius", data, "31.85 °C");
+    await expectAnswer("mean LST in Celsius", data, "31.85 °C", "(2020-07-01)");
     await expectAnswer("share of the area with LST above 30 °C", data, "50.0%");
     await expectRefusal("share of the area with LST above 30", data, "has no unit");
   });
@@ -148,6 +151,7 @@ describe("data that could mislead", () => {
   test("a word of the name picks among rival sets", async () => {
     const data = await folderOf({ "lst_day_2020-07-01.tif": [[[310]]], "lst_night_2020-07-01.tif": [[[290]]] });
     await expectRefusal("mean LST", data, "Several sets");
+    await expectRefusal("What is the mean?", await folderOf({ "a.tif": [[[1]]] }), "no variable");
     await expectAnswer("mean nighttime LST", data, "290.00 K");
   });
 

@@ -5,19 +5,26 @@ import { PROFILES } from "../engine/policy.ts";
 import type { Outcome } from "./outcome.ts";
 import type { CallOptions, Toolbox } from "./toolbox.ts";
 
+const FORM = 'Write one call a line, such as {"tool": "mean", "args": {"x": [1, 2]}}.';
+
 interface Entry {
   readonly place: string;
   readonly source: string;
   readonly call: unknown;
 }
 
+/** Python writes NaN and Infinity into JSON as bare words. They are missing values. */
+function parseCall(text: string): unknown {
+  return tryParseJson(text.replace(/("(?:[^"\\]|\\.)*")|NaN|-?Infinity/g, (_, quoted?: string) => quoted ?? "null"));
+}
+
 /** JSON Lines; or, as people also save it, one JSON list or one object spread over several lines. */
 function entriesOf(text: string): Entry[] {
-  const whole = tryParseJson(text);
+  const whole = parseCall(text);
   if (whole !== undefined)
     return [whole].flat().map((call, index) => ({ place: `Call ${index + 1}`, source: JSON.stringify(call), call }));
   return splitLines(text).flatMap((source, index) =>
-    source.trim() ? [{ place: `Line ${index + 1}`, source, call: tryParseJson(source) }] : [],
+    source.trim() ? [{ place: `Line ${index + 1}`, source, call: parseCall(source) }] : [],
   );
 }
 
@@ -27,11 +34,7 @@ function readEntry({
   call,
 }: Entry): { tool: string; args: unknown } & Pick<CallOptions, "id" | "profile"> {
   const malformed = (problem: string): EarthAgentError =>
-    new EarthAgentError(
-      "bad_argument",
-      `${place} of the batch ${problem}.`,
-      'Write one call a line, such as {"tool": "mean", "args": {"x": [1, 2]}}.',
-    );
+    new EarthAgentError("bad_argument", `${place} of the batch ${problem}.`, FORM);
   if (!isRecord(call)) throw malformed(`is not a JSON object: ${quote(source.trim(), 60)}`);
   if (typeof call.tool !== "string") throw malformed('has no "tool"');
   const profile = PROFILES.find((name) => name === call.profile);
@@ -46,6 +49,7 @@ export async function* runBatch(
   text: string,
   options: Pick<CallOptions, "signal" | "onProgress"> = {},
 ): AsyncGenerator<Outcome> {
+  if (!text.trim()) throw new EarthAgentError("bad_argument", "The batch is empty.", FORM);
   for (const entry of entriesOf(text)) {
     let outcome: Outcome;
     try {

@@ -38,9 +38,11 @@ export class Phrases {
 
   /** `groups[0]` is the whole match; a group that took no part is empty. */
   replace(pattern: string, replacement: (groups: string[]) => string): void {
-    this.text = this.text.replace(wholeWords(pattern), (...parts: unknown[]) =>
-      replacement(parts.slice(0, -2).map((part) => (part as string | undefined) ?? "")),
-    );
+    this.text = this.text
+      .replace(wholeWords(pattern), (...parts: unknown[]) =>
+        replacement(parts.slice(0, -2).map((part) => (part as string | undefined) ?? "")),
+      )
+      .replace(/ +/g, " ");
   }
 
   get words(): string[] {

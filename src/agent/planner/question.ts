@@ -1,5 +1,6 @@
 import { unique } from "../../core/collections.ts";
 import { unanswerable } from "../../run/follow-plan.ts";
+import { simplify } from "./paraphrases.ts";
 import { type Period, takePeriods } from "./periods.ts";
 import { Phrases } from "./phrases.ts";
 import { SURFACE_TEMPERATURE, VARIABLES, type Variable } from "./variables.ts";
@@ -52,8 +53,8 @@ const EXTREMES: Record<Extreme, string> = {
 const MODES: Record<Threshold["mode"], string> = {
   above_equal: "at least|>=|≥",
   below_equal: "at most|<=|≤",
-  above: "above|over|exceeds?|exceeded|exceeding|(?:greater|higher|more|larger|warmer|hotter) than|>",
-  below: "below|under|(?:less|lower|smaller|colder|cooler) than|<",
+  above: "above|over|exceeds?|exceeded|exceeding|(?:greater|higher|more|larger) than|>",
+  below: "below|under|(?:less|lower|smaller) than|<",
 };
 const CELSIUS = "(?:degrees? |deg |° ?)?(?:celsius|centigrade|c)";
 const KELVIN = "kelvins?|k";
@@ -63,7 +64,7 @@ const COMMANDS = "what|which|when|how|calculate|compute|give|show|tell|find|repo
 
 /** Words that change no question's meaning. "And", "or", "not" and "than" are not among them. */
 const FILLER = new Set(
-  `${COMMANDS.replace("which|", "").replaceAll("|", " ")} is was are were be been has have had does do did there it its the a an of in on at for during across over
+  `${COMMANDS.replace("which|", "").replaceAll("|", " ")} is was are were be been has have had does do did there it its the a an of in on at for during throughout across over using valid
   me us i please can could would you want to know data dataset folder these this those my our all whole entire overall available value values
   scene scenes image images imagery file files raster rasters spatial spatially that with`.split(/\s+/),
 );
@@ -75,12 +76,6 @@ function keyOf<Key extends string>(table: Record<Key, string>, phrase: string): 
 }
 
 function takeThreshold(phrases: Phrases): Threshold[] {
-  phrases.replace("([^ <>=]*)([<>]=?)([^ <>=]*)", ([, before, sign, after]) => `${before} ${sign} ${after}`.trim());
-  // "Above NDVI 0.5" is "NDVI above 0.5".
-  phrases.replace(
-    `(above|below) (?:an? )?([a-z]+) (?:of )?(-?[\\d.]+)`,
-    ([, mode, name, value]) => `${name} ${mode} ${value}`,
-  );
   // "Over 2016" is a time.
   const number = "(?!(?<=over )(?:19|20)\\d\\d(?![\\d.]))(-?(?:\\d+\\.?\\d*|\\.\\d+))";
   return phrases
@@ -134,9 +129,7 @@ interface Wording {
 
 function takeIntent(phrases: Phrases, { compares, thresholds, periods }: Wording): Intent {
   const share = phrases.take("(?:share|percentage|percent|fraction|proportion|%)(?: of)?|how much of");
-  const trend = phrases.take(
-    "(?:linear )?trend(?:s|ing)?(?: over time)?|(?:increasing or decreasing|rising or falling)(?: over time)?|rate of change",
-  );
+  const trend = phrases.take("(?:linear )?trend(?:s|ing)?(?: over time)?|rate of change");
   const listed = phrases.take(
     `time[- ]series|series(?: over time)?|over time|(?:for |on |of )?(?:each|every|per|by) ${DATES}`,
   );
@@ -169,7 +162,7 @@ function takeIntent(phrases: Phrases, { compares, thresholds, periods }: Wording
 /** Reads a question in English. It throws where the question is not exactly one that a recipe covers. */
 export function readQuestion(text: string): Question {
   const phrases = new Phrases(text);
-  phrases.take("and (?:what|how high) (?:is|was) (?:it|its value|the value|that value)|and (?:its|the) value");
+  simplify(phrases);
   const derived = takeSingleChannel(phrases);
   const masked = takeCloudChoice(phrases);
   const thresholds = takeThreshold(phrases);
@@ -182,7 +175,7 @@ export function readQuestion(text: string): Question {
   phrases.take(`all (?:the )?${DATES}`);
   if (compares) {
     phrases.take("differences?|differs?|compared?|comparison|changed?|vs|versus|between|from|how much");
-    phrases.take("(?:higher|lower|warmer|cooler|hotter|colder|greater)(?= .*than)");
+    phrases.take("(?:higher|lower|greater)(?= .*than)");
     // One "and" or "than" joins the two periods. A second would join a second question.
     const links = phrases.takeAll("and|than");
     if (links.length > 1) throw unanswerable("The question asks for several things at once.", "Ask for one at a time.");

@@ -22,13 +22,14 @@ export function recipes(inCelsius: boolean): Record<RecipeName, Recipe> {
     { id, tool: "mean", args: { x: `$${id}_series` } },
   ];
   const value = (reference: string): string => `{{$${reference}|value:{{unit}}}}`;
+  const dates = (id: string): string => `{{$${id}${inCelsius ? "_kelvin" : ""}|dates}}`;
   const list: Recipe[] = [
     {
       name: "one-image",
       summary: "A statistic of one image.",
       slots: SERIES_SLOTS,
       steps: perImage("result"),
-      answer: `The {{measure}} {{variable}} is ${value("result")}, over the valid pixels ({{$result|dates}}).`,
+      answer: `The {{measure}} {{variable}} is ${value("result")}, over the valid pixels (${dates("result")}).`,
     },
     {
       name: "mean",

@@ -7,7 +7,7 @@ import { hasRasterExtension } from "../../raster/open.ts";
 import { unanswerable } from "../../run/follow-plan.ts";
 import type { Inventory, InventoryFile } from "../../toolbox/inventory.ts";
 import type { Workspace } from "../../toolbox/workspace.ts";
-import type { Variable } from "./variables.ts";
+import { VARIABLES, type Variable } from "./variables.ts";
 
 /** The files that hold one variable, one a date. */
 export interface Source {
@@ -73,10 +73,16 @@ export class Sources {
       );
     this.all = all;
     this.candidates = all.filter((file) => words.every((word) => names(file, word)));
+    if (this.candidates.length === 0) throw unanswerable(`No file's name has all of: ${words.join(", ")}.`);
   }
 
   get anyGrid(): Grid | undefined {
     return this.candidates.find(({ raster }) => raster.grid.crs)?.raster.grid;
+  }
+
+  /** The variable that all the files hold, for a question that names none. */
+  onlyVariable(): Variable | undefined {
+    return VARIABLES.find((variable) => this.candidates.every((file) => holds(file, variable)));
   }
 
   /** Without a variable, any file will do. `isWanted` settles it where only one group has the dates asked for. */

@@ -57,7 +57,8 @@ export async function findSubject(
   sources: Sources,
   selectors: readonly Selector[],
 ): Promise<Subject> {
-  const { variable, derived, masked, leftover } = question;
+  const { derived, masked, leftover } = question;
+  const variable = question.variable ?? (leftover.length === 0 ? sources.onlyVariable() : undefined);
   if (!variable && leftover.length === 0) throw unanswerable("The question names no variable.");
   const isWanted = ({ date }: InventoryFile): boolean =>
     selectors.length === 0 || selectors.some((selector) => date && selector.includes(date));
