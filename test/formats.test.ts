@@ -12,8 +12,13 @@ const engine = new Engine({ workers: 2 });
 describeShared("real files read as GDAL reads them", () => {
   const files = ["formats", "samples"].flatMap((folder) =>
     Object.entries(readJson(SHARED, folder, "facts.json").files)
-      .filter(([, { facts }]) => ["GTiff", "PNG", "JPEG"].includes(facts?.driver))
-      .map(([name, { facts }]) => ({ name: `${folder}/${name}`, facts })),
+      .filter(([, { facts }]) => ["GTiff", "PNG", "JPEG", "JP2OpenJPEG", "netCDF"].includes(facts?.driver))
+      .flatMap(([name, { facts }]) =>
+        Object.entries(facts.subdatasets ?? { "": facts }).map(([variable, part]) => ({
+          name: `${folder}/${name}${variable && `:${variable}`}`,
+          facts: part,
+        })),
+      ),
   );
 
   test.each(files)("$name", async ({ name, facts }) => {
@@ -32,6 +37,7 @@ describeShared("real files read as GDAL reads them", () => {
     for (const [index, want] of facts.bands.entries()) {
       const got = info.bands[index];
       expect(got).toMatchObject({ dtype: want.dtype, nodata: want.nodata, valid: want.valid });
+      if (facts.driver === "netCDF") expect(got).toMatchObject({ scale: want.scale, offset: want.offset });
       for (const key of ["min", "max", "mean"]) {
         if (want[key] === null || want[key] === undefined) expect(got[key]).toBeNull();
         else expect(Math.abs(got[key] - want[key]), key).toBeLessThanOrEqual(slack + 1e-8 * Math.abs(want[key]));

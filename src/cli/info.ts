@@ -1,12 +1,15 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { toFailure } from "../core/errors.ts";
 import { isFolder } from "../core/files.ts";
 import { describeGrid } from "../core/grid.ts";
 import type { JsonObject } from "../core/json.ts";
 import { brief, plural } from "../core/text.ts";
+import { splitVariable, withVariable } from "../core/variables.ts";
 import { Engine } from "../engine/engine.ts";
 import { openRaster } from "../raster/open.ts";
 import type { Raster } from "../raster/types.ts";
+import { SeveralVariables } from "../raster/variables.ts";
 import { describeRaster, summarizeBands } from "../toolbox/describe.ts";
 import { describeInventory, takeInventory } from "../toolbox/inventory.ts";
 import { Workspace } from "../toolbox/workspace.ts";
@@ -30,12 +33,12 @@ function fields(record: JsonObject): string {
   return known.map(([key, value]) => `${key} ${spell(value)}`).join(", ");
 }
 
-function rasterText(raster: Raster, { date, bands }: JsonObject): string {
+function rasterText(raster: Raster, { date, bands, compression }: JsonObject): string {
   const { path, format, grid, layout, controlPoints } = raster;
   return [
     path,
     `  ${format}, ${describeGrid(grid)}${controlPoints ? `, ${plural(controlPoints, "control point")}` : ""}`,
-    `  compression ${layout.codec}, blocks of ${layout.blockWidth} x ${layout.blockHeight}${date ? `, date ${date}` : ""}`,
+    `  ${compression ? `compression ${compression}, ` : ""}blocks of ${layout.blockWidth} x ${layout.blockHeight}${date ? `, date ${date}` : ""}`,
     ...(bands as JsonObject[]).map((band, index) => `  band ${index + 1}: ${fields(band)}`),
   ].join("\n");
 }
@@ -65,11 +68,28 @@ export async function infoCommand(name: string | undefined, options: InfoOptions
   const describe: Describe = async (raster) =>
     describeRaster(raster, options.stats ? await summarizeBands(raster, engine, signal) : undefined);
   if (name === undefined) return showFolder(workspace, describe, options);
-  const path = !options.data && existsSync(name) ? resolve(name) : workspace.find(name);
-  if (!path) throw workspace.notFound(name);
+  const { file, variable } = splitVariable(name);
+  const path = !options.data && existsSync(file) ? resolve(file) : workspace.find(file);
+  if (!path) throw workspace.notFound(file);
   if (isFolder(path)) return showFolder(workspaceOf([path]), describe, options);
-  const raster = await openRaster(path);
-  const facts = await describe(raster);
+  const show = async (part: string | undefined): Promise<JsonObject> => {
+    const raster = await openRaster(withVariable(path, part), undefined, true);
+    const facts = await describe(raster);
+    if (!options.json) print(rasterText(raster, facts));
+    return facts;
+  };
+  const facts = await show(variable).catch(async (error: unknown) => {
+    if (!(error instanceof SeveralVariables)) throw error;
+    const subdatasets: JsonObject = {};
+    for (const part of error.variables) {
+      subdatasets[part] = await show(part).catch((reason: unknown) => {
+        const { code, message } = toFailure(reason);
+        if (code === "cancelled") throw reason;
+        if (!options.json) print(message);
+        return { error: { code, message } };
+      });
+    }
+    return { path, subdatasets };
+  });
   if (options.json) printJson(facts);
-  else print(rasterText(raster, facts));
 }

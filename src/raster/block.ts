@@ -4,7 +4,7 @@ import { undoPredictor } from "./fast-codecs.ts";
 import { corruptFile } from "./source.ts";
 import { bytesOf, bytesPerSample, type Layout, rowBytes, SAMPLE_ARRAYS } from "./types.ts";
 
-function swapBytes(block: Uint8Array, bits: number): void {
+export function swapBytes(block: Uint8Array, bits: number): void {
   const buffer = Buffer.from(block.buffer, block.byteOffset, block.length);
   if (bits === 16) buffer.swap16();
   else if (bits === 32) buffer.swap32();

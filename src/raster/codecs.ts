@@ -1,6 +1,7 @@
 import { inflateSync } from "node:zlib";
 import { lazy } from "../core/collections.ts";
 import { decodeLzw } from "./fast-codecs.ts";
+import { loadJpeg2000 } from "./jpeg2000/decode.ts";
 import { blockBytes, bytesOf, type Codec, type Layout, SAMPLE_ARRAYS } from "./types.ts";
 
 /** Turns one stored block into its `length` plain bytes. The result may be overwritten by the next call. */
@@ -100,6 +101,7 @@ const CODECS: Record<Codec, () => Decompress | Promise<Decompress>> = {
   jpeg: pictures,
   webp: pictures,
   png: lazy(loadPng),
+  jpeg2000: lazy(loadJpeg2000),
 };
 
 /** Rare codecs are loaded on first use. */

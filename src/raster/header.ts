@@ -1,7 +1,7 @@
 import type { Crs } from "../core/crs.ts";
 import type { Affine } from "../core/grid.ts";
 import type { DeclaredBand } from "./declared.ts";
-import type { Layout } from "./types.ts";
+import type { Layout, Raster } from "./types.ts";
 
 /** What a format's reader finds in the file itself, before sidecars are consulted. */
 export interface Header {
@@ -10,6 +10,7 @@ export interface Header {
   readonly bands: readonly DeclaredBand[];
   readonly geotransform?: Affine | null;
   readonly crs?: Crs | null;
+  readonly stated?: Raster["stated"];
   readonly mask?: Layout;
   readonly alphaBand?: number;
   readonly controlPoints?: number;

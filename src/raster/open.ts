@@ -1,9 +1,13 @@
 import { EarthAgentError, messageOf } from "../core/errors.ts";
+import { splitVariable } from "../core/variables.ts";
+import { readClassicHeader, readHdf5Header } from "./arrays/header.ts";
 import { toBand } from "./declared.ts";
+import { convertWithGdal, SELF_CONTAINED } from "./gdal.ts";
 import type { Header } from "./header.ts";
+import { readJpeg2000Header } from "./jpeg2000/header.ts";
 import { readPhotoHeader, readPngHeader } from "./pictures.ts";
 import { type Guard, readAuxiliary, readMaskFile, readWorldFile } from "./sidecars.ts";
-import { type ByteSource, corruptFile, unsupportedFile, withSource } from "./source.ts";
+import { type ByteSource, corruptFile, UnsupportedFile, unsupportedFile, withSource } from "./source.ts";
 import { readTiffHeader } from "./tiff/header.ts";
 import type { Raster } from "./types.ts";
 
@@ -11,51 +15,81 @@ interface Format {
   readonly name: string;
   /** Tested on the first bytes, in hexadecimal: extensions are often wrong. */
   readonly magic: RegExp;
-  readonly read?: (source: ByteSource) => Promise<Header>;
+  readonly read?: (source: ByteSource, variable: string | undefined) => Promise<Header>;
+  /** GDAL's drivers for what `read` cannot. */
+  readonly drivers?: readonly string[];
 }
 
 const FORMATS: readonly Format[] = [
-  { name: "TIFF", magic: /^(49492[ab]00|4d4d002[ab])/, read: readTiffHeader },
+  { name: "TIFF", magic: /^(49492[ab]00|4d4d002[ab])/, read: readTiffHeader, drivers: ["GTiff"] },
   { name: "PNG", magic: /^89504e47/, read: readPngHeader },
   { name: "JPEG", magic: /^ffd8ff/, read: (source) => readPhotoHeader(source, "jpeg") },
   { name: "WebP", magic: /^52494646.{8}57454250/, read: (source) => readPhotoHeader(source, "webp") },
-  { name: "JPEG 2000", magic: /^(0000000c6a502020|ff4fff51)/ },
-  { name: "NetCDF", magic: /^434446/ },
-  { name: "HDF5 or NetCDF 4", magic: /^89484446/ },
-  { name: "HDF4", magic: /^0e031301/ },
+  { name: "JPEG 2000", magic: /^(0000000c6a502020|ff4fff51)/, read: readJpeg2000Header, drivers: ["JP2OpenJPEG"] },
+  { name: "NetCDF", magic: /^4344460[125]/, read: readClassicHeader, drivers: ["netCDF"] },
+  { name: "HDF5 or NetCDF 4", magic: /^89484446/, read: readHdf5Header },
+  { name: "HDF4", magic: /^0e031301/, drivers: ["HDF4", "HDF4Image"] },
 ];
 
 /** Whether the name is that of a raster, as opposed to a sidecar, a table or a vector file. */
 export function hasRasterExtension(path: string): boolean {
-  return /\.(g?tiff?|geotiff?|png|jpe?g|webp|jp2|nc4?|hdf[45]?|h5|he5|img)$/i.test(path);
+  return /\.(g?tiff?|geotiff?|png|jpe?g|webp|jp2|j2k|nc4?|hdf[45]?|h5|he5|img)$/i.test(splitVariable(path).file);
 }
 
-async function readHeader(source: ByteSource): Promise<Header> {
-  const { path, size } = source;
-  if (size === 0) throw new EarthAgentError("corrupt_file", `${path} is empty.`, "Download or export the file again.");
-  const start = Buffer.from(source.read(0, Math.min(size, 12))).toString("hex");
-  const format = FORMATS.find(({ magic }) => magic.test(start));
-  if (!format) {
-    const fix = "Give a GeoTIFF, PNG or JPEG; if it should be one, download or export it again.";
-    throw new EarthAgentError("unsupported_format", `${path} is not a raster.`, fix);
-  }
-  if (!format.read) throw unsupportedFile(path, `is a ${format.name} file`);
+async function readDirectly(
+  source: ByteSource,
+  format: Format | undefined,
+  variable: string | undefined,
+): Promise<Header> {
+  const { path } = source;
+  if (!format) throw new UnsupportedFile(`${path} is not a raster that earth-agent can read by itself.`);
+  if (!format.read) throw unsupportedFile(path, `is an ${format.name} file`);
   try {
-    return await format.read(source);
+    return await format.read(source, variable);
   } catch (error) {
     if (error instanceof EarthAgentError) throw error;
     throw corruptFile(path, `its ${format.name} header cannot be read (${messageOf(error).split("\n")[0]})`, error);
   }
 }
 
-/** Reads a raster's header and sidecars, with GDAL's order of precedence. No pixel is read. */
-export async function openRaster(path: string, guard: Guard = (sidecar) => sidecar): Promise<Raster> {
-  const header = await withSource(path, readHeader);
-  const auxiliary = await readAuxiliary(path, guard);
+async function readHeader(
+  source: ByteSource,
+  variable: string | undefined,
+  guard: Guard,
+  trusted: boolean,
+): Promise<Header> {
+  const { path, size } = source;
+  if (size === 0) throw new EarthAgentError("corrupt_file", `${path} is empty.`, "Download or export the file again.");
+  const start = Buffer.from(source.read(0, Math.min(size, 12))).toString("hex");
+  const format = FORMATS.find(({ magic }) => magic.test(start));
+  try {
+    return await readDirectly(source, format, variable);
+  } catch (error) {
+    const drivers = format ? format.drivers : SELF_CONTAINED;
+    if (!(error instanceof UnsupportedFile) || !drivers) throw error;
+    const conversion = { variable, guard, problem: error.problem, drivers: trusted ? undefined : drivers };
+    const header = await withSource(await convertWithGdal(source, conversion), readTiffHeader).catch(
+      (again: unknown) => {
+        throw again instanceof UnsupportedFile ? error : again;
+      },
+    );
+    return { ...header, format: `${format?.name ?? "Converted"} (by GDAL)` };
+  }
+}
+
+/**
+ * Reads a raster's header and sidecars, with GDAL's order of precedence. `name` is a path, or `path:variable`.
+ * Only a `trusted` file, one that the user named in their own shell, may refer to other files and addresses.
+ */
+export async function openRaster(name: string, guard: Guard = (sidecar) => sidecar, trusted = false): Promise<Raster> {
+  const { file: path, variable } = splitVariable(name);
+  const header = await withSource(path, (source) => readHeader(source, variable, guard, trusted));
+  // Beside a file of variables, a sidecar describes GDAL's view of them, which may be another.
+  const auxiliary = header.layout.slicing ? undefined : await readAuxiliary(path, guard);
   const { width, height } = header.layout;
   const bands = header.bands.map((band, index) => toBand(header.layout, band, auxiliary?.bands[index]));
   return {
-    path,
+    path: name,
     format: header.format,
     grid: {
       width,
@@ -63,6 +97,7 @@ export async function openRaster(path: string, guard: Guard = (sidecar) => sidec
       geotransform: auxiliary?.geotransform ?? header.geotransform ?? readWorldFile(path, guard) ?? null,
       crs: auxiliary?.crs ?? header.crs ?? null,
     },
+    stated: header.stated,
     layout: { ...header.layout, sparseValue: bands[0]?.nodata ?? 0 },
     bands,
     mask: header.mask ?? (await readMaskFile(path, header.layout, guard)),

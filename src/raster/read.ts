@@ -1,15 +1,12 @@
 import { EarthAgentError } from "../core/errors.ts";
 import type { Window } from "../core/grid.ts";
+import { readArrayWindow } from "./arrays/read.ts";
 import { withDecodedBlock } from "./block.ts";
 import { decompressor } from "./codecs.ts";
 import { type ByteSource, withSource } from "./source.ts";
-import { blockBytes, bytesOf, type Layout, SAMPLE_ARRAYS, type Samples, viewAs } from "./types.ts";
+import { blockBytes, bytesOf, type Layout, type Plane, SAMPLE_ARRAYS, type Samples, viewAs } from "./types.ts";
 
-/** Where one band of a window goes: `width * height` samples of the layout's type, row by row. */
-export interface Plane {
-  readonly band: number;
-  readonly bytes: Uint8Array;
-}
+export type { Plane };
 
 interface Block extends Window {
   readonly index: number;
@@ -105,15 +102,16 @@ function blockFetcher(source: ByteSource, layout: Layout, blocks: readonly Block
 export async function readWindow(layout: Layout, window: Window, planes: readonly Plane[]): Promise<void> {
   if (window.width === 0 || window.height === 0) return;
   const decompress = await decompressor(layout.codec);
-  const blocks = blocksUnder(layout, window, planes);
+  const blocks = layout.slicing ? [] : blocksUnder(layout, window, planes);
   const buffer = idleReadBuffer ?? new Uint8Array(MERGED_READ_BYTES);
   idleReadBuffer = undefined;
   await withSource(layout.path, async (source) => {
     if (source.stamp !== layout.stamp) {
       throw new EarthAgentError("io_error", `${layout.path} changed while it was being read.`, "Run the call again.");
     }
+    if (layout.slicing) return readArrayWindow(source, layout, layout.slicing, window, planes);
     const fetch = blockFetcher(source, layout, blocks, buffer);
-    const large = blockBytes(layout) > LARGE_BLOCK_BYTES || layout.codec === "png";
+    const large = blockBytes(layout) > LARGE_BLOCK_BYTES || layout.codec === "png" || layout.codec === "jpeg2000";
     for (const [position, block] of blocks.entries()) {
       const spansWindows = large && Math.min(block.height, layout.height) > window.height;
       const key = spansWindows ? `${layout.path}|${layout.stamp}|${layout.offsets[block.index]}` : undefined;

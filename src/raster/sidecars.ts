@@ -20,7 +20,7 @@ export interface Auxiliary {
 /** Returns the path of a sidecar that is about to be read, or throws where it may not be. */
 export type Guard = (path: string) => string;
 
-function existing(base: string, suffixes: readonly string[]): string | undefined {
+export function existing(base: string, suffixes: readonly string[]): string | undefined {
   return suffixes.flatMap((suffix) => [base + suffix, base + suffix.toUpperCase()]).find((path) => existsSync(path));
 }
 

@@ -6,9 +6,16 @@ export function corruptFile(path: string, problem: string, cause?: unknown): Ear
   return new EarthAgentError("corrupt_file", `${path} is damaged or truncated: ${problem}.`, fix, { cause });
 }
 
-export function unsupportedFile(path: string, problem: string): EarthAgentError {
-  const fix = "Convert it first, for example: gdal_translate -co COMPRESS=DEFLATE -co TILED=YES INPUT OUTPUT.tif";
-  return new EarthAgentError("unsupported_format", `${path} ${problem}, which earth-agent cannot read.`, fix);
+/** A sound file of a kind that earth-agent cannot read by itself, though GDAL may. */
+export class UnsupportedFile extends EarthAgentError {
+  constructor(readonly problem: string) {
+    const fix = "Convert it first, for example: gdal_translate -co COMPRESS=DEFLATE -co TILED=YES INPUT OUTPUT.tif";
+    super("unsupported_format", problem, fix);
+  }
+}
+
+export function unsupportedFile(path: string, problem: string): UnsupportedFile {
+  return new UnsupportedFile(`${path} ${problem}, which earth-agent cannot read by itself.`);
 }
 
 /** Ranged reads of one open file. */

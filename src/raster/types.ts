@@ -15,7 +15,7 @@ export const SAMPLE_ARRAYS = {
 export type SampleType = keyof typeof SAMPLE_ARRAYS;
 export type Samples = InstanceType<(typeof SAMPLE_ARRAYS)[SampleType]>;
 
-export type Codec = "none" | "lzw" | "deflate" | "packbits" | "zstd" | "lerc" | "jpeg" | "webp" | "png";
+export type Codec = "none" | "lzw" | "deflate" | "packbits" | "zstd" | "lerc" | "jpeg" | "webp" | "png" | "jpeg2000";
 
 /** Where an image's blocks lie and how to decode them: plain data, so that a task can carry it to any worker. */
 export interface Layout extends Size {
@@ -41,6 +41,52 @@ export interface Layout extends Size {
   readonly sparseValue: number;
   readonly jpeg?: { readonly tables?: Uint8Array; readonly ycbcr: boolean };
   readonly lercWrapper?: "deflate" | "zstd";
+  /** What every tile of a JPEG 2000 image needs before it. */
+  readonly mainHeader?: Uint8Array;
+  /** For NetCDF and HDF5, which are read by slices and have no list of blocks. */
+  readonly slicing?: Slicing;
+}
+
+/** A numeric array of a NetCDF or HDF5 file. */
+export interface Variable extends Pick<Layout, "format" | "bits"> {
+  /** Groups and name, joined by `/`. */
+  readonly name: string;
+  readonly shape: readonly number[];
+  /** The names of the dimensions; empty where the file has none. */
+  readonly dimensions: readonly string[];
+  readonly attributes: Readonly<Record<string, string | readonly number[]>>;
+  /** The attributes that are stored as floating point. */
+  readonly floatAttributes: readonly string[];
+  readonly chunks?: readonly number[];
+  /** Where a NetCDF 3 variable starts, and the bytes from one step of each dimension to the next. */
+  readonly placement?: { readonly offset: number; readonly strides: readonly number[] };
+}
+
+/** How the dimensions of a variable become columns, rows and bands. */
+export interface Slicing {
+  readonly variable: Variable;
+  readonly xAxis: number;
+  readonly yAxis: number;
+  /** -1 where there is one band. */
+  readonly bandAxis: number;
+  /** The index taken along every other dimension. */
+  readonly fixed: readonly number[];
+  readonly bottomUp: boolean;
+  /** The stored column that comes first; the columns before it follow the last. */
+  readonly firstColumn: number;
+  /** Stored values that are read as `nodata`. */
+  readonly invalid?: {
+    readonly below: number;
+    readonly above: number;
+    readonly values: readonly number[];
+    readonly nodata: number;
+  };
+}
+
+/** Where one band of a window goes: `width * height` samples of the layout's type, row by row. */
+export interface Plane {
+  readonly band: number;
+  readonly bytes: Uint8Array;
 }
 
 export interface Band {
@@ -57,6 +103,8 @@ export interface Raster {
   readonly path: string;
   readonly format: string;
   readonly grid: Grid;
+  /** What the file itself says, where `grid` differs: it named no CRS, or its longitudes ran from 0 to 360. */
+  readonly stated?: Pick<Grid, "geotransform" | "crs">;
   readonly layout: Layout;
   readonly bands: readonly Band[];
   /** An image whose zeros mark invalid pixels, stored inside the file or beside it. */

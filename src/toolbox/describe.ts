@@ -28,7 +28,7 @@ function spellNodata(nodata: number | null): number | string | null {
 /** A raster's header as data. `scale` and `offset` are the declared ones; `calibration` is what tools apply. */
 export async function describeRaster(raster: Raster, summaries?: readonly Summary[]): Promise<JsonObject> {
   const { path, format, grid, layout, controlPoints } = raster;
-  const { crs } = grid;
+  const { crs, geotransform } = raster.stated ?? grid;
   const stored = layout.bits === 64 || layout.format === "float" ? `${layout.format}${layout.bits}` : layout.type;
   const bands = raster.bands.map(({ nodata, scale, offset, description }, index) => {
     const { product, quantity, unit, ...calibration } = meaningOf(raster, index);
@@ -62,10 +62,11 @@ export async function describeRaster(raster: Raster, summaries?: readonly Summar
       wkt: crs.wkt,
       proj4: crs.wkt ? undefined : await projDefinition(crs),
     },
-    geotransform: grid.geotransform,
+    geotransform,
+    read_as: raster.stated && { crs: { epsg: grid.crs?.epsg }, geotransform: grid.geotransform },
     gcps: controlPoints,
     date: dateOf(raster),
-    compression: layout.codec,
+    compression: layout.slicing ? undefined : layout.codec,
     block: [layout.blockWidth, layout.blockHeight],
     bands,
   }) as JsonObject;

@@ -1,0 +1,56 @@
+import type { DeclaredBand } from "../declared.ts";
+import type { Layout, Slicing } from "../types.ts";
+import { numberAttributes, textAttribute, type Variable } from "./variable.ts";
+
+export interface Packing extends Pick<Layout, "format">, Pick<Slicing, "invalid"> {
+  readonly band: DeclaredBand;
+}
+
+/** What NetCDF leaves where nothing was written. Bytes have no such value. */
+const DEFAULT_FILLS: Record<string, number> = {
+  int16: -32767,
+  uint16: 65535,
+  int32: -2147483647,
+  uint32: 4294967295,
+  float32: 9.969209968386869e36,
+  float64: 9.969209968386869e36,
+};
+
+/** Scale, offset, sign and missing values, as the CF conventions define them. */
+export function packingOf(variable: Variable, isNetcdf: boolean): Packing {
+  const { bits, floatAttributes } = variable;
+  const numbers = (...names: string[]): number[] => names.flatMap((name) => numberAttributes(variable, name));
+  const [[scale = 1], [offset = 0]] = [numbers("scale_factor", "ScaleFactor"), numbers("add_offset", "Offset")];
+  const unsigned = variable.format === "int" && /^true$/i.test(textAttribute(variable, "_Unsigned"));
+  const format = unsigned ? "uint" : variable.format;
+  const asStored = (value: number): number =>
+    format === "float" ? (bits === 32 ? Math.fround(value) : value) : unsigned && value < 0 ? value + 2 ** bits : value;
+  const bound = (name: string, index: number): number | undefined => {
+    const source = numbers("valid_range").length === 2 ? "valid_range" : name;
+    const value = numbers(source)[source === name ? 0 : index];
+    if (value === undefined) return undefined;
+    // A range in floating point beside packed integers is in unpacked units.
+    const isUnpacked = format !== "float" && floatAttributes.includes(source);
+    return isUnpacked ? Math.round((value - offset) / scale) : asStored(value);
+  };
+  const [low = Number.NEGATIVE_INFINITY, high = Number.POSITIVE_INFINITY] = [
+    bound("valid_min", 0),
+    bound("valid_max", 1),
+  ];
+  const [below, above] = low < high ? [low, high] : [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY];
+  const [least, most] = format === "int" ? [-(2 ** (bits - 1)), 2 ** (bits - 1) - 1] : [0, 2 ** bits - 1];
+  const fits = (value: number): boolean =>
+    format === "float" || (Number.isInteger(value) && value >= least && value <= most);
+  const missing = numbers("_FillValue", "missing_value", "MissingValue", "_Fillvalue").map(asStored).filter(fits);
+  const outside = format === "float" ? Number.NaN : [least, most].find((value) => value < below || value > above);
+  const bounded = Number.isFinite(below) || Number.isFinite(above);
+  const unwritten = isNetcdf && !unsigned ? DEFAULT_FILLS[`${format}${bits}`] : undefined;
+  const nodata = missing[0] ?? unwritten ?? (bounded ? outside : undefined);
+  const values = missing.filter((value) => !Object.is(value, nodata));
+  const unit = textAttribute(variable, "units") || textAttribute(variable, "Units");
+  return {
+    format,
+    band: { nodata, scale, offset, unit },
+    invalid: nodata !== undefined && (bounded || values.length > 0) ? { below, above, values, nodata } : undefined,
+  };
+}
