@@ -32,6 +32,12 @@ export interface Scaling {
   readonly offset: number;
   /** A stored value that means no data, whether or not the file declares it. */
   readonly fill?: number;
+  /** More such values: codes for water, towns and the like. */
+  readonly otherFills?: readonly number[];
+}
+
+export function fillsOf({ fill, otherFills = [] }: Scaling): number[] {
+  return [...(fill === undefined ? [] : [fill]), ...otherFills];
 }
 
 export interface Meaning extends Scaling {

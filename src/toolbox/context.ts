@@ -7,7 +7,14 @@ import type { OutputType } from "../engine/machine.ts";
 import { POLICIES, type Profile, type Validity } from "../engine/policy.ts";
 import { pictureFormatOf, writePicture } from "../raster/write-picture.ts";
 import type { BandSpec } from "../raster/write-types.ts";
-import { type Meaning, meaningOf, RECORDED, RECORDED_FORMAT_VERSION, type Scaling } from "../sensors/meaning.ts";
+import {
+  fillsOf,
+  type Meaning,
+  meaningOf,
+  RECORDED,
+  RECORDED_FORMAT_VERSION,
+  type Scaling,
+} from "../sensors/meaning.ts";
 import type { BandName } from "../sensors/products.ts";
 import { QUANTITIES, type Quantity } from "../sensors/quantities.ts";
 import { meanOf, type Summary } from "../stats/summary.ts";
@@ -168,7 +175,7 @@ export class ToolContext {
       const unit = meaning.unit && meaning.unit !== "1" ? `, in ${meaning.unit}` : "";
       this.findings.note(`recognised as ${meaning.product} and ${reading}${unit}.`, dataset.path);
     }
-    const input = storedInput(dataset, index, policy.validity, meaning.fill === undefined ? [] : [meaning.fill]);
+    const input = storedInput(dataset, index, policy.validity, fillsOf(meaning));
     return {
       ...input,
       raster: dataset,
