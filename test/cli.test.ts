@@ -102,7 +102,7 @@ describe("bad input gives one clear message and writes nothing", () => {
   });
 
   test.each([
-    [["tool", "calc_image_mean"], 1, /no tool named.*calc_batch_image_mean/],
+    [["tool", "calc_batch_image_maen"], 1, /no tool named.*calc_batch_image_mean/],
     [["tool", "mean", "--y", "1"], 1, /no parameter "y".*mean\(x: number\[\]\)/],
     [["tool", "mean", "--x", "one"], 1, /x\[0\] of mean is "one"/],
     [["tool", "mean", "--args", "{x: 1}"], 2, /not a JSON object/],
