@@ -9,6 +9,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { splitVariable } from "./variables.ts";
 
 const unfinished = new Set<string>();
 
@@ -71,9 +72,10 @@ export function isFolder(path: string): boolean {
   return existsSync(path) && statSync(path).isDirectory();
 }
 
-/** The file's name without its folder or extension. */
+/** The file's name without its folder or extension, followed by the variable if it names one. */
 export function stem(path: string): string {
-  return basename(path, extname(path));
+  const { file, variable } = splitVariable(path);
+  return basename(file, extname(file)) + (variable ? `_${variable.replace(/\W+/g, "_")}` : "");
 }
 
 /** A relative path with forward slashes, as patterns and records spell it on every system. */

@@ -5,6 +5,7 @@ import { present, toFailure } from "../core/errors.ts";
 import { brief, listSome, plural } from "../core/text.ts";
 import { hasRasterExtension } from "../raster/open.ts";
 import type { Raster } from "../raster/types.ts";
+import { SeveralVariables } from "../raster/variables.ts";
 import type { IsoDate } from "../sensors/dates.ts";
 import { dateOf, type Meaning, meaningOf } from "../sensors/meaning.ts";
 import { QUANTITIES } from "../sensors/quantities.ts";
@@ -69,13 +70,16 @@ export async function takeInventory(workspace: Workspace): Promise<Inventory> {
   );
   const [files, unreadable]: [InventoryFile[], { name: string; reason: string }[]] = [[], []];
   const rasters = entries.filter(({ name }) => hasRasterExtension(name));
-  await mapInOrder(rasters, 1, async ({ name, path }) => {
+  const add = async ({ name, path }: { name: string; path: string }): Promise<void> => {
     try {
       files.push(await openFile(workspace, name, path));
     } catch (error) {
-      unreadable.push({ name, reason: toFailure(error).message });
+      if (!(error instanceof SeveralVariables) || error.costly)
+        unreadable.push({ name, reason: toFailure(error).message });
+      else for (const part of error.variables) await add({ name: `${name}:${part}`, path: `${path}:${part}` });
     }
-  });
+  };
+  await mapInOrder(rasters, 1, add);
   const groups = [...groupBy(files, ({ name }) => name.replace(DATE_OR_SERIAL, "*")).values()].map((members) => ({
     pattern: patternFor(members.map(({ name }) => name)),
     files: members.toSorted((a, b) => (a.date ?? "").localeCompare(b.date ?? "", "en")),

@@ -3,6 +3,7 @@ import { extname } from "node:path";
 import { unique } from "../core/collections.ts";
 import { badArgument, EarthAgentError } from "../core/errors.ts";
 import { isFolder, realPath, stem } from "../core/files.ts";
+import { splitVariable } from "../core/variables.ts";
 import { openRaster } from "../raster/open.ts";
 import { dateInName, type IsoDate } from "../sensors/dates.ts";
 import { isOwnOutput } from "../sensors/meaning.ts";
@@ -55,7 +56,7 @@ export class Outputs {
   async check(outputs: readonly string[], inputs: readonly string[]): Promise<void> {
     const seen = new Set<string>();
     const existing = outputs.filter((path) => existsSync(path));
-    const read = new Set(existing.length > 0 ? inputs.map(realPath) : []);
+    const read = new Set(existing.length > 0 ? inputs.map((path) => realPath(splitVariable(path).file)) : []);
     for (const path of outputs) {
       if (seen.has(path))
         throw badArgument(

@@ -4,6 +4,7 @@ import { mapInOrder } from "../core/collections.ts";
 import { badArgument, EarthAgentError } from "../core/errors.ts";
 import { isFolder } from "../core/files.ts";
 import { asList, quote } from "../core/json.ts";
+import { splitVariable } from "../core/variables.ts";
 import { hasRasterExtension, openRaster } from "../raster/open.ts";
 import { dateInName, type IsoDate } from "../sensors/dates.ts";
 import { dateOf } from "../sensors/meaning.ts";
@@ -87,7 +88,7 @@ function expand(
 
 /** A file's name may be in bounds while a link among its sidecars is not. */
 export function openWithin(workspace: Workspace, path: string): ReturnType<typeof openRaster> {
-  return openRaster(path, (sidecar) => workspace.readable(sidecar));
+  return openRaster(path, (sidecar) => workspace.readable(sidecar), !workspace.confined);
 }
 
 async function open(path: string, param: string, rules: RasterRules, workspace: Workspace): Promise<Item> {
@@ -125,7 +126,8 @@ export async function selectFiles(argument: Argument, setting: SelectionSetting)
   };
   const expansions = names.map((name) => ({ name, found: expand(name, kind, setting) ?? elsewhere(name) }));
   const paths = expansions.flatMap(({ found }) => found?.paths ?? []);
-  if (role?.kind === "raster") foresee(paths.reduce((bytes, path) => bytes + statSync(path).size, 0));
+  if (role?.kind === "raster")
+    foresee(paths.reduce((bytes, path) => bytes + statSync(splitVariable(path).file).size, 0));
   const groups = await mapInOrder(expansions, OPEN_AT_ONCE, async ({ name, found }): Promise<Item[]> => {
     if (!found)
       return [

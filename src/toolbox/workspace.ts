@@ -6,6 +6,7 @@ import { badArgument, EarthAgentError } from "../core/errors.ts";
 import { isFolder, isInside, portable, realPath } from "../core/files.ts";
 import { quote } from "../core/json.ts";
 import { byCodePoint, didYouMean } from "../core/text.ts";
+import { splitVariable, withVariable } from "../core/variables.ts";
 import { walkFiles } from "./walk.ts";
 
 export interface WorkspaceOptions {
@@ -34,7 +35,7 @@ export class Workspace {
   readonly data: readonly string[];
   readonly out: string;
   private readonly outRoot: string;
-  private readonly confined: boolean;
+  readonly confined: boolean;
   private readonly written = new Set<string>();
   private readonly unwritten = new Set<string>();
 
@@ -84,6 +85,11 @@ export class Workspace {
 
   /** The file or folder of exactly this name, if there is one. */
   find(given: string): string | undefined {
+    const { file, variable } = splitVariable(given);
+    if (variable) {
+      const path = this.find(file);
+      return path && withVariable(path, variable);
+    }
     const name = this.spelling(given);
     if (isAbsolute(name)) return existsSync(this.readable(resolve(name), given)) ? resolve(name) : undefined;
     const asOutput = [join(this.out, name), join(this.out, name.replace(OUTPUT_PREFIX, ""))];
@@ -111,6 +117,8 @@ export class Workspace {
    * `passedOver` learns of this session's outputs that matched but lost to the data.
    */
   match(given: string, accepts: (path: string) => boolean, passedOver?: (paths: string[]) => void): string[] {
+    const { file, variable } = splitVariable(given);
+    if (variable) return this.match(file, accepts, passedOver).map((path) => withVariable(path, variable));
     const { base, glob } = picomatch.scan(this.spelling(given));
     const matches = picomatch(glob || "*", { nocase: true, noextglob: true, nonegate: true });
     const depth = glob.includes("**") ? Number.POSITIVE_INFINITY : glob.split("/").length - 1;
@@ -181,7 +189,7 @@ export class Workspace {
 
   private mayRead(path: string): boolean {
     if (!this.confined) return true;
-    const real = realPath(path);
+    const real = realPath(splitVariable(path).file);
     return [...this.data, this.out].some((folder) => isInside(folder, real));
   }
 
