@@ -1,13 +1,14 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { beforeAll, describe, expect, test } from "vitest";
-import { expertSteps, optionFor } from "../benchmarks/earth-bench/scripted-expert.js";
-import { agrees } from "../benchmarks/earth-bench/support.js";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { expertSteps, optionFor, serveExpert } from "../benchmarks/earth-bench/scripted-expert.js";
+import { agrees, bench } from "../benchmarks/earth-bench/support.js";
 import { PRODUCT_TASKS } from "../src/bench/practice/products.ts";
 import { Scene } from "../src/bench/practice/scene.ts";
 import { SPECTRUM_TASKS } from "../src/bench/practice/spectrum.ts";
 import { readQuestions } from "../src/bench/questions.ts";
+import { scoreRun } from "../src/bench/score.ts";
 import { readTruth } from "../src/bench/truth.ts";
 import { groupBy } from "../src/core/collections.ts";
 import { openToolbox } from "../src/kits/open.ts";
@@ -69,6 +70,28 @@ describe("bench generate", () => {
       const option = optionFor(JSON.stringify(steps.at(-1).outcome.value), question.choices);
       expect(option, `question ${id}`).toBe(question.evaluation[0].gt_answer.whitelist);
     }
+  });
+
+  test.each([
+    ["paper", "literal"],
+    ["earth-agent", "compact"],
+  ])("under the %s harness, the reference plan answers one question of each kind", async (harness, style) => {
+    const questions = join(folder, "question.json");
+    const expert = await serveExpert(readJson(questions), style);
+    onTestFinished(expert.close);
+    const { run } = await bench(
+      "run",
+      questions,
+      "--ids",
+      "1-6,101-106",
+      "--harness",
+      harness,
+      "--out",
+      scratch(),
+      ...expert.flags,
+    );
+    const { overall } = scoreRun(run, readTruth(questions)).ranges;
+    expect([overall.answersScored, overall.correct, overall.failedCalls]).toEqual([12, 12, {}]);
   });
 
   test("counting fill values as data misses the scene's value", async () => {

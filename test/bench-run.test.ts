@@ -85,13 +85,13 @@ describe("bench run", () => {
 
   test.each(["earth-agent", "paper"])("%s: the key and other questions are out of reach", async (harness) => {
     const benchmark = await smallBenchmark([1, 2]);
-    symlinkSync(benchmark.folder, join(benchmark.folder, "question1", "up"));
+    symlinkSync(benchmark.folder, join(benchmark.folder, "question1", ".up"));
     const places = [
       "..",
       "benchmark/data",
       "benchmark/data/question1/..",
       "benchmark/data/question2",
-      "up",
+      ".up",
       benchmark.folder,
       benchmark.out,
     ];
@@ -127,6 +127,13 @@ describe("bench run", () => {
     expect(overall(benchmark)).toMatchObject({ answersScored: 1, trajectoriesScored: 1, missingData: 2, accuracy: 1 });
     expect(await run(benchmark, model, { allowIncomplete: true })).toMatchObject({ finished: 2, missingData: ["2"] });
     expect(model.requests.map(idOf)).toEqual(["1", "3"]);
+  });
+
+  test("imagery behind links, as in a hub's cache, is reported rather than scored as wrong", async () => {
+    const benchmark = await smallBenchmark([1, 2]);
+    symlinkSync(join(benchmark.folder, "question2", "a.tif"), join(benchmark.folder, "question1", "c.tif"));
+    expect(await run(benchmark, await justAnswering())).toMatchObject({ finished: 1, missingData: ["1"] });
+    expect(resultOf(benchmark, 1).error).toMatch(/c\.tif is a link that the agent may not follow/);
   });
 
   test("after a kill it repeats only the unfinished question", async () => {

@@ -53,7 +53,7 @@ const STYLES = {
       }));
     }),
 
-  /** As our prompt asks: no listing, patterns for files, references for results, no output names. */
+  /** As our prompt asks: a turn to load the tools, no listing, patterns for files, references for results, no output names. */
   compact([listing, ...all]) {
     // A largest value comes with its date, so nothing need be looked up by index.
     const steps = all.filter(({ name }) => name !== "get_list_object_via_indexes");
@@ -71,7 +71,11 @@ const STYLES = {
       const kept = Object.entries(value).filter(([key]) => !OUTPUT.test(key));
       return Object.fromEntries(kept.map(([key, item]) => [key, shorten(item, earlier)]));
     };
-    return steps.map(({ name, input }, index) => [{ name, input: shorten(input, steps.slice(0, index)) }]);
+    const loading = { name: "load_tools", input: { names: [...new Set(steps.map(({ name }) => name))] } };
+    return [
+      [loading],
+      ...steps.map(({ name, input }, index) => [{ name, input: shorten(input, steps.slice(0, index)) }]),
+    ];
   },
 };
 

@@ -24,6 +24,10 @@ export function missingImagery(question: Question, folder: string, allowIncomple
   if (!isFolder(folder)) return `${folder} does not exist.`;
   const present = new Set(readdirSync(folder).filter((name) => !name.startsWith(".")));
   if (present.size === 0) return `${folder} is empty.`;
+  const real = realPath(folder);
+  const outside = [...present].find((name) => !isInside(real, realPath(join(real, name))));
+  if (outside || basename(real) !== question.folder)
+    return `${join(folder, outside ?? "")} is a link that the agent may not follow. Put the files themselves there.`;
   const expected = new Set(recordedFiles(question));
   if (allowIncomplete || present.size >= expected.size) return undefined;
   const absent = [...expected].filter((name) => !present.has(name));
