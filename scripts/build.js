@@ -16,13 +16,16 @@ function isFresh() {
   return existsSync(STAMP) && inputs.every((path) => statSync(path).mtimeMs <= statSync(STAMP).mtimeMs);
 }
 
-async function compileWasm(source, name) {
-  // The compiler is most of the build's time, and its inputs rarely change.
-  const folder = dirname(source);
+/** Where the result of a slow step is kept for as long as the files in its folder stay the same. */
+function cachePath(name, folder, ...others) {
   const hash = createHash("sha256");
-  for (const path of ["package.json", "scripts/build.js", ...sources.filter((path) => dirname(path) === join(folder))])
-    hash.update(readFileSync(path));
-  const cached = `node_modules/.cache/earth-agent/${name}-${hash.digest("hex")}.wasm`;
+  const own = sources.filter((path) => dirname(path) === join(folder));
+  for (const path of ["package.json", "scripts/build.js", ...others, ...own]) hash.update(readFileSync(path));
+  return `node_modules/.cache/earth-agent/${name}-${hash.digest("hex")}`;
+}
+
+async function compileWasm(source, name) {
+  const cached = `${cachePath(name, dirname(source))}.wasm`;
   if (!existsSync(cached)) await runCompiler(source, cached);
   cpSync(cached, `dist/${name}.wasm`);
 }
@@ -59,11 +62,46 @@ async function bundle() {
   await build({ ...shared, deps, entry: Object.fromEntries(kernels.map((path) => [basename(path, ".ts"), path])) });
 }
 
+/** The web app's page, script and styles, with their libraries. Of the other rooms it may use only types. */
+async function bundleClient() {
+  const folder = "src/web/client";
+  const cached = cachePath("client", folder, "package-lock.json");
+  if (!existsSync(`${cached}/index.html`)) {
+    const { build } = await import("tsdown");
+    await build({
+      config: false,
+      platform: "browser",
+      target: "es2022",
+      entry: { app: `${folder}/main.tsx` },
+      outDir: cached,
+      clean: false,
+      dts: false,
+      minify: true,
+      logLevel: "warn",
+      deps: { alwaysBundle: [/./], onlyBundle: false },
+      outputOptions: { codeSplitting: false },
+    });
+    const styles = [
+      "node_modules/ol/ol.css",
+      ...sources.filter((path) => dirname(path) === join(folder) && path.endsWith(".css")).sort(),
+    ];
+    writeFileSync(`${cached}/app.css`, styles.map((path) => readFileSync(path, "utf8")).join("\n"));
+    const licences = ["ol/LICENSE.md", "preact/LICENSE", "rbush/LICENSE", "quickselect/LICENSE"];
+    writeFileSync(
+      `${cached}/licences.txt`,
+      licences.map((path) => `${dirname(path)}\n\n${readFileSync(`node_modules/${path}`, "utf8")}`).join("\n\n"),
+    );
+    for (const name of ["icon.svg", "index.html"]) cpSync(`${folder}/${name}`, `${cached}/${name}`);
+  }
+  cpSync(cached, "dist/web", { recursive: true });
+}
+
 if (!(process.argv.includes("--if-stale") && isFresh())) {
   rmSync("dist", { recursive: true, force: true });
   await compileWasm("src/raster/wasm/codecs.ts", "codecs");
   await compileWasm("src/engine/wasm/index.ts", "operations");
   await bundle();
+  await bundleClient();
   if (!process.argv.includes("--if-stale")) {
     execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" });
   }

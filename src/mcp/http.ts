@@ -1,16 +1,13 @@
-import { createHash, randomUUID, timingSafeEqual } from "node:crypto";
-import { once } from "node:events";
-import { createServer as createHttpServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import { randomUUID } from "node:crypto";
+import { createServer as createHttpServer, type ServerResponse } from "node:http";
 import { hostHeaderValidation, localhostOriginValidation, toNodeHandler } from "@modelcontextprotocol/node";
 import {
   createMcpHandler,
   isLegacyRequest,
-  localhostAllowedHostnames,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
-import { EarthAgentError, messageOf } from "../core/errors.ts";
-import { type Address, ENDPOINT, isLoopback, urlOf } from "./address.ts";
+import { bearerToken, isToken, listen, ownHostnames } from "../core/listening.ts";
+import { type Address, ENDPOINT, urlOf } from "./address.ts";
 import { openConnection, StatelessConnection } from "./connection.ts";
 import type { Offer } from "./offer.ts";
 import { createServer } from "./server.ts";
@@ -33,11 +30,6 @@ function refuse(response: ServerResponse, status: number, message: string): void
   response
     .writeHead(status, { "content-type": "application/json", ...challenge })
     .end(JSON.stringify(refusal(message)));
-}
-
-function carriesToken({ headers }: IncomingMessage, token: string): boolean {
-  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
-  return timingSafeEqual(digest(/^bearer +(.*)$/i.exec(headers.authorization ?? "")?.[1] ?? ""), digest(token));
 }
 
 /** The sessions of the 2025 revisions. Each is a connection, and cancels its own calls. */
@@ -90,23 +82,18 @@ export async function serveOverHttp(
     (await isLegacyRequest(request, undefined, SIZE_LIMIT)) ? sessions.handle(request) : modern.fetch(request);
   const serve = toNodeHandler({ fetch }, { ...SIZE_LIMIT, onerror });
 
-  // Beyond loopback the server cannot know its names. There the token stops a page that has rebound one.
-  const ownNames = [...localhostAllowedHostnames(), new URL(urlOf(address)).hostname];
-  const guards = [...(isLoopback(address.host) ? [hostHeaderValidation(ownNames)] : []), localhostOriginValidation()];
+  const ownNames = ownHostnames(address);
+  const guards = [...(ownNames ? [hostHeaderValidation(ownNames)] : []), localhostOriginValidation()];
   const server = createHttpServer((request, response) => {
     if (!guards.every((passes) => passes(request, response))) return;
-    if (address.token && !carriesToken(request, address.token))
+    if (address.token && !isToken(bearerToken(request.headers.authorization), address.token))
       return refuse(response, 401, 'Send the server\'s token as "Authorization: Bearer TOKEN".');
     if (request.url?.replace(/\/?(\?.*)?$/, "") !== ENDPOINT)
       return refuse(response, 404, `The server is at ${ENDPOINT}.`);
     serve(request, response).catch(onerror);
   });
-  await once(server.listen(address.port, address.host), "listening").catch((error: unknown) => {
-    const problem = `The server cannot listen at ${urlOf(address)} (${messageOf(error)}).`;
-    throw new EarthAgentError("io_error", problem, "Choose another port with --http; 0 picks a free one.");
-  });
   return {
-    url: urlOf({ ...address, port: (server.address() as AddressInfo).port }),
+    url: urlOf(await listen(server, address, "--http")),
     async close() {
       server.close();
       await Promise.all([modern.close(), sessions.close()]);

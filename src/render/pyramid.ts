@@ -1,0 +1,132 @@
+import { forEachInOrder } from "../core/collections.ts";
+import { present } from "../core/errors.ts";
+import { corners, coveringWindow, type Point, type Size, type Window, wholeWindow } from "../core/grid.ts";
+import type { Engine } from "../engine/engine.ts";
+import { type Input, storedInput } from "../engine/input.ts";
+import { prepareJob } from "../engine/job.ts";
+import { POLICIES } from "../engine/policy.ts";
+import { planWindows } from "../engine/windows.ts";
+import type { Raster } from "../raster/types.ts";
+import { meaningOf } from "../sensors/meaning.ts";
+import type { Sampled } from "./sample.kernel.ts";
+
+export const TILE_SIDE = 256;
+/** The longest side of a reduced copy. */
+const REDUCED_SIDE = 2048;
+const CACHE_BYTES = 256 << 20;
+
+/** Calibrated values, row by row, with NaN where a pixel is invalid. */
+export interface Image extends Size {
+  readonly planes: readonly Float32Array[];
+}
+
+function calibrated(raster: Raster, band: number): Input {
+  const { scale, offset, fill } = meaningOf(raster, band);
+  return { ...storedInput(raster, band, "all", fill === undefined ? [] : [fill]), scale, offset };
+}
+
+function blank(size: Size, bands: readonly number[]): Image {
+  return { ...size, planes: bands.map(() => new Float32Array(size.width * size.height).fill(Number.NaN)) };
+}
+
+function paste(image: Image, [left, top]: Point, { cells, planes }: Sampled): void {
+  for (const [band, plane] of planes.entries()) {
+    for (let row = 0; row < cells.height; row++) {
+      const line = plane.subarray(row * cells.width, (row + 1) * cells.width);
+      present(image.planes[band]).set(line, (cells.y - top + row) * image.width + cells.x - left);
+    }
+  }
+}
+
+function reducedStep({ width, height }: Size): number {
+  return 2 ** Math.max(0, Math.ceil(Math.log2(Math.max(width, height) / REDUCED_SIDE)));
+}
+
+/**
+ * Any raster at any scale. Close views read only the blocks under them. Far views come from a reduced copy, which
+ * costs one pass over the file and is then kept. Large files are decoded on the engine's workers.
+ */
+export class Pyramids {
+  /** In order of last use. */
+  private readonly copies = new Map<string, { readonly bytes: number; readonly image: Promise<Image> }>();
+
+  constructor(private readonly engine: Engine) {}
+
+  reduced(raster: Raster, bands: readonly number[]): Promise<Image> {
+    const { grid, path, layout } = raster;
+    const key = JSON.stringify([path, layout.stamp, bands, raster.bands]);
+    const step = reducedStep(grid);
+    const size = { width: Math.ceil(grid.width / step), height: Math.ceil(grid.height / step) };
+    const make = async (): Promise<Image> => {
+      const image = blank(size, bands);
+      await this.sample(raster, bands, wholeWindow(grid), step, (part) => paste(image, [0, 0], part));
+      return image;
+    };
+    const entry = this.copies.get(key) ?? { bytes: 4 * bands.length * size.width * size.height, image: make() };
+    entry.image.catch(() => this.copies.delete(key));
+    this.copies.delete(key);
+    this.copies.set(key, entry);
+    let held = 0;
+    for (const [other, { bytes }] of [...this.copies].reverse()) {
+      held += bytes;
+      if (held > CACHE_BYTES) this.copies.delete(other);
+    }
+    return entry.image;
+  }
+
+  /** A tile of `level` covers `TILE_SIDE * 2 ** level` pixels each way. What lies beyond the raster is NaN. */
+  async tile(raster: Raster, bands: readonly number[], level: number, [x, y]: Point): Promise<Image> {
+    const [step, tile] = [2 ** level, blank({ width: TILE_SIDE, height: TILE_SIDE }, bands)];
+    const [left, top, side] = [x * TILE_SIDE, y * TILE_SIDE, TILE_SIDE * step];
+    const stride = step / reducedStep(raster.grid);
+    if (stride < 1) {
+      const window = coveringWindow(corners({ x: x * side, y: y * side, width: side, height: side }), raster.grid);
+      await this.sample(raster, bands, window, step, (part) => paste(tile, [left, top], part));
+      return tile;
+    }
+    const { width, height, planes } = await this.reduced(raster, bands);
+    const middle = (cell: number, length: number): number => Math.min(cell * stride + (stride >> 1), length - 1);
+    for (const [band, plane] of planes.entries()) {
+      const target = present(tile.planes[band]);
+      for (let row = 0; row < TILE_SIDE && (top + row) * stride < height; row++) {
+        const start = middle(top + row, height) * width;
+        for (let column = 0; column < TILE_SIDE && (left + column) * stride < width; column++)
+          target[row * TILE_SIDE + column] = plane[start + middle(left + column, width)] as number;
+      }
+    }
+    return tile;
+  }
+
+  /** The calibrated values of one pixel, in full precision. */
+  async pixel(raster: Raster, bands: readonly number[], [x, y]: Point): Promise<number[]> {
+    let values: number[] = [];
+    await this.sample(raster, bands, { x, y, width: 1, height: 1 }, 1, ({ planes }) => {
+      values = planes.map((plane) => plane[0] as number);
+    });
+    return values;
+  }
+
+  private async sample(
+    raster: Raster,
+    bands: readonly number[],
+    within: Window,
+    step: number,
+    take: (part: Sampled) => void,
+  ): Promise<void> {
+    if (within.width === 0 || within.height === 0) return;
+    const inputs = Object.fromEntries(bands.map((band, index) => [`band${index}`, calibrated(raster, band)]));
+    const job = { kernel: { name: "sample" }, params: step, layers: [{ inputs, formula: Object.keys(inputs).join() }] };
+    const { layers, kernel, needs } = await prepareJob(job, POLICIES.standard);
+    const grid = { width: raster.grid.width, height: raster.grid.height };
+    const executor = this.engine.executorFor(grid.width * grid.height);
+    await forEachInOrder(
+      planWindows(within, needs).windows,
+      executor.capacity,
+      (part) => {
+        const window = { ...part, x: within.x + part.x, y: within.y + part.y };
+        return executor.run({ grid, window, layers, kernel, goal: { kind: "gather" } });
+      },
+      ({ result }) => take(result as Sampled),
+    );
+  }
+}

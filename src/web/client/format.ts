@@ -1,0 +1,27 @@
+export function number(value: number, digits = 6): string {
+  return String(Number.isInteger(value) ? value : Number(value.toPrecision(digits)));
+}
+
+export function unitSuffix(unit: string | undefined): string {
+  return unit && unit !== "1" ? ` ${unit}` : "";
+}
+
+export function duration(ms: number): string {
+  return ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`;
+}
+
+export function baseName(path: string): string {
+  return path.split(/[/\\]/).at(-1) ?? path;
+}
+
+/** Any value on one line, with numbers rounded and absolute paths cut to their names. */
+export function inline(value: unknown): string {
+  if (typeof value === "number") return number(value, 7);
+  if (typeof value === "string") return /^(\/|[a-z]:\\)/i.test(value) ? baseName(value) : value;
+  if (Array.isArray(value)) return `[${value.map(inline).join(", ")}]`;
+  if (value === null || value === undefined) return "no data";
+  if (typeof value !== "object") return String(value);
+  return `{${Object.entries(value)
+    .map(([key, item]) => `${key}: ${inline(item)}`)
+    .join(", ")}}`;
+}

@@ -1,0 +1,51 @@
+import { existsSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import { groupBy } from "../core/collections.ts";
+import { hasRasterExtension } from "../raster/open.ts";
+import type { RunRecord } from "../run/record.ts";
+import { DATE_OR_SERIAL, type InventoryFile } from "../toolbox/inventory.ts";
+import type { Contents, Layer, Overlay } from "./api.ts";
+import { type Library, toLayer } from "./library.ts";
+import { type Detections, detectionsOf, isVectorFile } from "./overlays.ts";
+
+/** Undefined once the image, or its folder, is gone or out of bounds. */
+export async function imageOf(
+  library: Library,
+  { started }: RunRecord,
+  { image }: Detections,
+): Promise<InventoryFile | undefined> {
+  const path = [started.folder, ...started.data]
+    .map((folder) => resolve(folder, image))
+    .find((each) => existsSync(each));
+  try {
+    return path === undefined ? undefined : await library.open(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** What a run made that a map can show, in the order of its steps. Pictures are shown beside their step instead. */
+export async function runContents(library: Library, run: string, record: RunRecord): Promise<Contents> {
+  const [layers, overlays]: [Layer[], Overlay[]] = [[], []];
+  for (const event of record.events) {
+    if (event.type !== "tool_finished" || !event.outcome.ok) continue;
+    const { id: step, outputs } = event.outcome;
+    const paths = outputs.filter((path) => existsSync(path));
+    const files: InventoryFile[] = [];
+    for (const path of paths.filter((each) => hasRasterExtension(each) && !/\.(png|jpe?g|webp)$/i.test(each)))
+      files.push(await library.open(path));
+    for (const [kind, some] of groupBy(files, ({ name }) => name.replace(DATE_OR_SERIAL, "*"))) {
+      const byDate = some.toSorted((a, b) => (a.date ?? "").localeCompare(b.date ?? "", "en"));
+      layers.push(await toLayer(`${run}:${step}:${kind}`, event.tool, byDate));
+    }
+    const found = detectionsOf(event);
+    const image = found && (await imageOf(library, record, found));
+    if (image) {
+      layers.push(await toLayer(`${run}:${step}:image`, image.name, [image]));
+      overlays.push({ id: `${run}:${step}`, title: `Found by ${event.tool}`, source: { run, step } });
+    } else
+      for (const path of paths.filter(isVectorFile))
+        overlays.push({ id: path, title: basename(path), source: { path } });
+  }
+  return { layers, overlays };
+}
