@@ -1,7 +1,7 @@
 import { dateInName, type IsoDate, parseDate } from "./dates.ts";
-import type { BandName } from "./products.ts";
+import type { BandName, ProductBand } from "./products.ts";
 import { isQuantity, QUANTITIES, type Quantity } from "./quantities.ts";
-import { recognise } from "./recognise.ts";
+import { dateOfScene, type Recognition, recogniseBand } from "./recognise.ts";
 
 /** The metadata items in which outputs record what they hold. Stored files depend on these names. */
 export const RECORDED = {
@@ -23,6 +23,7 @@ export interface Described {
     readonly scale: number;
     readonly offset: number;
     readonly unit?: string;
+    readonly description?: string;
     readonly metadata: Readonly<Record<string, string>>;
   }[];
 }
@@ -57,7 +58,7 @@ export function isOwnOutput({ metadata }: Pick<Described, "metadata">): boolean 
 
 export function dateOf(raster: Described): IsoDate | undefined {
   const recorded = parseDate(raster.metadata[RECORDED.date] ?? "");
-  return recorded ?? dateInName(raster.path) ?? dateInName(recognise(raster.path)?.scene ?? "");
+  return recorded ?? dateInName(raster.path) ?? dateOfScene(raster.path);
 }
 
 function normalUnit(unit: string | undefined): string | undefined {
@@ -66,15 +67,28 @@ function normalUnit(unit: string | undefined): string | undefined {
   return /^(none|n\/a|unknown)$/i.test(unit ?? "") ? undefined : unit;
 }
 
+/** Whether someone has made something else of the band and kept its name. */
+function isDerived({ layout }: Described, band: ProductBand, declared: boolean): boolean {
+  if (band.quantity === "digital_number") return declared || layout.format === "float";
+  return band.scale !== undefined && layout.bits < 16 && !band.byte;
+}
+
+/** Sentinel-2 numbers whose offset nothing settles stay raw: a guess would be wrong by 0.1 in reflectance. */
+function baselineScaling({ band, baseline }: Recognition, declared: Scaling): Scaling & Pick<Meaning, "scaledBy"> {
+  const { scale = 1, fill } = band;
+  // Earth Search declares the offset even on pixels from which it has removed it.
+  if (declared.scale !== 1 && !baseline?.removed) return { ...declared, fill, scaledBy: "file" };
+  if (!baseline || baseline.doubtful) return { scale: 1, offset: 0, fill, scaledBy: "unknown" };
+  return { scale, offset: baseline.offset * scale, fill, scaledBy: "product" };
+}
+
 /** Scale, fill, quantity and unit of a band: what the file declares, and failing that what its product defines. */
-export function meaningOf(raster: Described, index: number): Meaning {
+export function meaningOf(raster: Described, index: number, recognised?: Recognition): Meaning {
   const { scale = 1, offset = 0, unit, metadata = {} } = raster.bands[index] ?? {};
   const integer = raster.layout.format !== "float";
   const declared = scale !== 1 || offset !== 0;
-  const own = isOwnOutput(raster);
-  const found = own || raster.bands.length > 1 ? undefined : recognise(raster.path);
-  const derived = found?.band.scale !== undefined && raster.layout.bits < 16 && !found.band.byte;
-  if (!found || derived) {
+  const found = isOwnOutput(raster) ? undefined : (recognised ?? recogniseBand(raster, index));
+  if (!found || isDerived(raster, found.band, declared)) {
     const quantity = isQuantity(metadata[RECORDED.quantity]) ? (metadata[RECORDED.quantity] as Quantity) : undefined;
     const scaledBy = declared ? "file" : integer && !quantity ? "unknown" : "none";
     return {
@@ -90,18 +104,26 @@ export function meaningOf(raster: Described, index: number): Meaning {
   const { unit: productUnit, categorical } = QUANTITIES[band.quantity];
   const facts = { quantity: band.quantity, bandName: band.name, product: `${product.label} ${band.id}` };
   if (categorical) return { ...facts, scale: 1, offset: 0, scaledBy: "none" };
+  if (band.quantity === "backscatter") {
+    if (integer && !declared)
+      return { ...facts, quantity: "digital_number", unit: "DN", scale, offset, fill: 0, scaledBy: "product" };
+    return { ...facts, unit: normalUnit(unit), scale, offset, scaledBy: declared ? "file" : "none" };
+  }
+  if (product.hasBaseline && integer)
+    return { ...facts, unit: productUnit, ...baselineScaling(found, { scale, offset }) };
+  const fills = { fill: band.fill, otherFills: band.otherFills };
   // Someone who converted the product to Celsius and said so is believed.
   const told = normalUnit(unit) === "°C" ? "°C" : productUnit;
   if (!integer) return { ...facts, unit: told, scale, offset, scaledBy: declared ? "file" : "none" };
   // MOD13 states its scale as a divisor, 10000, and converters copy that into the multiplier's place.
   const inverted = band.scale !== undefined && Math.abs(scale * band.scale - 1) < 1e-6;
-  if (declared && !inverted) return { ...facts, unit: told, scale, offset, fill: band.fill, scaledBy: "file" };
+  if (declared && !inverted) return { ...facts, unit: told, scale, offset, ...fills, scaledBy: "file" };
   return {
     ...facts,
     unit: productUnit,
     scale: band.scale ?? 1,
     offset: band.offset ?? 0,
-    fill: band.fill,
+    ...fills,
     scaledBy: "product",
   };
 }

@@ -1,19 +1,30 @@
-import { readdirSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname } from "node:path";
 import { unique } from "../core/collections.ts";
-import { stem } from "../core/files.ts";
-import { readText } from "../core/text.ts";
-import { PRODUCTS, type Product, type ProductBand } from "./products.ts";
+import { portable, stem } from "../core/files.ts";
+import { dateInName, type IsoDate } from "./dates.ts";
+import { LANDSAT } from "./landsat.ts";
+import { type Baseline, baselineInName, metadataBeside, type SceneMetadata } from "./metadata.ts";
+import { MODIS } from "./modis.ts";
+import type { Product, ProductBand } from "./products.ts";
+import { SENTINEL, SENTINEL_1, SENTINEL_2 } from "./sentinel.ts";
 
 export interface Recognition {
   readonly product: Product;
   readonly band: ProductBand;
-  /** The text that held the identifier: the file's name, or the scene id in its metadata file. */
+  /** The scene's name: from its metadata or folder, or else the part of the file's name before the band. */
   readonly scene: string;
+  readonly date?: IsoDate;
+  readonly baseline?: Baseline;
 }
 
+const PRODUCTS: readonly Product[] = [...LANDSAT, ...SENTINEL, ...MODIS];
+
+/** Names that tell the band and leave the scene to the folder or its metadata. */
+const BARE_BAND =
+  /^(T\d\d[A-Z]{3}_\d{8}T\d{6}_)?(B\d\d?|B8A|B6_VCID_\d|BQA|SCL|[VH]{2}|coastal|blue|green|red|rededge\d|nir(0\d)?|swir\d\d)(_\d\dm)?$/i;
+const LANDSAT_LEVEL_2_BAND = /(?<![a-z\d])(S[RT]_B\d|QA_PIXEL)/i;
+
 const patterns = new Map<ProductBand, RegExp>();
-const sceneIds = new Map<string, { modified: number; id: string | undefined }>();
 
 function bandPattern(band: ProductBand): RegExp {
   let pattern = patterns.get(band);
@@ -25,26 +36,78 @@ function bandPattern(band: ProductBand): RegExp {
   return pattern;
 }
 
-/** The Landsat scene that a folder's metadata files describe, if they describe just one. Any MTL form will do. */
-function sceneOfFolder(folder: string): string | undefined {
-  const modified = statSync(folder).mtimeMs;
-  let known = sceneIds.get(folder);
-  if (known?.modified !== modified) {
-    const files = readdirSync(folder).filter((name) => /(^|_)MTL\.(txt|json|xml)$/i.test(name));
-    const ids = unique(files.map((name) => /LANDSAT_PRODUCT_ID\W+(\w+)/.exec(readText(join(folder, name)))?.[1]));
-    known = { modified, id: ids.length === 1 ? ids[0] : undefined };
-    sceneIds.set(folder, known);
-  }
-  return known.id;
+function isBare(name: string): boolean {
+  return BARE_BAND.test(name) || (LANDSAT_LEVEL_2_BAND.test(name) && !/L[CEOT]0\d_/i.test(name));
 }
 
-/** The product and band that a file's name, or the metadata file beside it, identifies. */
-export function recognise(path: string): Recognition | undefined {
+/** The band that `text` names, of the first product that `scene` identifies and that has such a band. */
+function lookUp(scene: string, text: string, products = PRODUCTS): Pick<Recognition, "product" | "band"> | undefined {
+  for (const product of products) {
+    if (products === PRODUCTS && !product.identifier.test(scene)) continue;
+    const band = product.bands.find((candidate) => bandPattern(candidate).test(text));
+    if (band) return { product, band };
+  }
+  return undefined;
+}
+
+/** The metadata of a file's scene, unless several scenes could be its own. */
+function metadataFor(path: string, candidates = metadataBeside(path)): SceneMetadata | undefined {
+  const day = dateInName(path);
+  const fitting = candidates.filter(({ date }) => day?.length !== 10 || date === day);
+  return unique(fitting.map(({ id }) => id)).length === 1 ? fitting[0] : undefined;
+}
+
+/** A SAFE product keeps its images some folders down. */
+function sceneFolderName(path: string): string {
+  const safe = /([^/]+)\/GRANULE\/[^/]+\/IMG_DATA\//.exec(portable(path));
+  return safe?.[1] ?? basename(dirname(path).replace(/[/\\]R\d\dm$/, ""));
+}
+
+/** The date of a file such as B04.tif, from the metadata beside it or from its folder's name. */
+export function dateOfScene(path: string): IsoDate | undefined {
+  if (!isBare(stem(path))) return undefined;
+  const ofFolder = dateInName(sceneFolderName(path));
+  return metadataFor(path)?.date ?? (ofFolder?.length === 10 ? ofFolder : undefined);
+}
+
+/**
+ * The product and band that a file's name identifies, with its metadata or its folder's name where that is too little.
+ * `candidates` take the place of the metadata files beside it.
+ */
+export function recognise(path: string, candidates?: SceneMetadata[]): Recognition | undefined {
   const name = stem(path);
-  const productOf = (text: string): Product | undefined => PRODUCTS.find(({ identifier }) => identifier.test(text));
-  const isBareLandsatBand = /(?<![a-z\d])(S[RT]_B\d|QA_PIXEL)/i.test(name) && !/L[CEOT]0\d_/i.test(name);
-  const scene = isBareLandsatBand ? (sceneOfFolder(dirname(path)) ?? name) : name;
-  const product = productOf(scene);
-  const band = product?.bands.find((candidate) => bandPattern(candidate).test(name));
-  return product && band && { product, band, scene };
+  const bare = isBare(name);
+  const scenes = bare ? [metadataFor(path, candidates)?.id ?? "", sceneFolderName(path), name] : [name];
+  for (const scene of scenes) {
+    const found = lookUp(scene, name);
+    if (!found) continue;
+    const metadata = bare || found.product.hasBaseline ? metadataFor(path, candidates) : undefined;
+    const beforeBand = name.slice(0, name.search(bandPattern(found.band))).replace(/[-_. ]+$/, "");
+    return {
+      ...found,
+      scene: scene === name ? beforeBand : scene.replace(/\.SAFE$/, ""),
+      date: dateInName(name) ?? metadata?.date ?? dateInName(scene),
+      baseline: metadata?.baseline ?? baselineInName(scene),
+    };
+  }
+  return undefined;
+}
+
+interface Banded {
+  readonly path: string;
+  readonly bands: readonly { readonly description?: string }[];
+}
+
+/** A file's only band goes by the file's name, and any band by its own description. */
+export function recogniseBand({ path, bands }: Banded, index: number): Recognition | undefined {
+  const byName = bands.length === 1 ? recognise(path) : undefined;
+  const [scene, description] = [stem(path), bands[index]?.description];
+  if (byName || !description || !/^\w+$/.test(description)) return byName;
+  // No other sensor has a band 8A.
+  const isSentinel2 = bands.some((band) => band.description === "B8A");
+  const found =
+    lookUp(scene, description) ??
+    (isSentinel2 ? lookUp(scene, description, [SENTINEL_2]) : undefined) ??
+    (/^[VH]{2}$/.test(description) ? lookUp(scene, description, [SENTINEL_1]) : undefined);
+  return found && { ...found, scene, date: dateInName(scene), baseline: baselineInName(scene) };
 }

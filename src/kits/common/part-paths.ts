@@ -1,0 +1,31 @@
+import { dirname } from "node:path";
+import { stem } from "../../core/files.ts";
+import { dateInName, type IsoDate } from "../../sensors/dates.ts";
+import type { ToolContext } from "../../toolbox/context.ts";
+import { Outputs } from "../../toolbox/outputs.ts";
+
+export interface Part {
+  /** What tells the file from the call's others, such as a band's name or a date. */
+  readonly suffix: string;
+  /** Added to a name that has no date. */
+  readonly date?: IsoDate;
+}
+
+/**
+ * The paths for a tool that knows only once it runs what it writes. `output` is its `output_path`, whose default
+ * name ends in `defaultSuffix`. A name that the caller gave to a single file is used as it is; no other replaces a file.
+ */
+export function partPaths(
+  context: ToolContext,
+  output: string,
+  defaultSuffix: string,
+  parts: readonly Part[],
+): string[] {
+  const ending = new RegExp(`(^|_)${defaultSuffix}(_v\\d+)?$`);
+  if (context.wasGiven("output_path") && parts.length === 1) return [output];
+  const [outputs, base] = [new Outputs(context.workspace), stem(output).replace(ending, "")];
+  return parts.map(({ suffix, date }) => {
+    const name = [base, dateInName(base) ? "" : date, suffix].filter(Boolean).join("_");
+    return outputs.name(`${dirname(output)}/`, { suffix: name }, [], false);
+  });
+}
