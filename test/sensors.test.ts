@@ -118,13 +118,13 @@ describe("calibrate_scene", () => {
   });
 
   test("reads MODIS by its state flags and fill codes, and product numbers saved as floats", async () => {
-    const { bands, put } = await benchWith({
+    const { bands, call, put } = await benchWith({
       "a/MOD09A1_state_2020_001.tif": [8, 9, 12],
       "MOD15A2H_Lai_500m_2020_001.tif": [30, 250, 254],
     });
     await put("a/MOD09A1_sur_refl_b01_2020_001.tif", [1000, 1000, 1000]);
     expectClose(await bands("calibrate_scene", { scene_path: "a", bands: ["red"] }), [0.1, NaN, NaN], 1e-6);
-    expectClose(await bands("calibrate_scene", { scene_path: "*Lai*", bands: ["Lai"] }), [3, NaN, NaN], 1e-6);
+    expectClose((await call("calc_batch_image_mean", { file_list: "*Lai*" })).value, [3], 1e-9);
   });
 
   test("reads no metadata through a link that leaves the data folder", async () => {
@@ -152,7 +152,7 @@ describe("spectral_index", () => {
       ...Object.fromEntries(files),
       "s/item.json": stacItem({ "s2:processing_baseline": "05.09" }),
     });
-    const page = readFileSync(join(ROOT, "docs/sensors.md"), "utf8");
+    const page = readFileSync(join(ROOT, "docs/sensors.md"), "utf8").replace(/ +/g, " ");
     expect(INDICES.length).toBeGreaterThanOrEqual(30);
     for (const index of INDICES) {
       expectClose(

@@ -1,7 +1,10 @@
 import type { Kit } from "../../toolbox/tool.ts";
+import { temporalAnomaly, temporalComposite } from "./composites.ts";
+import { timeSeries } from "./series.ts";
+import { pixelTrend } from "./trend.ts";
 
 export const timeKit: Kit = {
   name: "time",
   summary: "Stacks of dates: series, composites, anomalies and trends.",
-  tools: [],
+  tools: [timeSeries, temporalComposite, temporalAnomaly, pixelTrend],
 };
