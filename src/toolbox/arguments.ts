@@ -47,7 +47,7 @@ function underDeclaredNames(
     if (!name) {
       throw badArgument(
         `${tool.name} has no parameter ${quote(key)}.`,
-        `${didYouMean(key, names)}Call it as ${signature(tool)}.`,
+        `${didYouMean(key, names)}Call it as ${signature(tool)}. ${tool.summary}`,
       );
     }
     if (named.has(name))

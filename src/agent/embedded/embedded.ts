@@ -7,7 +7,7 @@ import { ModelFault } from "../fault.ts";
 import type { Model, ModelOptions, ModelRequest, Reply } from "../model.ts";
 import { declaration } from "../offer.ts";
 import { replyGrammar } from "./grammar.ts";
-import { DEFAULT_LOCAL_MODEL, findWeights } from "./weights.ts";
+import { DEFAULT_LOCAL_MODEL, findWeights, isGguf } from "./weights.ts";
 
 type HistoryItem = { type: "system" | "user"; text: string } | { type: "model"; response: string[] };
 
@@ -23,6 +23,8 @@ interface Runtime {
 }
 
 interface Llama {
+  readonly cpuMathCores: number;
+  maxThreads: number;
   loadModel(options: object): Promise<Weights>;
   createGrammar(options: { grammar: string }): Promise<unknown>;
   dispose(): Promise<void>;
@@ -40,7 +42,8 @@ interface ChatWrapper {
 }
 
 const DEFAULT_CONTEXT_TOKENS = 16_384;
-const REPLY_TOKENS = 800;
+/** Enough for the longest thought and answer that the grammar allows. */
+const REPLY_TOKENS = 1000;
 
 const FORMAT = `Reply with one JSON object, which may begin with a short "thought". To call a tool:
 {"tool": "NAME", "arguments": {"PARAMETER": VALUE}}
@@ -99,7 +102,7 @@ async function load(
 ): Promise<Omit<Model, "spec">> {
   const weights = await llama.loadModel({ modelPath, loadSignal: options.signal });
   const wanted = Math.min(options.contextTokens ?? DEFAULT_CONTEXT_TOKENS, weights.trainContextSize);
-  const context = await weights.createContext({ contextSize: wanted });
+  const context = await weights.createContext({ contextSize: wanted, threads: llama.maxThreads });
   // The reply has its own short thought; a model's free thinking would not fit the grammar.
   const chatWrapper = runtime.resolveChatWrapper(weights, {
     customWrapperSettings: { qwen: { thoughts: "discourage" } },
@@ -136,8 +139,12 @@ export async function embeddedModel(spec: string, options: ModelOptions): Promis
   const modelPath = await findWeights(spec.slice("local:".length) || DEFAULT_LOCAL_MODEL, options);
   let llama: Llama | undefined;
   try {
+    // The runtime reads on through a file of another kind, and may never stop.
+    if (!(await isGguf(modelPath))) throw new Error("it is not in the GGUF format");
     const settings = { build: "never", skipDownload: true, logLevel: "disabled", progressLogs: false };
-    llama = await runtime.getLlama({ ...settings, maxThreads: availableParallelism() });
+    llama = await runtime.getLlama(settings);
+    // The threads wait for one another at every layer, so one that must share its core stalls them all.
+    llama.maxThreads = Math.max(1, Math.min(llama.cpuMathCores, availableParallelism() - 1));
     return { spec, ...(await load(runtime, llama, modelPath, options)) };
   } catch (error) {
     await llama?.dispose();

@@ -11,9 +11,9 @@ boolean ::= "true" | "false"
 null ::= "null"
 scalar ::= string | number | boolean
 thought ::= "\"thought\": \"" char{1,300} "\", "
-answer ::= "\"answer\": \"" char{1,900} "\""`;
+answer ::= "\"answer\": \"" char{1,600} "\""`;
 
-const MOST_ITEMS = 24;
+const MOST_ITEMS = 12;
 
 /** GBNF spells a literal as JSON does. */
 const literal = (text: string): string => JSON.stringify(text);

@@ -1,5 +1,6 @@
-import { existsSync, readdirSync } from "node:fs";
+import { createReadStream, existsSync, readdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { EarthAgentError } from "../../core/errors.ts";
 import { isFolder, portable } from "../../core/files.ts";
 import { fetchHubFile, hubHeaders, hubPath, hubUrl } from "../../core/hub.ts";
@@ -38,6 +39,11 @@ async function filesOnHub(repo: string, signal: AbortSignal | undefined): Promis
     `${repo} could not be fetched from ${new URL(url).host}: ${reason}.`,
     "Check the id, HF_TOKEN and HF_ENDPOINT. Or get a GGUF file another way, and give it as --model local:FILE.",
   );
+}
+
+export async function isGguf(path: string): Promise<boolean> {
+  const head = await buffer(createReadStream(path, { end: 7 }));
+  return head.length === 8 && head.toString("latin1", 0, 4) === "GGUF" && head.readUInt32LE(4) < 256;
 }
 
 /** The path of a GGUF file: one on disk, or one of `owner/name[:QUANTISATION]`, downloaded if it is not in the cache. */
