@@ -2,9 +2,9 @@ import { badArgument, present } from "../core/errors.ts";
 import type { Size } from "../core/grid.ts";
 import { brief } from "../core/text.ts";
 import type { Computation } from "../engine/computation.ts";
-import { storedInput } from "../engine/input.ts";
+import { type Input, storedInput } from "../engine/input.ts";
 import type { Raster } from "../raster/types.ts";
-import { meaningOf } from "../sensors/meaning.ts";
+import { type Meaning, meaningOf } from "../sensors/meaning.ts";
 import { QUANTITIES } from "../sensors/quantities.ts";
 import { colormap, colormapEntry } from "./colormaps.ts";
 import { thumbnails } from "./thumbnail.ts";
@@ -39,7 +39,7 @@ const CLIPPED_SHARE = 0.02;
 const BYTE_RANGE: ValueRange = [0, 255];
 
 /** Leaves out the extremes, unless that would leave a single value, as in a sparse mask. */
-function stretchOf(plane: Float64Array, clipped: number): ValueRange | undefined {
+export function stretchOf(plane: Float64Array, clipped = CLIPPED_SHARE): ValueRange | undefined {
   const sorted = plane.filter((value) => !Number.isNaN(value)).sort();
   if (sorted.length === 0) return undefined;
   const ends = (skipped: number): ValueRange => [present(sorted[skipped]), present(sorted.at(-1 - skipped))];
@@ -47,11 +47,11 @@ function stretchOf(plane: Float64Array, clipped: number): ValueRange | undefined
   return low < high ? [low, high] : ends(0);
 }
 
-function positionIn([low, high]: ValueRange, value: number): number {
+export function positionIn([low, high]: ValueRange, value: number): number {
   return high > low ? (value - low) / (high - low) : Number(value > 0);
 }
 
-function paintWithMap(plane: Float64Array, range: ValueRange, colours: Uint8Array): Uint8Array {
+export function paintWithMap(plane: Float64Array, range: ValueRange, colours: Uint8Array): Uint8Array {
   const rgba = new Uint8Array(4 * plane.length);
   for (let cell = 0; cell < plane.length; cell++) {
     const value = plane[cell] as number;
@@ -77,7 +77,7 @@ function paintInColour(planes: readonly Float64Array[], ranges: readonly ValueRa
   return new Uint8Array(rgba.buffer);
 }
 
-function bandsToShow(
+export function bandsToShow(
   { bands }: Raster,
   { bands: chosen, colormap: mapName, range }: PreviewOptions,
 ): readonly number[] {
@@ -86,6 +86,50 @@ function bandsToShow(
   if (range && !(range[0] < range[1]))
     throw badArgument(`The range of a preview is ${range.join(" to ")}.`, "Give the lower value first.");
   return chosen ?? (!mapName && (bands.length === 3 || bands.length === 4) ? [0, 1, 2] : [0]);
+}
+
+/** Some bands, scaled, at a size of at most `maxSide`. `picks` takes one pixel for each cell rather than their mean. */
+export async function shrinkRaster(
+  raster: Raster,
+  computation: Computation,
+  { bands, maxSide, picks }: { readonly bands: readonly number[]; readonly maxSide: number; readonly picks: boolean },
+): Promise<{ size: Size; planes: Float64Array[] }> {
+  const longest = Math.max(raster.grid.width, raster.grid.height);
+  const shrunk = (side: number): number => Math.max(1, Math.round(side * Math.min(1, maxSide / longest)));
+  const size = { width: shrunk(raster.grid.width), height: shrunk(raster.grid.height) };
+  const inputs = bands.map((band) => scaledInput(raster, band));
+  return { size, planes: await thumbnails(computation, inputs, { ...size, picks }) };
+}
+
+/** A band's valid values in their unit, under any profile. With its meaning, a tool's context can check it too. */
+export function scaledInput(raster: Raster, band: number): Input & { readonly meaning: Meaning } {
+  const meaning = meaningOf(raster, band);
+  const { scale, offset, fill } = meaning;
+  return { ...storedInput(raster, band, "all", fill === undefined ? [] : [fill]), scale, offset, meaning };
+}
+
+/** Red, green and blue, each stretched on its own. A photograph is left as it is. */
+export function paintComposite(
+  raster: Raster,
+  { scale, offset }: Meaning,
+  planes: readonly Float64Array[],
+  range?: ValueRange,
+): { rgba: Uint8Array; ranges: ValueRange[] } {
+  const isPhotograph = raster.layout.type === "uint8" && scale === 1 && offset === 0;
+  const ranges = planes.map((plane) => range ?? (isPhotograph ? BYTE_RANGE : (stretchOf(plane) ?? BYTE_RANGE)));
+  return { rgba: paintInColour(planes, ranges, isPhotograph ? (raster.bands[0]?.nodata ?? 0) : 0), ranges };
+}
+
+export function hasValid(planes: readonly Float64Array[]): boolean {
+  return planes.some((plane) => plane.some((value) => !Number.isNaN(value)));
+}
+
+/** Enlarges by a whole factor, so that pixels keep their edges. */
+export async function encodePng(rgba: Uint8Array, size: Size, factor = 1): Promise<Buffer> {
+  const { default: sharp } = await import("sharp");
+  const picture = sharp(rgba, { raw: { ...size, channels: 4 } });
+  if (factor > 1) picture.resize(factor * size.width, factor * size.height, { kernel: "nearest" });
+  return picture.png().toBuffer();
 }
 
 /** A PNG of a raster of any size, in bounded memory. Each of its pixels is the mean of the valid ones that it covers. */
@@ -97,32 +141,26 @@ export async function previewRaster(
   const { maxSide = DEFAULT_SIDE, minSide = 0, colormap: mapName = "viridis" } = options;
   const bands = bandsToShow(raster, options);
   const colours = bands.length === 1 ? colormap(mapName) : undefined;
-  const inputs = bands.map((band) => {
-    // With its meaning, an input is one that a tool's context can check too.
-    const meaning = meaningOf(raster, band);
-    const { scale, offset, fill } = meaning;
-    return { ...storedInput(raster, band, "all", fill === undefined ? [] : [fill]), scale, offset, meaning };
-  });
-  const { quantity, unit, scale, offset } = meaningOf(raster, present(bands[0]));
-  const picks = Boolean(quantity && QUANTITIES[quantity].categorical);
-  const longest = Math.max(raster.grid.width, raster.grid.height);
-  const shrunk = (side: number): number => Math.max(1, Math.round(side * Math.min(1, maxSide / longest)));
-  const size = { width: shrunk(raster.grid.width), height: shrunk(raster.grid.height) };
-  const planes = await thumbnails(computation, inputs, { ...size, picks });
-
-  const isPhotograph = !colours && raster.layout.type === "uint8" && scale === 1 && offset === 0;
-  const found = planes.map((plane) => stretchOf(plane, picks ? 0 : CLIPPED_SHARE));
-  const ranges = found.map((own) => options.range ?? (isPhotograph ? BYTE_RANGE : (own ?? BYTE_RANGE)));
-  const rgba = colours
-    ? paintWithMap(present(planes[0]), present(ranges[0]), colours)
-    : paintInColour(planes, ranges, isPhotograph ? (raster.bands[0]?.nodata ?? 0) : 0);
-
-  const factor = Math.max(1, Math.floor(Math.min(minSide, maxSide) / longest));
-  const [width, height] = [factor * size.width, factor * size.height];
-  const { default: sharp } = await import("sharp");
-  const picture = sharp(rgba, { raw: { ...size, channels: 4 } });
-  const png = await (factor > 1 ? picture.resize(width, height, { kernel: "nearest" }) : picture).png().toBuffer();
-  return { png, width, height, bands, colormap: colours && mapName, ranges: found.some(Boolean) ? ranges : [], unit };
+  const meaning = meaningOf(raster, present(bands[0]));
+  const picks = Boolean(meaning.quantity && QUANTITIES[meaning.quantity].categorical);
+  const { size, planes } = await shrinkRaster(raster, computation, { bands, maxSide, picks });
+  const paintOne = (plane: Float64Array, table: Uint8Array): ReturnType<typeof paintComposite> => {
+    const range = options.range ?? stretchOf(plane, picks ? 0 : CLIPPED_SHARE) ?? BYTE_RANGE;
+    return { rgba: paintWithMap(plane, range, table), ranges: [range] };
+  };
+  const { rgba, ranges } = colours
+    ? paintOne(present(planes[0]), colours)
+    : paintComposite(raster, meaning, planes, options.range);
+  const factor = Math.max(1, Math.floor(Math.min(minSide, maxSide) / Math.max(raster.grid.width, raster.grid.height)));
+  return {
+    png: await encodePng(rgba, size, factor),
+    width: factor * size.width,
+    height: factor * size.height,
+    bands,
+    colormap: colours && mapName,
+    ranges: hasValid(planes) ? ranges : [],
+    unit: meaning.unit,
+  };
 }
 
 /** The legend of a preview, in words. */
