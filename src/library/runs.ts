@@ -1,4 +1,5 @@
 import { ask as askInternal, type AskOptions as InternalAskOptions } from "../agent/ask.ts";
+import { withReport } from "../report/report.ts";
 import type { RunResult } from "../run/events.ts";
 import { type ReplayResult, replay as replayInternal } from "../run/replay.ts";
 import type { RunOptions as InternalRunOptions } from "../run/run.ts";
@@ -8,7 +9,11 @@ export type RunOptions = ToolboxOptions & Pick<InternalRunOptions, "signal" | "o
 export type AskOptions = RunOptions & Pick<InternalAskOptions, "model" | "baseUrl" | "maxSteps">;
 
 /** Answers a question about the data. It throws only for a wrong setting; once a run has begun, it has a result. */
-export const ask: (question: string, options?: AskOptions) => Promise<RunResult> = askInternal;
+export async function ask(question: string, options?: AskOptions): Promise<RunResult> {
+  return withReport(await askInternal(question, options), options);
+}
 
 /** Repeats a run's calls without a model, in a new run folder, and says what changed. */
-export const replay: (run: string, options?: RunOptions) => Promise<ReplayResult> = replayInternal;
+export async function replay(run: string, options?: RunOptions): Promise<ReplayResult> {
+  return withReport(await replayInternal(run, options), options);
+}

@@ -137,3 +137,9 @@ export async function drawHistogram({ edges, counts }: Histogram, counted: "pixe
   const total = counts.reduce((sum, count) => sum + count, 0);
   return composeFigure(heading, [axisTitle(`Number of ${counted}s`), panel, textPanel(`${plural(total, `valid ${counted}`)} in all.`)]);
 }
+
+/** The dates of labelled values, where each has one of its own. */
+export function distinctDates(labels: readonly { readonly date?: string }[]): IsoDate[] | undefined {
+  const dates = labels.flatMap(({ date }) => date ?? []);
+  return new Set(dates).size === labels.length ? dates : undefined;
+}

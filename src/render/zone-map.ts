@@ -1,0 +1,73 @@
+import { basename } from "node:path";
+import { unique } from "../core/collections.ts";
+import { badArgument, EarthAgentError } from "../core/errors.ts";
+import { boundsOf, type Grid, type Size } from "../core/grid.ts";
+import { type Json, quote } from "../core/json.ts";
+import { type Markup, markup } from "../core/markup.ts";
+import { listSome, plural } from "../core/text.ts";
+import { verticesOf } from "../vector/geometry.ts";
+import type { VectorLayer } from "../vector/types.ts";
+import { type Zone, zonesOf } from "../vector/zones.ts";
+import { chooseScale, hexOf, type ScaleOptions } from "./colour-scale.ts";
+import { composeFigure, describeMeasure, type Figure, INK, textPanel } from "./figure.ts";
+import { mapPanels } from "./map.ts";
+import { type Column, nameOfKey } from "./table-column.ts";
+
+export interface ZoneMapOptions extends ScaleOptions {
+  readonly title?: string;
+  /** The field that the table's zones were grouped by. */
+  readonly groupBy?: string;
+}
+
+/** The side of the grid that the zones' extent is taken as. */
+const CELLS = 1000;
+
+/** Each zone's value. Rows go by name, since a table may be sorted or cut; namesakes cannot be told apart. */
+function joined(zones: readonly Zone[], { keys, values }: Column, path: string): (number | null)[] {
+  const spelled = (names: readonly Json[]): string[] => names.map((name) => JSON.stringify(name));
+  const [rows, names] = [spelled(keys), spelled(zones.map(({ name }) => name))];
+  const known = new Set(names);
+  const strangers = unique(rows.filter((row) => !known.has(row)));
+  if (strangers.length > 0)
+    throw badArgument(`${basename(path)} has no zone ${listSome(strangers)}.`, "Give the zones_path and group_by that the table was made with.");
+  for (const list of [names, rows]) {
+    const seen = new Set<string>();
+    const twice = list.findIndex((name) => seen.has(name) || !seen.add(name));
+    if (twice >= 0)
+      throw badArgument(`Two zones are named ${quote(JSON.parse(list[twice] ?? "null"))}.`, "Make the table with group_by, and give that here too.");
+  }
+  const byName = new Map(rows.map((row, index) => [row, values[index]]));
+  return names.map((name) => byName.get(name) ?? null);
+}
+
+/** Zones in their own coordinate system, coloured by a column of their table. */
+export async function drawZoneMap(layer: VectorLayer, column: Column, options: ZoneMapOptions = {}): Promise<Figure> {
+  const zones = zonesOf(layer, options.groupBy);
+  const values = joined(zones, column, layer.path);
+  const [west, south, east, north] = boundsOf(zones.flatMap(({ polygons }) => verticesOf({ polygons, paths: [] })));
+  if (!(east > west && north > south))
+    throw new EarthAgentError("no_data", `${basename(layer.path)} holds no polygon.`, "Draw the table with draw_chart.");
+  const geotransform = [west, (east - west) / CELLS, 0, north, 0, (south - north) / CELLS] as const;
+  const grid: Grid = { width: CELLS, height: CELLS, geotransform, crs: layer.crs };
+  const known = Float64Array.from(values.filter((value) => value !== null));
+
+  // A statistic that happens to be whole is still no class.
+  const measure = { ...column, quantity: column.quantity?.replace(/^(mask|flags)$/, ""), unit: column.unit ?? "1" };
+  const scale = known.length > 0 ? chooseScale(known, measure, options, 0) : undefined;
+  const outline = ({ polygons, name }: Zone, value: number | null, { width, height }: Size): Markup => {
+    const place = ([x, y]: readonly [number, number]): string =>
+      `${((width * (x - west)) / (east - west)).toFixed(1)} ${((height * (north - y)) / (north - south)).toFixed(1)}`;
+    const parts = polygons.map((rings) => rings.map((ring) => `M${ring.map(place).filter((point, at, all) => point !== all[at - 1]).join("L")}z`).join(""));
+    const fill = scale && value !== null ? hexOf(scale.colourOf(value)) : "none";
+    return markup`<g fill="${fill}"><title>${nameOfKey(name)}: ${value ?? "no data"}</title>${parts.map((d) => markup`<path d="${d}"/>`)}</g>`;
+  };
+  const map = await mapPanels(grid, (frame) =>
+    markup`<g stroke="${INK}" stroke-width="${zones.length > 100 ? 0.2 : 0.7}" stroke-linejoin="round" fill-rule="evenodd">${zones.map((zone, index) => outline(zone, values[index] ?? null, frame))}</g>`,
+  );
+  const empty = values.length - known.length;
+  return composeFigure({ title: options.title ?? `${column.label}, by zone`, subtitle: basename(layer.path) }, [
+    ...map,
+    ...(scale?.legend(describeMeasure(column, column.label)) ?? []),
+    textPanel(empty > 0 ? `Transparent: ${plural(empty, "zone")} without a value.` : ""),
+  ]);
+}
