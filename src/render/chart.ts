@@ -1,10 +1,28 @@
 import type { Markish, PlotOptions } from "@observablehq/plot";
+import { range } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
 import { Markup, readableInXml } from "../core/markup.ts";
 import { plural } from "../core/text.ts";
 import { decimalYear, type IsoDate } from "../sensors/dates.ts";
 import { fitLine, type Sample } from "../stats/trend.ts";
-import { composeFigure, describeMeasure, type Figure, FONT, FONT_SIZE, fitted, formatNumber, type Heading, INK, INNER_WIDTH, type Measure, type Panel, swatchPanel, textPanel, unitOf, widthOf } from "./figure.ts";
+import {
+  composeFigure,
+  describeMeasure,
+  type Figure,
+  FONT,
+  FONT_SIZE,
+  fitted,
+  formatNumber,
+  type Heading,
+  INK,
+  INNER_WIDTH,
+  type Measure,
+  type Panel,
+  swatchPanel,
+  textPanel,
+  unitOf,
+  widthOf,
+} from "./figure.ts";
 import type { Histogram } from "./histogram.ts";
 
 export interface Series {
@@ -39,8 +57,9 @@ async function plotPanel(describe: (plot: Plot) => PlotOptions): Promise<Panel> 
   return { height: options.height + 4, content: new Markup(readableInXml(svg.outerHTML).replaceAll("&nbsp;", " ")) };
 }
 
-function axisTitle(text: string): Panel {
-  return textPanel(text, { size: FONT_SIZE, colour: INK });
+/** Left out where it would only repeat the title. */
+function axisTitle(text: string, { title }: Heading): Panel {
+  return textPanel(text === title ? "" : text, { size: FONT_SIZE, colour: INK });
 }
 
 /** Room for the labels of an axis that spans these values. */
@@ -49,14 +68,21 @@ function marginFor(values: readonly number[]): number {
   return 16 + widthOf("0".repeat(widest));
 }
 
-function trendOf({ values, dates }: Series, measure: Measure): { ends: [index: number, y: number][]; text: string } | undefined {
+function trendOf(
+  { values, dates }: Series,
+  measure: Measure,
+): { ends: [index: number, y: number][]; text: string } | undefined {
   const xs = dates?.map(decimalYear) ?? [...values.keys()];
-  const kept = [...values.keys()].filter((index) => values[index] !== null).sort((a, b) => present(xs[a]) - present(xs[b]));
+  const kept = [...values.keys()]
+    .filter((index) => values[index] !== null)
+    .sort((a, b) => present(xs[a]) - present(xs[b]));
   const { slope, intercept } = fitLine(kept.map((index): Sample => [present(xs[index]), present(values[index])]));
   if (!Number.isFinite(slope)) return undefined;
   return {
     ends: [present(kept[0]), present(kept.at(-1))].map((index) => [index, intercept + slope * present(xs[index])]),
-    text: [`${slope > 0 ? "+" : ""}${formatNumber(slope, 3)}`, unitOf(measure), dates ? "per year" : "per step"].filter(Boolean).join(" "),
+    text: [`${slope > 0 ? "+" : ""}${formatNumber(slope, 3)}`, unitOf(measure), dates ? "per year" : "per step"]
+      .filter(Boolean)
+      .join(" "),
   };
 }
 
@@ -69,13 +95,21 @@ export async function drawLines(all: readonly Series[], heading: ChartHeading, w
     marginLeft: marginFor(all.flatMap(({ values }) => values.filter((value) => value !== null))),
     x: isDated
       ? { type: "utc", label: null, ticks: 6, inset: 10 }
-      : { label: "Position in the series", labelAnchor: "center", labelArrow: false, labelOffset: 38, ticks: Math.min(6, longest - 1), inset: 10 },
+      : {
+          label: "Position in the series",
+          labelAnchor: "center",
+          labelArrow: false,
+          labelOffset: 38,
+          ticks: Math.min(6, longest - 1),
+          inset: 10,
+        },
     y: { grid: true, label: null, nice: true, ticks: 6, tickFormat: tickText },
     marks: all.flatMap(({ values, dates }, index): Markish[] => {
       const xOf = (at: number): number => (dates ? Date.parse(present(dates[at])) : at);
       const points = values.map((value, at) => [xOf(at), value ?? Number.NaN] as const).sort((a, b) => a[0] - b[0]);
       // A value between two gaps has no line to show it.
-      const isAlone = (_: unknown, at: number): boolean => [at - 1, at + 1].every((near) => Number.isNaN(points[near]?.[1] ?? Number.NaN));
+      const isAlone = (_: unknown, at: number): boolean =>
+        [at - 1, at + 1].every((near) => Number.isNaN(points[near]?.[1] ?? Number.NaN));
       const ends = trends[index]?.ends.map(([at, y]) => [xOf(at), y]);
       return [
         plot.line(points, { stroke: colourOf(index), strokeWidth: 1.8 }),
@@ -85,10 +119,15 @@ export async function drawLines(all: readonly Series[], heading: ChartHeading, w
     }),
   }));
   const missing = all.flatMap(({ values }) => values).filter((value) => value === null).length;
-  const slopes = trends.flatMap((trend, index) => (trend ? `${trend.text}${all.length > 1 ? ` (${all[index]?.name})` : ""}` : []));
-  const notes = [slopes.length > 0 && `Dashed: least-squares trend, ${slopes.join("; ")}.`, missing > 0 && `${plural(missing, "value")} missing.`];
+  const slopes = trends.flatMap((trend, index) =>
+    trend ? `${trend.text}${all.length > 1 ? ` (${all[index]?.name})` : ""}` : [],
+  );
+  const notes = [
+    slopes.length > 0 && `Dashed: least-squares trend, ${slopes.join("; ")}.`,
+    missing > 0 && `${plural(missing, "value")} missing.`,
+  ];
   return composeFigure(heading, [
-    axisTitle(describeMeasure(heading)),
+    axisTitle(describeMeasure(heading), heading),
     panel,
     swatchPanel(all.length > 1 ? all.map(({ name }, index) => ({ colour: colourOf(index), label: name })) : []),
     textPanel(notes.filter(Boolean).join(" ")),
@@ -96,21 +135,45 @@ export async function drawLines(all: readonly Series[], heading: ChartHeading, w
 }
 
 /** Bars from zero, each with its value; one group for each name. Of too many, those with the largest values are drawn. */
-export async function drawBars(names: readonly string[], all: readonly Series[], heading: ChartHeading): Promise<Figure> {
+export async function drawBars(
+  names: readonly string[],
+  all: readonly Series[],
+  heading: ChartHeading,
+): Promise<Figure> {
   const most = Math.floor(MOST_BARS / all.length);
   const sizeOf = (index: number): number => Math.abs(all[0]?.values[index] ?? 0);
-  const groups = names.length > most ? [...names.keys()].sort((a, b) => sizeOf(b) - sizeOf(a)).slice(0, most) : [...names.keys()];
+  const groups =
+    names.length > most ? [...names.keys()].sort((a, b) => sizeOf(b) - sizeOf(a)).slice(0, most) : [...names.keys()];
+  const gap = Number(all.length > 1);
   // Rows are keyed by position, since two zones may share a name.
-  const bars = groups.flatMap((group) =>
-    all.map(({ values }, index) => ({ name: index === 0 ? fitted(present(names[group]), 170) : "", value: values[group] ?? null, colour: colourOf(index) })),
-  ).map((bar, row) => ({ ...bar, row, text: bar.value === null ? "no data" : formatNumber(bar.value, 5) }));
+  const bars = groups
+    .flatMap((group) =>
+      all.map(({ values }, index) => ({
+        name: index === 0 ? fitted(present(names[group]), 170) : "",
+        value: values[group] ?? null,
+        colour: colourOf(index),
+      })),
+    )
+    .map((bar, row) => ({
+      ...bar,
+      row: row + Math.floor(row / all.length) * gap,
+      text: bar.value === null ? "no data" : formatNumber(bar.value, 5),
+    }));
+  const rows = range(present(bars.at(-1)).row + 1);
   const panel = await plotPanel((plot) => ({
-    height: 36 + bars.length * (bars.length > 12 ? 19 : 32),
+    height: 36 + rows.length * (rows.length > 10 ? 19 : 32),
     marginBottom: 28,
     marginLeft: 14 + Math.max(...bars.map(({ name }) => widthOf(name))),
     marginRight: 14 + Math.max(...bars.map(({ text }) => widthOf(text))),
     x: { grid: true, label: null, ticks: 3, nice: true, tickFormat: tickText },
-    y: { type: "band", label: null, tickSize: 0, padding: 0.22, tickFormat: (row: number) => bars[row]?.name },
+    y: {
+      type: "band",
+      domain: rows,
+      label: null,
+      tickSize: 0,
+      padding: 0.22,
+      tickFormat: (row: number) => bars.find((bar) => bar.row === row)?.name ?? "",
+    },
     color: { type: "identity" },
     marks: [
       plot.barX(bars, { x: ({ value }) => value ?? 0, y: "row", fill: "colour" }),
@@ -119,23 +182,41 @@ export async function drawBars(names: readonly string[], all: readonly Series[],
     ],
   }));
   return composeFigure(heading, [
-    axisTitle(describeMeasure(heading)),
+    axisTitle(describeMeasure(heading), heading),
     panel,
     swatchPanel(all.length > 1 ? all.map(({ name }, index) => ({ colour: colourOf(index), label: name })) : []),
     textPanel(groups.length < names.length ? `The ${groups.length} largest in size, of ${names.length}.` : ""),
   ]);
 }
 
-export async function drawHistogram({ edges, counts }: Histogram, counted: "pixel" | "value", heading: ChartHeading): Promise<Figure> {
+export async function drawHistogram(
+  { edges, counts }: Histogram,
+  counted: "pixel" | "value",
+  heading: ChartHeading,
+): Promise<Figure> {
   const bins = counts.map((count, bin) => ({ from: edges[bin], to: edges[bin + 1], count }));
   const panel = await plotPanel((plot) => ({
     marginLeft: marginFor(counts.map((count) => 2 * count)),
-    x: { label: describeMeasure(heading), labelAnchor: "center", labelArrow: false, labelOffset: 38, ticks: 5, tickFormat: tickText },
+    x: {
+      label: describeMeasure(heading),
+      labelAnchor: "center",
+      labelArrow: false,
+      labelOffset: 38,
+      ticks: 5,
+      tickFormat: tickText,
+    },
     y: { grid: true, label: null, nice: true, ticks: Math.min(6, Math.max(...counts)), tickFormat: tickText },
-    marks: [plot.rectY(bins, { x1: "from", x2: "to", y: "count", fill: colourOf(0), insetLeft: 0.5, insetRight: 0.5 }), plot.ruleY([0])],
+    marks: [
+      plot.rectY(bins, { x1: "from", x2: "to", y: "count", fill: colourOf(0), insetLeft: 0.5, insetRight: 0.5 }),
+      plot.ruleY([0]),
+    ],
   }));
   const total = counts.reduce((sum, count) => sum + count, 0);
-  return composeFigure(heading, [axisTitle(`Number of ${counted}s`), panel, textPanel(`${plural(total, `valid ${counted}`)} in all.`)]);
+  return composeFigure(heading, [
+    axisTitle(`Number of ${counted}s`, heading),
+    panel,
+    textPanel(`${plural(total, `valid ${counted}`)} in all.`),
+  ]);
 }
 
 /** The dates of labelled values, where each has one of its own. */

@@ -4,7 +4,17 @@ import { present } from "../core/errors.ts";
 import { markup } from "../core/markup.ts";
 import { isQuantity, QUANTITIES } from "../sensors/quantities.ts";
 import { colormap, colormapEntry } from "./colormaps.ts";
-import { fitted, formatNumber, INK, INNER_WIDTH, type Measure, type Panel, SOFT_INK, swatchPanel, textPanel } from "./figure.ts";
+import {
+  fitted,
+  formatNumber,
+  INK,
+  INNER_WIDTH,
+  type Measure,
+  type Panel,
+  SOFT_INK,
+  swatchPanel,
+  textPanel,
+} from "./figure.ts";
 import { positionIn, stretchOf, type ValueRange } from "./preview.ts";
 
 export const SCALE_KINDS = ["auto", "sequential", "diverging", "classes"] as const;
@@ -87,7 +97,9 @@ function rampScale(name: string, range: ValueRange, [least, most]: ValueRange): 
   const table = Buffer.from(colormap(name));
   const colourAt = (position: number): number => table.readUIntBE(3 * colormapEntry(position), 3);
   const legend = (label: string): Panel[] => {
-    const stops = indexes(33).map((stop) => markup`<stop offset="${stop / 32}" stop-color="${hexOf(colourAt(stop / 32))}"/>`);
+    const stops = indexes(33).map(
+      (stop) => markup`<stop offset="${stop / 32}" stop-color="${hexOf(colourAt(stop / 32))}"/>`,
+    );
     const ticks = ticksOf(range).map((tick, index, all) => {
       const x = (INNER_WIDTH * positionIn(range, tick)).toFixed(1);
       const [isFirst, isLast] = [index === 0, index === all.length - 1];
@@ -104,7 +116,12 @@ function rampScale(name: string, range: ValueRange, [least, most]: ValueRange): 
  * Colours that fit the values, of which at least one must be valid: one for each class, a ramp that diverges about
  * zero, or a ramp for the quantity. A ramp leaves out the share `clipped` at each end.
  */
-export function chooseScale(values: Float64Array, measure: Measure, options: ScaleOptions, clipped?: number): ColourScale {
+export function chooseScale(
+  values: Float64Array,
+  measure: Measure,
+  options: ScaleOptions,
+  clipped?: number,
+): ColourScale {
   const { scale = "auto", range: given } = options;
   const { quantity = "" } = measure;
   const isFree = scale === "auto" && !given && !options.colormap;

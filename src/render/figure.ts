@@ -40,8 +40,13 @@ export function unitOf({ unit }: Measure): string {
   return unit && unit !== "1" ? unit : "";
 }
 
+/** A symbol, such as the p of "p-value", stays as it is. */
+export function capitalised(text: string): string {
+  return text.replace(/^[a-z](?=[a-z])/, (letter) => letter.toUpperCase());
+}
+
 export function nameOfMeasure({ quantity }: Measure): string | undefined {
-  return isQuantity(quantity) ? QUANTITIES[quantity].label.replace(/^[a-z](?!-)/, (c) => c.toUpperCase()) : undefined;
+  return isQuantity(quantity) ? capitalised(QUANTITIES[quantity].label) : undefined;
 }
 
 /** Such as "Surface temperature (K)". */

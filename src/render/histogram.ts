@@ -20,8 +20,13 @@ const RASTER_BINS = 24;
 function edgesFor(min: number, max: number, bins: number, isWhole: boolean): number[] {
   if (min === max) return [min - 0.5, min + 0.5];
   if (isWhole && max - min < 2 * bins) return indexes(max - min + 2).map((index) => min + index - 0.5);
-  const { range: [low, high], step } = roundedRange([min, max], bins);
-  const edges = indexes(Math.round((high - low) / step) + 1).map((index) => Number((low + index * step).toPrecision(15)));
+  const {
+    range: [low, high],
+    step,
+  } = roundedRange([min, max], bins);
+  const edges = indexes(Math.round((high - low) / step) + 1).map((index) =>
+    Number((low + index * step).toPrecision(15)),
+  );
   return [Math.min(min, low), ...edges.slice(1, -1), Math.max(max, high)];
 }
 
@@ -33,7 +38,11 @@ export function histogramOfValues(values: readonly number[]): Histogram {
 }
 
 /** Counts every valid pixel of a band, in two passes. Undefined where there is none. */
-export async function histogramOfRaster(raster: Raster, band: number, computation: Computation): Promise<Histogram | undefined> {
+export async function histogramOfRaster(
+  raster: Raster,
+  band: number,
+  computation: Computation,
+): Promise<Histogram | undefined> {
   const input = scaledInput(raster, band);
   const job = { inputs: { x: input }, formula: "x" };
   const { min, max, count } = present((await computation.summarize(job))[0]);

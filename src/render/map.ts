@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { describeCrs } from "../core/crs.ts";
+
 import { present } from "../core/errors.ts";
 import type { Grid, Size } from "../core/grid.ts";
 import { type Content, markup } from "../core/markup.ts";
@@ -7,7 +7,17 @@ import type { Computation } from "../engine/computation.ts";
 import type { Raster } from "../raster/types.ts";
 import { dateOf, meaningOf } from "../sensors/meaning.ts";
 import { type ColourScale, chooseScale, isCategorical, type ScaleOptions } from "./colour-scale.ts";
-import { composeFigure, describeMeasure, type Figure, formatNumber, INNER_WIDTH, nameOfMeasure, type Panel, SOFT_INK, textPanel } from "./figure.ts";
+import {
+  composeFigure,
+  describeMeasure,
+  type Figure,
+  formatNumber,
+  INNER_WIDTH,
+  nameOfMeasure,
+  type Panel,
+  SOFT_INK,
+  textPanel,
+} from "./figure.ts";
 import { bandsToShow, encodePng, hasValid, paintComposite, shrinkRaster } from "./preview.ts";
 import { groundSize, scaleBar } from "./scale-bar.ts";
 
@@ -35,7 +45,7 @@ export async function mapPanels(grid: Grid, draw: (frame: Size) => Content): Pro
   const t = grid.geotransform;
   const isTurned = t && (t[2] !== 0 || t[4] !== 0 || t[1] < 0);
   const remark = ground
-    ? `${describeCrs(grid.crs)}, ${isTurned ? "north is not up" : "scale at the centre"}`
+    ? `${isTurned ? "North is not up" : "Scale at the centre"}${grid.crs?.epsg ? `, EPSG:${grid.crs.epsg}` : ""}`
     : "No ground scale is known";
   return [
     { height: frame.height, content, window: { x, ...frame } },
@@ -53,9 +63,17 @@ function paint(plane: Float64Array, scale: ColourScale): Uint8Array {
 }
 
 /** A map of one band or of three, of a raster of any size. */
-export async function drawRasterMap(raster: Raster, computation: Computation, options: MapOptions = {}): Promise<RasterMap> {
+export async function drawRasterMap(
+  raster: Raster,
+  computation: Computation,
+  options: MapOptions = {},
+): Promise<RasterMap> {
   const { grid } = raster;
-  const wantsOneBand = (options.scale ?? "auto") !== "auto" || raster.bands.some((_, band) => meaningOf(raster, band).quantity && meaningOf(raster, band).quantity !== "reflectance");
+  const wantsOneBand =
+    (options.scale ?? "auto") !== "auto" ||
+    raster.bands.some(
+      (_, band) => meaningOf(raster, band).quantity && meaningOf(raster, band).quantity !== "reflectance",
+    );
   const bands = bandsToShow(raster, { ...options, bands: options.bands ?? (wantsOneBand ? [0] : undefined) });
   const first = present(bands[0]);
   const meaning = meaningOf(raster, first);
@@ -72,11 +90,15 @@ export async function drawRasterMap(raster: Raster, computation: Computation, op
   const png = rgba && (await encodePng(rgba, size, factor));
   // Some files store the southern row first.
   const isUpsideDown = Boolean(grid.crs && grid.geotransform && grid.geotransform[5] > 0);
-  const map = await mapPanels(grid, ({ width, height }) =>
-    png && markup`<image width="${width}" height="${height}" preserveAspectRatio="none" ${isUpsideDown && markup`transform="matrix(1 0 0 -1 0 ${height})"`} href="data:image/png;base64,${png.toString("base64")}"/>`,
+  const map = await mapPanels(
+    grid,
+    ({ width, height }) =>
+      png &&
+      markup`<image width="${width}" height="${height}" preserveAspectRatio="none" ${isUpsideDown && markup`transform="matrix(1 0 0 -1 0 ${height})"`} href="data:image/png;base64,${png.toString("base64")}"/>`,
   );
   const channels = composite?.ranges.map(
-    ([low, high], channel) => `${["Red", "Green", "Blue"][channel]}: band ${present(bands[channel]) + 1}, ${formatNumber(low)} to ${formatNumber(high)}.`,
+    ([low, high], channel) =>
+      `${["Red", "Green", "Blue"][channel]}: band ${present(bands[channel]) + 1}, ${formatNumber(low)} to ${formatNumber(high)}.`,
   );
   const notes = [
     ...(channels ?? []),
@@ -86,7 +108,13 @@ export async function drawRasterMap(raster: Raster, computation: Computation, op
   ];
   const source = `${basename(raster.path)}${!isColour && raster.bands.length > 1 ? `, band ${first + 1}` : ""}`;
   const title = options.title ?? [name ?? "Pixel values", dateOf(raster)].filter(Boolean).join(", ");
-  const legend = scale?.legend(describeMeasure(meaning, name ?? (meaning.scaledBy === "unknown" ? "Stored value" : "Value")));
-  const figure = composeFigure({ title, subtitle: source }, [...map, ...(legend ?? []), textPanel(notes.filter(Boolean).join(" "))]);
+  const legend = scale?.legend(
+    describeMeasure(meaning, name ?? (meaning.scaledBy === "unknown" ? "Stored value" : "Value")),
+  );
+  const figure = composeFigure({ title, subtitle: source }, [
+    ...map,
+    ...(legend ?? []),
+    textPanel(notes.filter(Boolean).join(" ")),
+  ]);
   return { ...figure, kind: scale?.kind ?? (composite ? "colour" : "empty") };
 }

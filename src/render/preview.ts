@@ -115,7 +115,7 @@ export function paintComposite(
   planes: readonly Float64Array[],
   range?: ValueRange,
 ): { rgba: Uint8Array; ranges: ValueRange[] } {
-  const isPhotograph = raster.layout.type === "uint8" && scale === 1 && offset === 0;
+  const isPhotograph = raster.layout.type === "uint8" && raster.bands.length <= 4 && scale === 1 && offset === 0;
   const ranges = planes.map((plane) => range ?? (isPhotograph ? BYTE_RANGE : (stretchOf(plane) ?? BYTE_RANGE)));
   return { rgba: paintInColour(planes, ranges, isPhotograph ? (raster.bands[0]?.nodata ?? 0) : 0), ranges };
 }

@@ -27,7 +27,11 @@ export async function groundSize({ width, height, geotransform: t, crs }: Grid):
   if (isUtm(crs)) return [Math.hypot(t[1], t[4]), Math.hypot(t[2], t[5])];
   const nudge = 0.01;
   const [centre, across, down] = await Promise.all(
-    [[0, 0], [nudge, 0], [0, nudge]].map(([x = 0, y = 0]) => {
+    [
+      [0, 0],
+      [nudge, 0],
+      [0, nudge],
+    ].map(([x = 0, y = 0]) => {
       const point = applyAffine(t, [width / 2 + x, height / 2 + y]);
       return crs.epsg === 4326 ? point : toLonLat(crs, point);
     }),

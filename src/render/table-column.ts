@@ -2,7 +2,7 @@ import { unique } from "../core/collections.ts";
 import { badArgument } from "../core/errors.ts";
 import { type Json, type JsonObject, quote } from "../core/json.ts";
 import { listSome } from "../core/text.ts";
-import { type Measure, nameOfMeasure } from "./figure.ts";
+import { capitalised, type Measure, nameOfMeasure } from "./figure.ts";
 
 /** One numeric field of a table's rows. */
 export interface Column extends Measure {
@@ -32,7 +32,7 @@ export function columnOf(rows: readonly JsonObject[], field: string, table: Meas
   const isMeasured = LEVELS.test(field) || AMOUNTS.test(field);
   const name = isMeasured ? nameOfMeasure(table) : undefined;
   return {
-    label: name ? `${name}, ${field}` : field,
+    label: name ? `${name}, ${field}` : capitalised(field),
     unit: isMeasured ? table.unit : undefined,
     quantity: LEVELS.test(field) ? table.quantity : undefined,
     keys: rows.map((row, index) => (key === undefined ? index + 1 : (row[key] ?? null))),

@@ -29,12 +29,18 @@ function joined(zones: readonly Zone[], { keys, values }: Column, path: string):
   const known = new Set(names);
   const strangers = unique(rows.filter((row) => !known.has(row)));
   if (strangers.length > 0)
-    throw badArgument(`${basename(path)} has no zone ${listSome(strangers)}.`, "Give the zones_path and group_by that the table was made with.");
+    throw badArgument(
+      `${basename(path)} has no zone ${listSome(strangers)}.`,
+      "Give the zones_path and group_by that the table was made with.",
+    );
   for (const list of [names, rows]) {
     const seen = new Set<string>();
     const twice = list.findIndex((name) => seen.has(name) || !seen.add(name));
     if (twice >= 0)
-      throw badArgument(`Two zones are named ${quote(JSON.parse(list[twice] ?? "null"))}.`, "Make the table with group_by, and give that here too.");
+      throw badArgument(
+        `Two zones are named ${quote(JSON.parse(list[twice] ?? "null"))}.`,
+        "Make the table with group_by, and give that here too.",
+      );
   }
   const byName = new Map(rows.map((row, index) => [row, values[index]]));
   return names.map((name) => byName.get(name) ?? null);
@@ -46,7 +52,11 @@ export async function drawZoneMap(layer: VectorLayer, column: Column, options: Z
   const values = joined(zones, column, layer.path);
   const [west, south, east, north] = boundsOf(zones.flatMap(({ polygons }) => verticesOf({ polygons, paths: [] })));
   if (!(east > west && north > south))
-    throw new EarthAgentError("no_data", `${basename(layer.path)} holds no polygon.`, "Draw the table with draw_chart.");
+    throw new EarthAgentError(
+      "no_data",
+      `${basename(layer.path)} holds no polygon.`,
+      "Draw the table with draw_chart.",
+    );
   const geotransform = [west, (east - west) / CELLS, 0, north, 0, (south - north) / CELLS] as const;
   const grid: Grid = { width: CELLS, height: CELLS, geotransform, crs: layer.crs };
   const known = Float64Array.from(values.filter((value) => value !== null));
@@ -54,15 +64,32 @@ export async function drawZoneMap(layer: VectorLayer, column: Column, options: Z
   // A statistic that happens to be whole is still no class.
   const measure = { ...column, quantity: column.quantity?.replace(/^(mask|flags)$/, ""), unit: column.unit ?? "1" };
   const scale = known.length > 0 ? chooseScale(known, measure, options, 0) : undefined;
-  const outline = ({ polygons, name }: Zone, value: number | null, { width, height }: Size): Markup => {
+  const line = zones.length > 100 ? 0.8 : 1.8;
+  const outline = ({ polygons, name }: Zone, index: number, { width, height }: Size): Markup => {
+    const value = values[index] ?? null;
     const place = ([x, y]: readonly [number, number]): string =>
       `${((width * (x - west)) / (east - west)).toFixed(1)} ${((height * (north - y)) / (north - south)).toFixed(1)}`;
-    const parts = polygons.map((rings) => rings.map((ring) => `M${ring.map(place).filter((point, at, all) => point !== all[at - 1]).join("L")}z`).join(""));
+    const parts = polygons.map((rings) =>
+      rings
+        .map(
+          (ring) =>
+            `M${ring
+              .map(place)
+              .filter((point, at, all) => point !== all[at - 1])
+              .join("L")}z`,
+        )
+        .join(""),
+    );
     const fill = scale && value !== null ? hexOf(scale.colourOf(value)) : "none";
-    return markup`<g fill="${fill}"><title>${nameOfKey(name)}: ${value ?? "no data"}</title>${parts.map((d) => markup`<path d="${d}"/>`)}</g>`;
+    const shape = markup`<g id="zone${index}">${parts.map((d) => markup`<path d="${d}"/>`)}</g>`;
+    // The fill goes over the border, which hides the borders between the parts of one zone.
+    const border = markup`<use href="#zone${index}" fill="none" stroke="${INK}" stroke-width="${value === null ? line / 3 : line}"/>`;
+    return markup`<g><title>${nameOfKey(name)}: ${value ?? "no data"}</title>${border}<g fill="${fill}" stroke="${fill}" stroke-width="0.5">${shape}</g></g>`;
   };
-  const map = await mapPanels(grid, (frame) =>
-    markup`<g stroke="${INK}" stroke-width="${zones.length > 100 ? 0.2 : 0.7}" stroke-linejoin="round" fill-rule="evenodd">${zones.map((zone, index) => outline(zone, values[index] ?? null, frame))}</g>`,
+  const map = await mapPanels(
+    grid,
+    (frame) =>
+      markup`<g stroke-linejoin="round" fill-rule="evenodd">${zones.map((zone, index) => outline(zone, index, frame))}</g>`,
   );
   const empty = values.length - known.length;
   return composeFigure({ title: options.title ?? `${column.label}, by zone`, subtitle: basename(layer.path) }, [

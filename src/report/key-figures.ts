@@ -27,7 +27,11 @@ const MOST_OF_ONE_TOOL = 6;
 const dataAddress = (type: string, bytes: Buffer): string => `data:image/${type};base64,${bytes.toString("base64")}`;
 
 function embedded({ figure: { svg, title, subtitle }, ...rest }: Drawn): KeyFigure {
-  return { ...rest, image: dataAddress("svg+xml", Buffer.from(svg)), description: [title, subtitle].filter(Boolean).join(": ") };
+  return {
+    ...rest,
+    image: dataAddress("svg+xml", Buffer.from(svg)),
+    description: [title, subtitle].filter(Boolean).join(": "),
+  };
 }
 
 /** The steps that the last answer rests on, or else all of its question's; the latest first. */
@@ -36,13 +40,16 @@ function supportingSteps(story: Story): GoodStep[] {
   const wanted = new Set(passagesOf(exchange, story.steps).flatMap(({ step }) => step ?? []));
   if (wanted.size === 0) for (const { id } of exchange.steps) wanted.add(id);
   const latestFirst = story.steps.filter(isGood).reverse();
-  for (const { id, args } of latestFirst) if (wanted.has(id)) for (const earlier of referencedIds(args)) wanted.add(earlier);
+  for (const { id, args } of latestFirst)
+    if (wanted.has(id)) for (const earlier of referencedIds(args)) wanted.add(earlier);
   return latestFirst.filter(({ id, tool }) => wanted.has(id) && !PICTURE_TOOL.test(tool));
 }
 
 /** The figures that a tool drew for the last question, while the run still has them. */
 async function drawnBy(tool: string, story: Story, files: RecordedFiles): Promise<KeyFigure[]> {
-  const steps = present(story.exchanges.at(-1)).steps.filter(isGood).filter((step) => step.tool === tool);
+  const steps = present(story.exchanges.at(-1))
+    .steps.filter(isGood)
+    .filter((step) => step.tool === tool);
   const writers = new Map(steps.flatMap(({ id, finished }) => finished.outcome.outputs.map((file) => [file, id])));
   const figures: KeyFigure[] = [];
   for (const [file, id] of [...writers].slice(-MOST_OF_ONE_TOOL)) {
@@ -57,12 +64,17 @@ async function drawnBy(tool: string, story: Story, files: RecordedFiles): Promis
 export async function keyFigures(story: Story, options: DrawingOptions): Promise<KeyFigures> {
   const files = new RecordedFiles(story);
   const problems: string[] = [];
-  const figuresOf = async (kind: "map" | "chart", draw: (steps: GoodStep[]) => Promise<Drawn[]>): Promise<KeyFigure[]> => {
+  const figuresOf = async (
+    kind: "map" | "chart",
+    draw: (steps: GoodStep[]) => Promise<Drawn[]>,
+  ): Promise<KeyFigure[]> => {
     try {
       const own = await drawnBy(`draw_${kind}`, story, files);
       return own.length > 0 ? own : (await draw(supportingSteps(story))).map(embedded);
     } catch (error) {
-      const reason = options.signal?.aborted ? 'the run was cancelled. "earth-agent report" draws it.' : toFailure(error).message;
+      const reason = options.signal?.aborted
+        ? 'the run was cancelled. "earth-agent report" draws it.'
+        : toFailure(error).message;
       problems.push(`There is no ${kind}: ${reason}`);
       return [];
     }

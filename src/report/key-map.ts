@@ -23,15 +23,28 @@ const MOST_PIXELS_MAPPED = 250_000_000;
 const MOST_PIXELS_COUNTED = 16_000_000;
 
 /** The raster that stands for a step: one that its value is of, or that it wrote, or else that it read. */
-function rasterOf({ finished: { outcome, resolved } }: GoodStep, files: RecordedFiles): { file: string; remark?: string } | undefined {
-  const labels = (outcome.label ? [outcome.label] : (outcome.labels ?? [])).filter(({ file }) => hasRasterExtension(file));
+function rasterOf(
+  { finished: { outcome, resolved } }: GoodStep,
+  files: RecordedFiles,
+): { file: string; remark?: string } | undefined {
+  const labels = (outcome.label ? [outcome.label] : (outcome.labels ?? [])).filter(({ file }) =>
+    hasRasterExtension(file),
+  );
   if (labels.length > 1 && labels.every(({ valid }) => valid !== undefined)) {
     const { file } = labels.reduce((best, label) => (present(label.valid) > present(best.valid) ? label : best));
     return { file, remark: `Of its ${labels.length} images, none has more valid pixels than this.` };
   }
-  const read = Object.values(resolved ?? {}).flatMap(asList).map(String).filter((name) => hasRasterExtension(name) && files.has(name));
-  const [file, ...others] = [outcome.outputs.filter(hasRasterExtension), labels.map((label) => label.file), read].find((list) => list.length > 0) ?? [];
-  return file ? { file, remark: others.length > 0 ? `The first of its ${others.length + 1} images.` : undefined } : undefined;
+  const read = Object.values(resolved ?? {})
+    .flatMap(asList)
+    .map(String)
+    .filter((name) => hasRasterExtension(name) && files.has(name));
+  const [file, ...others] =
+    [outcome.outputs.filter(hasRasterExtension), labels.map((label) => label.file), read].find(
+      (list) => list.length > 0,
+    ) ?? [];
+  return file
+    ? { file, remark: others.length > 0 ? `The first of its ${others.length + 1} images.` : undefined }
+    : undefined;
 }
 
 async function zoneMapOf(step: GoodStep, files: RecordedFiles): Promise<Drawn | undefined> {
@@ -44,7 +57,13 @@ async function zoneMapOf(step: GoodStep, files: RecordedFiles): Promise<Drawn | 
   return { figure, steps: [step.id] };
 }
 
-async function rasterFigures(step: GoodStep, path: string, files: RecordedFiles, withHistogram: boolean, options: DrawingOptions): Promise<Drawn[]> {
+async function rasterFigures(
+  step: GoodStep,
+  path: string,
+  files: RecordedFiles,
+  withHistogram: boolean,
+  options: DrawingOptions,
+): Promise<Drawn[]> {
   const raster = await openRaster(path, files.guard);
   const pixels = raster.grid.width * raster.grid.height;
   if (pixels > MOST_PIXELS_MAPPED)
@@ -54,7 +73,8 @@ async function rasterFigures(step: GoodStep, path: string, files: RecordedFiles,
     const setting = { executor: engine.executorFor(pixels), policy: POLICIES.standard, signal: options.signal };
     const computation = new Computation(setting);
     const map = await drawRasterMap(raster, computation);
-    const isCounted = withHistogram && map.kind === "ramp" && raster.bands.length === 1 && pixels <= MOST_PIXELS_COUNTED;
+    const isCounted =
+      withHistogram && map.kind === "ramp" && raster.bands.length === 1 && pixels <= MOST_PIXELS_COUNTED;
     const histogram = isCounted ? await histogramOfRaster(raster, 0, computation) : undefined;
     const heading = { ...meaningOf(raster, 0), title: "Distribution of the values", subtitle: map.subtitle };
     const figures = histogram ? [map, await drawHistogram(histogram, "pixel", heading)] : [map];
@@ -65,7 +85,12 @@ async function rasterFigures(step: GoodStep, path: string, files: RecordedFiles,
 }
 
 /** A map of the first of some steps that has zones or a raster, and if asked that raster's histogram. */
-export async function keyMap(steps: readonly GoodStep[], files: RecordedFiles, withHistogram: boolean, options: DrawingOptions): Promise<Drawn[]> {
+export async function keyMap(
+  steps: readonly GoodStep[],
+  files: RecordedFiles,
+  withHistogram: boolean,
+  options: DrawingOptions,
+): Promise<Drawn[]> {
   for (const step of steps) {
     // Zones that cannot be drawn, such as two of one name, leave the raster under them.
     const zones = await zoneMapOf(step, files).catch(() => undefined);

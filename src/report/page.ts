@@ -49,7 +49,8 @@ function withBold({ source }: Markup): Markup {
 
 function answerOf(exchange: Exchange, story: Story): Content {
   const { ending } = exchange;
-  if (!ending) return markup`<p class="notice failed"><b>There is no answer.</b> The record ends before the run did: it was stopped, or is still going.</p>`;
+  if (!ending)
+    return markup`<p class="notice failed"><b>There is no answer.</b> The record ends before the run did: it was stopped, or is still going.</p>`;
   const stopped = ENDINGS[ending.reason] ?? ENDINGS.unanswerable;
   if (!ending.answer)
     return markup`<p class="notice failed"><b>${stopped}</b> ${ending.reason !== "cancelled" && ending.error?.message}</p>`;
@@ -57,7 +58,8 @@ function answerOf(exchange: Exchange, story: Story): Content {
   return [
     markup`<div class="answer" dir="auto">${withBold(markup`${passagesOf(exchange, story.steps).map(passage)}`)}</div>`,
     ending.forced && markup`<p class="notice"><b>Unfinished.</b> ${stopped} It answered from what it had.</p>`,
-    untraced.length > 0 && markup`<p class="notice"><b>No tool produced ${untraced.join("; ")}.</b> Do not rely on a marked number.</p>`,
+    untraced.length > 0 &&
+      markup`<p class="notice"><b>No tool produced ${untraced.join("; ")}.</b> Do not rely on a marked number.</p>`,
   ];
 }
 
@@ -83,18 +85,32 @@ function figuresOf({ figures, problems }: KeyFigures): Content {
     ({ image, description, steps, remark }) =>
       markup`<figure><img src="${image}" alt="${description}"><figcaption>From ${separated(steps.map(stepLink), ", ")}. ${remark}</figcaption></figure>\n`,
   );
-  return [shown.length > 0 && markup`<div class="figures">${shown}</div>`, problems.map((problem) => markup`<p class="soft">${problem}</p>`)];
+  return [
+    shown.length > 0 && markup`<div class="figures">${shown}</div>`,
+    problems.map((problem) => markup`<p class="soft">${problem}</p>`),
+  ];
 }
 
 function warningsOf({ steps }: Story): Content {
-  const items = steps.filter(isGood).flatMap(({ id, finished }) => finished.outcome.warnings.map((warning) => markup`<li>${stepLink(id)} ${warning}</li>`));
+  const items = steps
+    .filter(isGood)
+    .flatMap(({ id, finished }) =>
+      finished.outcome.warnings.map((warning) => markup`<li>${stepLink(id)} ${warning}</li>`),
+    );
   return items.length > 0 && markup`<div class="notice"><ul>${items}</ul></div>`;
 }
 
 function inputsOf({ started, inputs }: Story): Content[] {
-  const rows = inputs.map(({ name, bytes, sha256 }) => [name, bytes.toLocaleString("en"), markup`<code title="${sha256}">${sha256.slice(0, 12)}</code>`]);
+  const rows = inputs.map(({ name, bytes, sha256 }) => [
+    name,
+    bytes.toLocaleString("en"),
+    markup`<code title="${sha256}">${sha256.slice(0, 12)}</code>`,
+  ]);
   return [
-    markup`<p>${plural(inputs.length, "file")} read from ${separated(started.data.map((folder) => markup`<code>${folder}</code>`), ", ")}.</p>`,
+    markup`<p>${plural(inputs.length, "file")} read from ${separated(
+      started.data.map((folder) => markup`<code>${folder}</code>`),
+      ", ",
+    )}.</p>`,
     rows.length > 0 &&
       markup`<details class="inputs"${rows.length <= INPUTS_SHOWN_OPEN && " open"}><summary>Sizes and checksums</summary>${table(["File", "Bytes", "SHA-256 begins"], rows)}</details>`,
   ];
@@ -103,7 +119,11 @@ function inputsOf({ started, inputs }: Story): Content[] {
 function methodsOf({ steps, started }: Story): Content[] {
   const tools = BUILT_IN_KITS.flatMap((kit) => kit.tools);
   const methods = unique(steps.filter(isGood).map(({ tool }) => tool)).map((name) => {
-    const { summary = "Not one of the built-in tools.", details, source } = tools.find((tool) => tool.name === name) ?? {};
+    const {
+      summary = "Not one of the built-in tools.",
+      details,
+      source,
+    } = tools.find((tool) => tool.name === name) ?? {};
     return markup`<div class="method"><h3>${name}</h3><p>${summary} <span class="soft">${details}</span></p>${source && markup`<p>Source: <cite>${source}</cite></p>`}</div>\n`;
   });
   const departs = started.profile === "earthbench" && methods.length > 0;
@@ -119,12 +139,17 @@ function shellWord(text: string): string {
 export function reportPage(story: Story, figures: KeyFigures): string {
   const { started, exchanges, steps, folder } = story;
   const latest = present(exchanges.at(-1));
-  const earlier = exchanges.slice(0, -1).map((exchange) => markup`<h3 dir="auto">${exchange.question}</h3>${answerOf(exchange, story)}`);
+  const earlier = exchanges
+    .slice(0, -1)
+    .map((exchange) => markup`<h3 dir="auto">${exchange.question}</h3>${answerOf(exchange, story)}`);
   const replay = markup`<p>This repeats every step without a model, and says what has changed:</p><pre>earth-agent replay ${shellWord(folder)}</pre>`;
   const sections = [
     section("Warnings", [warningsOf(story)]),
     section("Earlier questions", earlier),
-    section("Steps", steps.map((step) => stepCard(step, story))),
+    section(
+      "Steps",
+      steps.map((step) => stepCard(step, story)),
+    ),
     section("Inputs", inputsOf(story)),
     section("Methods", methodsOf(story)),
     section("Replay", [steps.length > 0 && replay]),

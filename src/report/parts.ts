@@ -23,6 +23,8 @@ export function separated(items: readonly Content[], separator: string): Content
 export function table(headings: readonly string[], rows: readonly (readonly Content[])[]): Markup {
   const head = headings.map((heading) => markup`<th scope="col">${heading}</th>`);
   const body = rows.slice(0, MOST_ROWS).map((row) => markup`<tr>${row.map((cell) => markup`<td>${cell}</td>`)}</tr>`);
-  const rest = rows.length > MOST_ROWS && markup`<p class="soft">run.jsonl holds ${plural(rows.length - MOST_ROWS, "more row")}.</p>`;
+  const rest =
+    rows.length > MOST_ROWS &&
+    markup`<p class="soft">run.jsonl holds ${plural(rows.length - MOST_ROWS, "more row")}.</p>`;
   return markup`<div class="scrolls"><table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>${rest}`;
 }

@@ -28,13 +28,21 @@ function resultTable({ value, labels, unit }: Success, story: Story): Markup | u
   if (value.every(isRecord) && !labels) {
     const rows = value as JsonObject[];
     const columns = unique(rows.flatMap(Object.keys));
-    return table(columns, rows.map((row) => columns.map((column) => cell(row[column]))));
+    return table(
+      columns,
+      rows.map((row) => columns.map((column) => cell(row[column]))),
+    );
   }
   if (labels?.length !== value.length) return undefined;
   const hasValues = value.some((item, index) => item !== labels[index]?.file);
   return table(
     ["File", "Date", "Valid pixels", ...(hasValues ? [unit && unit !== "1" ? `Value (${unit})` : "Value"] : [])],
-    labels.map(({ file, date, valid }, index) => [shortName(story, file), date, valid, ...(hasValues ? [cell(value[index])] : [])]),
+    labels.map(({ file, date, valid }, index) => [
+      shortName(story, file),
+      date,
+      valid,
+      ...(hasValues ? [cell(value[index])] : []),
+    ]),
   );
 }
 
@@ -61,8 +69,13 @@ export function stepCard({ id, tool, args, remark, finished }: StoryStep, story:
   const { outcome, resolved } = finished ?? {};
   const { rows, remarks } = outcome?.ok
     ? successParts(outcome, story)
-    : { rows: "", remarks: markup`<p class="bad">${outcome ? `Failed: ${outcome.error.message}` : "The record ends before this step did."}</p>` };
-  const spelledOut = resolved && !isDeepStrictEqual(resolved, args) &&
+    : {
+        rows: "",
+        remarks: markup`<p class="bad">${outcome ? `Failed: ${outcome.error.message}` : "The record ends before this step did."}</p>`,
+      };
+  const spelledOut =
+    resolved &&
+    !isDeepStrictEqual(resolved, args) &&
     markup`<details><summary>The arguments, spelled out</summary><dl>${argumentRows(resolved, story, LONGEST_IN_FULL)}</dl></details>`;
   return markup`<article class="step" id="${anchorOf(id)}">
 <header><code>$${id}</code><h3>${tool}</h3>${finished && markup`<span class="soft">${duration(finished.ms)}</span>`}</header>

@@ -1,7 +1,9 @@
 import type { Kit } from "../../toolbox/tool.ts";
+import { drawChart } from "./chart.ts";
+import { drawMap } from "./map.ts";
 
 export const figuresKit: Kit = {
   name: "figures",
   summary: "Maps and charts.",
-  tools: [],
+  tools: [drawMap, drawChart],
 };

@@ -1,0 +1,49 @@
+import * as z from "zod";
+import { badArgument, present } from "../../core/errors.ts";
+import { SCALE_KINDS } from "../../render/colour-scale.ts";
+import { columnOf } from "../../render/table-column.ts";
+import { choice, optional, raster, shaped, text } from "../../toolbox/params.ts";
+import { defineTool } from "../../toolbox/tool.ts";
+import { groupByParam, openVector, vectorParams, zonesParam } from "../zones/open.ts";
+import { figureParams, requireOne, tableParams, writeFigure } from "./shared.ts";
+
+export const drawMap = defineTool({
+  name: "draw_map",
+  summary: "A map of a raster, mask, RGB image or zone table.",
+  details:
+    "With a legend and a scale bar. Give image_path, or a table with the zones_path and group_by that made it. Each map of a set has its own colours, unless range is given.",
+  params: {
+    image_path: optional(raster("The raster.", { aliases: ["raster_path"] })),
+    bands: optional(shaped("One band, or red, green and blue, counted from 1.", () => z.array(z.int().min(1)))),
+    ...tableParams,
+    zones_path: optional(zonesParam),
+    group_by: groupByParam,
+    ...vectorParams,
+    scale: choice("diverging centres the colours on zero.", SCALE_KINDS, { default: "auto" }),
+    colormap: optional(text("viridis, gray, RdYlGn or another Matplotlib name.")),
+    range: optional(shaped("The values at the ends of the colours: [low, high].", () => z.array(z.number()).length(2))),
+    ...figureParams("map"),
+  },
+  run(args, context) {
+    const { image_path, table, zones_path, title, scale, colormap } = args;
+    requireOne({ image_path, table });
+    const range = args.range && ([present(args.range[0]), present(args.range[1])] as const);
+    if (range && range[0] >= range[1])
+      throw badArgument(`range is ${range.join(" to ")}.`, "Give the lower value first.");
+    const options = { title, scale, colormap, range };
+    return writeFigure(args.output_path, context, async () => {
+      if (image_path) {
+        if (zones_path) context.findings.warn("zones_path was not used: zones are drawn only with a table.");
+        const { drawRasterMap } = await import("../../render/map.ts");
+        return drawRasterMap(image_path, context.engine, { ...options, bands: args.bands?.map((band) => band - 1) });
+      }
+      if (!zones_path) throw badArgument("A table has no shapes.", "Give the zones_path that it was made with.");
+      const { drawZoneMap } = await import("../../render/zone-map.ts");
+      const column = columnOf(present(table), args.field, context.originOf("table"));
+      return drawZoneMap(await openVector(zones_path, args, null, context), column, {
+        ...options,
+        groupBy: args.group_by,
+      });
+    });
+  },
+});
