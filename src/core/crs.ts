@@ -58,12 +58,19 @@ async function definitionFromKeys(keys: GeoKeys): Promise<string | undefined> {
   return inOtherUnit ? `${plain.replace(/\+(units|to_meter)=\S+ ?/g, "")} +to_meter=${conversionParameters.x}` : plain;
 }
 
+/** proj4 misreads these ESRI spellings without an error. */
+function inOgcTerms(wkt: string): string {
+  const centred = wkt.replace(/"Longitude_Of_Origin"/, '"Central_Meridian"');
+  const polar = centred.replace(/PROJECTION\["Stereographic_(North|South)_Pole"/, 'PROJECTION["Polar_Stereographic"');
+  return polar === centred ? centred : polar.replace('"Standard_Parallel_1"', '"Latitude_Of_Origin"');
+}
+
 /** A definition that proj4 reads, or undefined where the keys do not amount to one. */
 export async function projDefinition({ epsg, geoKeys, wkt }: Crs): Promise<string | undefined> {
   const common = commonDefinition(epsg);
   if (common) return common;
   const keys = wkt || !geoKeys ? epsg && { GTModelTypeGeoKey: 1, ProjectedCRSGeoKey: epsg } : geoKeys;
-  const definition = (keys && (await definitionFromKeys(keys))) || wkt;
+  const definition = (keys && (await definitionFromKeys(keys))) || (wkt && inOgcTerms(wkt));
   return definition && withDatumShift(definition, epsg ?? Number(geoKeys?.GeodeticCRSGeoKey));
 }
 

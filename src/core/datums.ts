@@ -35,15 +35,15 @@ const DATUMS: readonly Datum[] = [
   { code: 4210, name: /Arc_1960/i, projected: [[21035, 21037], [21095, 21097]], shift: "-160,-6,-302" },
 ];
 
-/** Adds the shift to WGS 84 to a PROJ string or WKT that leaves it out, as most do. `epsg` may be NaN. */
+/** Gives a PROJ string or WKT its shift to WGS 84, which most leave out. `epsg` may be NaN. */
 export function withDatumShift(definition: string, epsg: number): string {
-  if (/towgs84|\+datum=/i.test(definition)) return definition;
+  if (definition.includes("TOWGS84[")) return definition;
   const named = /DATUM\["([^"]*)"/.exec(definition)?.[1]?.replaceAll(" ", "_") ?? "";
   const datum = DATUMS.find(
     ({ code, name, projected }) =>
       code === epsg || name.test(named) || projected.some(([first, last]) => first <= epsg && epsg <= last),
   );
   if (!datum) return definition;
-  if (definition.startsWith("+")) return `${definition} +towgs84=${datum.shift}`;
+  if (definition.startsWith("+")) return `${definition.replace(/\+towgs84=\S+/, "")} +towgs84=${datum.shift}`;
   return definition.replace(/SPHEROID\[[^[\]]*(\[[^\]]*\])?\]/, `$&,TOWGS84[${datum.shift}]`);
 }

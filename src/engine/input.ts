@@ -4,6 +4,7 @@ import type { Affine } from "../core/grid.ts";
 import { plural } from "../core/text.ts";
 import type { Band, Layout, Raster } from "../raster/types.ts";
 import type { Validity } from "./policy.ts";
+import type { Warp } from "./warp.ts";
 
 export interface BandRef {
   readonly layout: Layout;
@@ -23,6 +24,8 @@ export interface Reading extends BandRef {
   readonly masks: readonly BandRef[];
   readonly dropsInfinity: boolean;
   readonly resample?: { readonly method: ResampleMethod; readonly mapping: Affine };
+  /** Set by the caller, for a band that is to be read on a grid of any CRS. */
+  readonly warp?: Warp;
 }
 
 /** One band as a formula sees it. */

@@ -64,10 +64,11 @@ function mismatch(base: Raster, other: Raster, fix: string): EarthAgentError {
 }
 
 async function readingOn(base: Raster, { raster, reading, resample }: Input, policy: Policy): Promise<Reading> {
+  if (reading.warp) return reading;
   const [grid, own] = [base.grid, raster.grid];
   const bySize = resample ? resample !== "align" : policy.alignment === "size";
   if (raster === base || (bySize ? sameSize(grid, own) : await sameGrid(grid, own))) return reading;
-  if (!resample) throw mismatch(base, raster, "Use rasters of one grid, or resample one onto the other's first.");
+  if (!resample) throw mismatch(base, raster, "Use rasters of one grid, or put one on the other's with align_raster.");
   if (resample !== "align") {
     return {
       ...reading,
@@ -75,7 +76,7 @@ async function readingOn(base: Raster, { raster, reading, resample }: Input, pol
     };
   }
   if (!grid.geotransform || !own.geotransform || !(await shareCrs(grid, own))) {
-    throw mismatch(base, raster, "They can be aligned only within one CRS: reproject one of them first.");
+    throw mismatch(base, raster, "They are not in one CRS: put one on the other's grid with align_raster.");
   }
   const mapping = pixelMapping(grid, own);
   const overlap = coveringWindow(
@@ -87,8 +88,10 @@ async function readingOn(base: Raster, { raster, reading, resample }: Input, pol
   return { ...reading, resample: { method: resample, mapping } };
 }
 
-function bytesHeld({ layout, masks, resample }: Reading): number {
+function bytesHeld({ layout, masks, resample, warp }: Reading): number {
   const stored = bytesPerSample(layout.type) + masks.length;
+  // A warp bounds what it reads at once by itself.
+  if (warp) return 24;
   if (!resample) return stored;
   const [, a, b, , c, d] = resample.mapping;
   return 8 + (stored + 16) * (Math.abs(a) + Math.abs(b)) * (Math.abs(c) + Math.abs(d));
@@ -102,7 +105,8 @@ async function prepareLayer(
   const entries = Object.entries(expression.inputs);
   const readings = await Promise.all(entries.map(([, input]) => readingOn(base, input, policy)));
   const variables = entries.map(([name, { raster, scale, offset }], index) => {
-    const interpolated = /corners|triangle/.test(readings[index]?.resample?.method ?? "");
+    const { resample, warp } = present(readings[index]);
+    const interpolated = /corners|triangle|bilinear|average/.test((resample ?? warp)?.method ?? "");
     return { name, scale, offset, type: interpolated ? ("float64" as const) : raster.layout.type };
   });
   const arithmetic = { strict: policy.strict, precision: expression.precision ?? policy.precision };
@@ -127,7 +131,9 @@ export async function prepareJob(job: Job, policy: Policy): Promise<PreparedJob>
     kernel: kernelJob && { name: kernelJob.kernel.name, params: kernelJob.params, halo: kernelJob.halo ?? 0 },
     needs: {
       layouts: layers.flatMap(({ readings }) =>
-        readings.filter((reading) => !reading.resample).map(({ layout }) => layout),
+        readings
+          .filter(({ resample, warp, layout }) => !resample && !(warp && layout.tiled))
+          .map(({ layout }) => layout),
       ),
       bytesPerPixel: layerBytes.reduce((a, b) => Math.max(a, b)) + kernelBytes,
       wholeRows: kernelJob?.wholeRows,

@@ -9,7 +9,7 @@ type Tap = readonly [index: number, weight: number];
 type Taps = (index: number, from: number, to: number) => Tap[];
 
 /** A centre that rounding leaves just short of a pixel's edge belongs to that pixel. */
-const EDGE_SLACK = 1e-6;
+export const EDGE_SLACK = 1e-6;
 
 const STRETCHES: Record<Exclude<ResampleMethod, "align">, Taps> = {
   "stretch-nearest": (index, from, to) => [[Math.min(Math.floor(index / (to / from)), from - 1), 1]],

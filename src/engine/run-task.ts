@@ -12,6 +12,7 @@ import type { Kernel } from "./kernel.ts";
 import { both, discarding, storing, summarizing, tallying } from "./reducers.ts";
 import { resample } from "./resample.ts";
 import type { Goal, Goals, KernelCall, Layer, Task, TaskResult } from "./task.ts";
+import { warp } from "./warp.ts";
 
 type PixelGoal = Goal<"summary" | "tally" | "write">;
 
@@ -26,10 +27,10 @@ function copyOut(plane: Uint8Array): Float64Array {
 }
 
 async function toFeed(reading: Reading, grid: Size, window: Window): Promise<Feed> {
-  if (!reading.resample) return reading;
   const read = async (source: Window): Promise<Float64Array> =>
     copyOut(present((await evaluate(passThrough(1), [reading], source, asFloat64)).result[0]));
-  return resample(read, reading.resample, reading.layout, grid, window);
+  if (reading.warp) return warp(read, reading.warp, reading.layout, window);
+  return reading.resample ? resample(read, reading.resample, reading.layout, grid, window) : reading;
 }
 
 async function feedsOf({ readings }: Layer, grid: Size, window: Window): Promise<Feed[]> {
@@ -101,7 +102,7 @@ export async function runTask(task: Task): Promise<TaskResult> {
     };
   }
   const layer = present(task.layers[0]);
-  const band = goal.kind === "tally" ? countable(layer, goal) : undefined;
+  const band = goal.kind === "tally" && !layer.readings[0]?.warp ? countable(layer, goal) : undefined;
   if (band) return countStored(band, window);
   const feeds = await feedsOf(layer, grid, window);
   const steps = layer.program.results.map((position) => layer.program.steps[position]);

@@ -1,5 +1,5 @@
 import { type Crs, LON_LAT, parseCrs } from "../core/crs.ts";
-import { EarthAgentError, messageOf } from "../core/errors.ts";
+import { badArgument, EarthAgentError, messageOf } from "../core/errors.ts";
 import type { Point } from "../core/grid.ts";
 import { isRecord, type JsonObject, quote, tryParseJson } from "../core/json.ts";
 import { splitLines } from "../core/text.ts";
@@ -67,6 +67,11 @@ export function parseGeoJson(path: string, text: string): VectorLayer {
     // Parsed again for the place of the fault.
     if (Array.isArray(document) && document.includes(undefined)) JSON.parse(text);
     const features = featuresOf(document);
+    if (isRecord(document) && isRecord(document.earth_agent) && document.earth_agent.units === "pixels")
+      throw badArgument(
+        `${path} is in pixels: it comes from an image that is not on the map.`,
+        "Use a georeferenced image.",
+      );
     if (isRecord(document) && isRecord(document.crs)) return { path, features, crs: legacyCrs(document.crs) };
     return { path, features, crs: fitsLonLat(features) ? LON_LAT : null };
   } catch (error) {

@@ -127,7 +127,7 @@ class Scan {
       const a = y1 === y2 ? x1 : x1 + (Math.max(top, row) - y1) * slope;
       const b = y1 === y2 ? x2 : x1 + (Math.min(bottom, row + 1) - y1) * slope;
       const [left, right] = [Math.min(a, b), Math.max(a, b)];
-      const slack = x1 === x2 || y1 === y2 ? graze : graze * GRAZE;
+      const slack = Math.min(Math.abs(x2 - x1), bottom - top) < 0.01 ? graze : graze * GRAZE;
       this.run(row, Math.floor(left + slack), graze ? Math.ceil(right - slack) : after(left, right));
     }
   }

@@ -66,12 +66,10 @@ async function parse(path: string, { guard = (sidecar) => sidecar, layer }: Vect
 }
 
 /** Reads GeoJSON, a shapefile (zipped too), a GeoPackage or a CSV of points, in the file's own CRS. */
-export async function readVector(path: string, options: VectorOptions = {}): Promise<VectorLayer> {
-  const layer = await parse(path, options).catch((error: unknown) => {
+export function readVector(path: string, options: VectorOptions = {}): Promise<VectorLayer> {
+  return parse(path, options).catch((error: unknown) => {
     throw error instanceof EarthAgentError || (error as { syscall?: string }).syscall
       ? error
       : damaged(path, messageOf(error));
   });
-  if (layer.features.length > 0) return layer;
-  throw new EarthAgentError("no_data", `${path} holds no features.`, "Give a file with at least one.");
 }

@@ -10,15 +10,22 @@ export interface Zone extends Shape {
   readonly name: Json;
 }
 
-/** One zone a feature, named by its `name` field or its number from 1; or one for each value of `field`. In file order. */
+/** One zone a feature, named by a `name` field of distinct values or else by its number from 1; or one for each value of `field`. In file order. */
 export function zonesOf({ path, features }: VectorLayer, field?: string): Zone[] {
   const fields = unique(features.flatMap(({ properties }) => Object.keys(properties)));
   const wanted = field ?? "name";
   const key = fields.includes(wanted) ? wanted : fields.find((name) => name.toLowerCase() === wanted.toLowerCase());
   const nameIn = ({ properties }: VectorLayer["features"][number]): Json =>
     key === undefined || !Object.hasOwn(properties, key) || properties[key] === "" ? null : (properties[key] ?? null);
-  if (field === undefined)
-    return features.map((feature, index) => ({ ...mergeShapes([feature]), name: nameIn(feature) ?? index + 1 }));
+  if (field === undefined) {
+    const names = features.map((feature, index) => nameIn(feature) ?? index + 1);
+    const distinct = unique(names).length === names.length;
+    return features.map(({ polygons, paths }, index) => ({
+      polygons,
+      paths,
+      name: distinct ? (names[index] ?? null) : index + 1,
+    }));
+  }
   if (key === undefined) {
     const fix =
       fields.length > 0

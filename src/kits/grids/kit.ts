@@ -1,7 +1,10 @@
 import type { Kit } from "../../toolbox/tool.ts";
+import { clipRaster } from "./clip.ts";
+import { mosaicRasters } from "./mosaic.ts";
+import { alignRaster, reprojectRaster } from "./warp.ts";
 
 export const gridsKit: Kit = {
   name: "grids",
   summary: "Aligning, reprojecting, clipping and mosaicking.",
-  tools: [],
+  tools: [alignRaster, reprojectRaster, clipRaster, mosaicRasters],
 };

@@ -1,8 +1,8 @@
 import { type Crs, parseCrs } from "../../core/crs.ts";
-import { badArgument } from "../../core/errors.ts";
+import { badArgument, EarthAgentError } from "../../core/errors.ts";
 import { boundsMeet, boundsOf, describeGrid, type Grid } from "../../core/grid.ts";
 import { type Json, quote } from "../../core/json.ts";
-import { placedGrid } from "../../core/projection.ts";
+import { datumDoubt, placedGrid, projectionOf, type Transform, transformBetween } from "../../core/projection.ts";
 import { brief, listSome } from "../../core/text.ts";
 import type { ToolContext } from "../../toolbox/context.ts";
 import { boolean, type Dataset, file, integer, optional, text } from "../../toolbox/params.ts";
@@ -10,7 +10,7 @@ import { mapRings, verticesOf } from "../../vector/geometry.ts";
 import { crsOfLayer, placer, type Warn } from "../../vector/place.ts";
 import { type PackedZones, packZones } from "../../vector/rasterize.ts";
 import { readVector } from "../../vector/read.ts";
-import type { Shape, VectorLayer } from "../../vector/types.ts";
+import type { Feature, Shape, VectorLayer } from "../../vector/types.ts";
 import { zonesOf } from "../../vector/zones.ts";
 
 export const bandParam = integer("Counted from 1.", { default: 1, min: 1 });
@@ -29,10 +29,14 @@ export interface ZoneOptions {
   readonly all_touched?: boolean;
   readonly layer?: string;
   readonly crs?: string;
+  /** A file with no features is no error. */
+  readonly mayBeEmpty?: boolean;
 }
 
 /** Zones on a raster's grid. */
 export interface PlacedZones {
+  /** As the file has them. */
+  readonly features: readonly Feature[];
   readonly names: readonly Json[];
   /** In columns and rows. */
   readonly shapes: readonly Shape[];
@@ -59,12 +63,31 @@ export function warnAbout(path: string, context: ToolContext): Warn {
 /** Reads a vector file and its sidecars within the workspace, and settles its CRS. */
 export async function openVector(
   path: string,
-  { layer, crs }: ZoneOptions,
+  { layer, crs, mayBeEmpty }: ZoneOptions,
   fallback: Crs | null,
   context: ToolContext,
 ): Promise<VectorLayer & { readonly crs: Crs }> {
   const found = await readVector(path, { layer, guard: (sidecar) => context.workspace.readable(sidecar) });
+  if (found.features.length === 0 && !mayBeEmpty)
+    throw new EarthAgentError("no_data", `${path} holds no features.`, "Give a file with at least one.");
   return { ...found, crs: crs ? crsArgument(crs) : crsOfLayer(found, fallback, warnAbout(path, context)) };
+}
+
+interface Located {
+  readonly path: string;
+  readonly crs: Crs;
+}
+
+/** Converts places from one file's CRS to another's. `geographic` is whether that gives degrees. */
+export async function converterBetween(
+  from: Located,
+  to: Located,
+  context: ToolContext,
+): Promise<{ convert: Transform; geographic: boolean }> {
+  const [source, target] = [await projectionOf(from.crs, from.path), await projectionOf(to.crs, to.path)];
+  const doubt = datumDoubt(source, target);
+  if (doubt) context.findings.warn(doubt, { file: from.path });
+  return { convert: await transformBetween(source, target), geographic: target.geographic };
 }
 
 function meetsGrid(shape: Shape, { width, height }: Grid): boolean {
@@ -103,6 +126,7 @@ export async function openZones(
     return !reasons[index] && Math.max(-left, -top, right - grid.width, bottom - grid.height) > 1;
   });
   return {
+    features: layer.features,
     names: zones.map(({ name }) => name),
     shapes,
     packed: packZones(shapes, options.all_touched ?? false),

@@ -1,0 +1,169 @@
+import {
+  type Affine,
+  applyAffine,
+  coveringWindow,
+  type Point,
+  type Size,
+  toPixels,
+  type Window,
+} from "../core/grid.ts";
+import { longitudeNear, type Projection, type Transform, transformBetween } from "../core/projection.ts";
+import { EDGE_SLACK, type ReadSource } from "./resample.ts";
+
+export const WARP_METHODS = ["nearest", "bilinear", "average"] as const;
+
+/** How the pixels of a job's grid find their values in a raster on another grid. */
+export interface Warp {
+  readonly method: (typeof WARP_METHODS)[number];
+  readonly target: Affine;
+  readonly source: Affine;
+  /** The target's and the source's, unless both are one projected system. */
+  readonly projections?: readonly [Projection, Projection];
+  /** The source pixels that one target pixel spans, across and down. */
+  readonly span: Point;
+}
+
+/** How far, in source pixels, an interpolated position may lie from the exact one. */
+const TOLERANCE = 0.002;
+const LARGEST_PATCH = 128;
+const MOST_SOURCE_PIXELS = 1 << 21;
+
+/** Takes positions in the target's pixels to positions in the source's. */
+export async function locator(
+  { target, source, projections }: Omit<Warp, "method" | "span">,
+  size: Size,
+): Promise<Transform> {
+  const pixelOf = toPixels(source);
+  if (!projections) return (pixel) => pixelOf(applyAffine(target, pixel));
+  const convert = await transformBetween(...projections);
+  const [middle] = applyAffine(source, [size.width / 2, size.height / 2]);
+  return (pixel) => {
+    const [x, y] = convert(applyAffine(target, pixel));
+    return pixelOf([projections[1].geographic ? longitudeNear(x, middle) : x, y]);
+  };
+}
+
+function halves({ x, y, width, height }: Window): Window[] {
+  const [across, down] = width > height ? [width >> 1, 0] : [0, height >> 1];
+  return [
+    { x, y, width: across || width, height: down || height },
+    { x: x + across, y: y + down, width: width - across, height: height - down },
+  ];
+}
+
+/** The source position of each pixel's centre. Projections are slow, so patches that hardly bend are interpolated. */
+function positions(locate: Transform, window: Window): { us: Float64Array; vs: Float64Array } {
+  const [us, vs] = [new Float64Array(window.width * window.height), new Float64Array(window.width * window.height)];
+  const fill = (patch: Window): void => {
+    const { x, y, width, height } = patch;
+    const exact = (s: number, t: number): Point => locate([x + 0.5 + s * (width - 1), y + 0.5 + t * (height - 1)]);
+    const a = exact(0, 0);
+    const [b, c, d] = width * height === 1 ? [a, a, a] : [exact(1, 0), exact(0, 1), exact(1, 1)];
+    const blend = (axis: 0 | 1, s: number, t: number): number =>
+      (a[axis] * (1 - s) + b[axis] * s) * (1 - t) + (c[axis] * (1 - s) + d[axis] * s) * t;
+    const fits = (s: number, t: number): boolean => {
+      const [u, v] = exact(s, t);
+      // A small patch that is off the map wherever it was tried is left empty.
+      if (Number.isNaN(u)) return width * height <= 64 && [a, b, c, d].every(([corner]) => Number.isNaN(corner));
+      return Math.hypot(u - blend(0, s, t), v - blend(1, s, t)) < TOLERANCE;
+    };
+    const flat = (): boolean => fits(0.5, 0.5) && fits(0.25, 0) && fits(0.75, 1) && fits(0, 0.75) && fits(1, 0.25);
+    if (width * height > 1 && (Math.max(width, height) > LARGEST_PATCH || !flat())) {
+      for (const half of halves(patch)) fill(half);
+      return;
+    }
+    for (let row = 0; row < height; row++) {
+      const t = row / Math.max(1, height - 1);
+      const [u, v] = [blend(0, 0, t), blend(1, 0, t)];
+      const [du, dv] = [(blend(0, 1, t) - u) / Math.max(1, width - 1), (blend(1, 1, t) - v) / Math.max(1, width - 1)];
+      const start = (y + row - window.y) * window.width + x - window.x;
+      for (let column = 0; column < width; column++) {
+        us[start + column] = u + column * du + EDGE_SLACK;
+        vs[start + column] = v + column * dv + EDGE_SLACK;
+      }
+    }
+  };
+  fill(window);
+  return { us, vs };
+}
+
+type Sampler = (u: number, v: number) => number;
+
+/** Half the width and height of the source area that one value is made from. */
+function reachOf({ method, span: [across, down] }: Warp): Point {
+  if (method === "nearest") return [0, 0];
+  return method === "average" ? [across / 2, down / 2] : [Math.max(1, across), Math.max(1, down)];
+}
+
+/** As in GDAL, invalid neighbours are left out of the weights, and the triangle widens when the image shrinks. */
+function samplerOf(plan: Warp, values: Float64Array, { x, y, width, height }: Window): Sampler {
+  const nearest: Sampler = (u, v) => values[(Math.floor(v) - y) * width + Math.floor(u) - x] as number;
+  if (plan.method === "nearest") return nearest;
+  const [across, down] = reachOf(plan);
+  const box = plan.method === "average";
+  const weigh = (pixel: number, at: number, reach: number): number =>
+    box ? Math.min(pixel + 1, at + reach) - Math.max(pixel, at - reach) : 1 - Math.abs(pixel + 0.5 - at) / reach;
+  return (nudgedU, nudgedV) => {
+    if (!box && Number.isNaN(nearest(nudgedU, nudgedV))) return Number.NaN;
+    const u = nudgedU - EDGE_SLACK;
+    const v = nudgedV - EDGE_SLACK;
+    let sum = 0;
+    let total = 0;
+    for (let row = Math.max(y, Math.floor(v - down)); row < Math.min(y + height, v + down); row++) {
+      const rowWeight = weigh(row, v, down);
+      if (rowWeight < EDGE_SLACK) continue;
+      for (let column = Math.max(x, Math.floor(u - across)); column < Math.min(x + width, u + across); column++) {
+        const value = values[(row - y) * width + column - x] as number;
+        const weight = weigh(column, u, across);
+        if (weight < EDGE_SLACK || Number.isNaN(value)) continue;
+        sum += rowWeight * weight * value;
+        total += rowWeight * weight;
+      }
+    }
+    return sum / total;
+  };
+}
+
+/** The source's values on a window of the target grid. */
+export async function warp(read: ReadSource, plan: Warp, source: Size, window: Window): Promise<Float64Array> {
+  const { us, vs } = positions(await locator(plan, source), window);
+  const output = new Float64Array(us.length).fill(Number.NaN);
+  const [across, down] = reachOf(plan);
+  const eachInside = (part: Window, visit: (u: number, v: number, at: number) => void): void => {
+    for (let row = part.y; row < part.y + part.height; row++) {
+      for (let at = row * window.width + part.x, end = at + part.width; at < end; at++) {
+        const u = us[at] as number;
+        const v = vs[at] as number;
+        if (u >= 0 && v >= 0 && u < source.width && v < source.height) visit(u, v, at);
+      }
+    }
+  };
+  const parts: Window[] = [{ ...window, x: 0, y: 0 }];
+  for (let part = parts.pop(); part; part = parts.pop()) {
+    const box = Float64Array.of(source.width, source.height, -1, -1);
+    eachInside(part, (u, v) => {
+      if (u < (box[0] as number)) box[0] = u;
+      if (v < (box[1] as number)) box[1] = v;
+      if (u > (box[2] as number)) box[2] = u;
+      if (v > (box[3] as number)) box[3] = v;
+    });
+    const [left = 0, top = 0, right = 0, bottom = 0] = box;
+    if (right < 0) continue;
+    const cover = coveringWindow(
+      [
+        [left - across, top - down],
+        [Math.floor(right + across) + 1, Math.floor(bottom + down) + 1],
+      ],
+      source,
+    );
+    if (cover.width * cover.height > MOST_SOURCE_PIXELS && part.width * part.height > 1) {
+      parts.push(...halves(part));
+      continue;
+    }
+    const sample = samplerOf(plan, await read(cover), cover);
+    eachInside(part, (u, v, at) => {
+      output[at] = sample(u, v);
+    });
+  }
+  return output;
+}

@@ -1,0 +1,138 @@
+import * as z from "zod";
+import { LON_LAT } from "../../core/crs.ts";
+import { badArgument, EarthAgentError } from "../../core/errors.ts";
+import { boundsMeet, boundsOf, coveringWindow, describeGrid, type Point, type Window } from "../../core/grid.ts";
+import { quote } from "../../core/json.ts";
+import { placedGrid } from "../../core/projection.ts";
+import { listSome } from "../../core/text.ts";
+import { kernelNamed } from "../../engine/kernel.ts";
+import type { ToolContext } from "../../toolbox/context.ts";
+import { type Dataset, optional, output, raster, shaped, text } from "../../toolbox/params.ts";
+import { defineTool } from "../../toolbox/tool.ts";
+import { fitsLonLat } from "../../vector/geojson.ts";
+import { clipRing, verticesOf } from "../../vector/geometry.ts";
+import { placer } from "../../vector/place.ts";
+import { packZones } from "../../vector/rasterize.ts";
+import type { Shape } from "../../vector/types.ts";
+import {
+  allTouchedParam,
+  crsArgument,
+  groupByParam,
+  openZones,
+  vectorParams,
+  warnAbout,
+  type ZoneOptions,
+  zonesParam,
+} from "../zones/open.ts";
+import type clip from "./clip.kernel.ts";
+import { asResults, likeSource, reframed, shiftedBands } from "./copy.ts";
+
+/** Rounding must not add a row of pixels to a box that follows their edges. */
+const SLACK = 1e-6;
+
+async function boxOnGrid(
+  [west = 0, south = 0, east = 0, north = 0]: number[],
+  name: string | undefined,
+  source: Dataset,
+  context: ToolContext,
+): Promise<Shape> {
+  const grid = placedGrid(source);
+  const boxTo = (right: number): Shape => ({
+    polygons: [
+      [
+        [
+          [west, south],
+          [right, south],
+          [right, north],
+          [west, north],
+        ],
+      ],
+    ],
+    paths: [],
+  });
+  const crs = name ? crsArgument(name) : fitsLonLat([boxTo(east)]) ? LON_LAT : grid.crs;
+  const right = crs.epsg === LON_LAT.epsg && west > 0 && east < 0 ? east + 360 : east;
+  if (!(west < right && south < north))
+    throw badArgument("bbox is empty or inside out.", "Give it as [west, south, east, north].");
+  return (await placer(crs, grid, { vector: "bbox", raster: source.path }, warnAbout(source.path, context)))(
+    boxTo(right),
+  );
+}
+
+async function chosenZones(
+  path: string,
+  wanted: string | undefined,
+  source: Dataset,
+  options: ZoneOptions,
+  context: ToolContext,
+): Promise<Shape[]> {
+  const { names, shapes } = await openZones(path, source, options, context);
+  const chosen = shapes.filter((_, zone) => wanted === undefined || String(names[zone]) === wanted);
+  if (chosen.length > 0) return chosen;
+  throw badArgument(
+    `${path} has no zone ${quote(wanted)}.`,
+    `Name its field as group_by, or use one of: ${listSome(names.map(String), 20)}.`,
+  );
+}
+
+/** The pixels around those parts of the shapes that lie on the raster. */
+function windowAround(shapes: readonly Shape[], { grid, path }: Dataset): Window {
+  const whole = [0, 0, grid.width, grid.height] as const;
+  const vertices = shapes.flatMap(({ polygons, paths }) =>
+    verticesOf({
+      polygons: polygons.map(([outline = []]) => [clipRing(outline, whole)]),
+      paths: paths.filter((line) => boundsMeet(boundsOf(line), whole)),
+    }),
+  );
+  const [left, top, right, bottom] = boundsOf(vertices);
+  const ends: Point[] = [
+    [left + SLACK, top + SLACK],
+    [right - SLACK, bottom - SLACK],
+  ];
+  const window = coveringWindow(ends, grid);
+  if (vertices.length > 0 && window.width * window.height > 0) return window;
+  const problem = `The area lies outside the raster ${path}, which is ${describeGrid(grid)}.`;
+  throw new EarthAgentError("no_data", problem, "Check its CRS, and that longitude or easting comes first.");
+}
+
+export const clipRaster = defineTool({
+  name: "clip_raster",
+  summary: "Cuts a raster to a box or to polygons.",
+  details: "Pixels are not resampled. Those outside the polygons become nodata.",
+  params: {
+    raster_path: raster("The raster.", { aliases: ["image_path"] }),
+    bbox: optional(
+      shaped("[west, south, east, north] in degrees, in the raster's CRS, or in crs.", () =>
+        z.array(z.number()).length(4),
+      ),
+    ),
+    zones_path: optional(zonesParam),
+    group_by: groupByParam,
+    zone: optional(text("Only the zone of this name.")),
+    all_touched: allTouchedParam,
+    ...vectorParams,
+    output_path: output("Where to write.", { suffix: "clip", keepsName: true }),
+  },
+  async run(args, context) {
+    const { raster_path: source, bbox, zones_path } = args;
+    if (Boolean(bbox) === Boolean(zones_path))
+      throw badArgument("clip_raster needs one area.", "Give either bbox or zones_path.");
+    const shapes = zones_path
+      ? await chosenZones(zones_path, args.zone, source, args, context)
+      : [await boxOnGrid(bbox ?? [], args.crs, source, context)];
+    const { x, y, width, height } = windowAround(shapes, source);
+    const on = { ...source, grid: reframed(placedGrid(source), [x, y], width, height) };
+    const bands = shiftedBands(source, [x, y], context);
+    const options = await likeSource(bands, { exact: true, gapless: !zones_path }, context);
+    const masked = {
+      kernel: kernelNamed<typeof clip>("clip"),
+      params: { zones: packZones(shapes, args.all_touched), x, y },
+      layers: [asResults(bands)],
+    };
+    return context.write(
+      args.output_path,
+      { ...(zones_path ? masked : asResults(bands)), on },
+      { ...options, date: source.date ?? "" },
+    );
+  },
+});

@@ -1,0 +1,108 @@
+import { badArgument, EarthAgentError, present } from "../../core/errors.ts";
+import { boundsMeet, boundsOf, centre, describeGrid, samplePlaces } from "../../core/grid.ts";
+import { requireWithin } from "../../core/limits.ts";
+import { type PlacedGrid, placedGrid, projectionOf } from "../../core/projection.ts";
+import { brief } from "../../core/text.ts";
+import type { Warp } from "../../engine/warp.ts";
+import type { ToolContext } from "../../toolbox/context.ts";
+import { type Dataset, number, optional, output, raster, text } from "../../toolbox/params.ts";
+import { defineTool } from "../../toolbox/tool.ts";
+import { crsArgument } from "../zones/open.ts";
+import { asResults, holdsCodes, likeSource, placesIn, resamplingParam, warpedBands } from "./copy.ts";
+
+/** About 80 GB of float32: anything larger is a slip of unit. */
+const MOST_PIXELS = 2e10;
+
+export function requireSaneSize({ width, height }: PlacedGrid, fix: string): void {
+  requireWithin("rasterSide", Math.max(width, height), "The side of the output", fix);
+  if (width * height > MOST_PIXELS)
+    throw new EarthAgentError("too_large", `The output would be ${width} x ${height} pixels.`, fix);
+}
+
+async function writeWarped(
+  source: Dataset,
+  grid: PlacedGrid,
+  owner: string,
+  method: Warp["method"],
+  path: string,
+  context: ToolContext,
+): Promise<string> {
+  const bands = await warpedBands(source, grid, owner, method, context);
+  const options = await likeSource(bands, { exact: method === "nearest" || bands.every(holdsCodes) }, context);
+  // The date is the source's alone, even where it has none.
+  return context.write(path, { ...asResults(bands), on: { ...source, grid } }, { ...options, date: source.date ?? "" });
+}
+
+export const alignRaster = defineTool({
+  name: "align_raster",
+  summary: "Puts a raster on another raster's grid, in any CRS, so that the two can be combined.",
+  details: "Keeps every band, with its scale applied and its unit. Use average when the new pixels are much larger.",
+  comparesDates: true,
+  params: {
+    raster_path: raster("The raster to move.", { aliases: ["image_path"] }),
+    reference_path: raster("The raster whose grid it takes."),
+    resampling: resamplingParam,
+    output_path: output("Where to write.", { suffix: "aligned", keepsName: true }),
+  },
+  async run({ raster_path: source, reference_path: reference, resampling, output_path }, context) {
+    const grid = placedGrid(reference);
+    const [there, here] = [
+      await projectionOf(grid.crs, reference.path),
+      await projectionOf(placedGrid(source).crs, source.path),
+    ];
+    // A small raster's outline is sound in a large one's CRS, but not the other way round.
+    const meets =
+      boundsMeet(boundsOf(await placesIn(source, there, centre(grid)[0])), boundsOf(samplePlaces(grid, 1))) ||
+      boundsMeet(
+        boundsOf(await placesIn(reference, here, centre(source.grid)[0])),
+        boundsOf(samplePlaces(source.grid, 1)),
+      );
+    if (!meets) {
+      const problem = `${source.path} is ${describeGrid(source.grid)}, and does not overlap ${reference.path}, which is ${describeGrid(grid)}.`;
+      throw new EarthAgentError("grid_mismatch", problem, "Use rasters of one place.");
+    }
+    return writeWarped(source, grid, reference.path, resampling, output_path, context);
+  },
+});
+
+export const reprojectRaster = defineTool({
+  name: "reproject_raster",
+  summary: "A raster in another CRS, at another pixel size, or both.",
+  details: "By default the pixel keeps about its size, as in gdalwarp. To match another raster, use align_raster.",
+  params: {
+    raster_path: raster("The raster.", { aliases: ["image_path"] }),
+    crs: optional(text("Such as EPSG:4326, or WKT; by default the raster's own.")),
+    resolution: optional(number("The side of a pixel in that CRS's unit: metres, or degrees.", { min: 0 })),
+    resampling: resamplingParam,
+    output_path: output("Where to write.", { suffix: "reprojected", keepsName: true }),
+  },
+  async run({ raster_path: source, crs: name, resolution, resampling, output_path }, context) {
+    const own = placedGrid(source);
+    if (!name && !resolution)
+      throw badArgument("reproject_raster was given nothing to change.", "Give crs, resolution or both.");
+    const crs = name ? crsArgument(name) : own.crs;
+    const projection = await projectionOf(crs, "The output");
+    const places = await placesIn(source, projection);
+    const [west, south, east, north] = boundsOf(places);
+    if (!(east > west && north > south))
+      throw badArgument(`${source.path} lies outside the area of ${name}.`, "Choose another CRS.");
+    const [first, last] = [present(places[0]), present(places.at(-1))];
+    const diagonal = Math.hypot(last[0] - first[0], last[1] - first[1]);
+    // The corners of a raster around a pole or of the whole world can meet.
+    const whole = Math.hypot(east - west, north - south);
+    const natural = (diagonal > whole / 4 ? diagonal : whole) / Math.hypot(own.width, own.height);
+    const side = resolution || natural;
+    const fix = `resolution is in ${projection.geographic ? "degrees" : "the CRS's unit"}; the pixels are now about ${brief(natural, 3)}.`;
+    if (side > 2 * whole) throw badArgument(`A pixel of ${side} is larger than the whole raster.`, fix);
+    const count = (length: number): number =>
+      Math.max(1, resolution ? Math.ceil(length / side - 1e-6) : Math.round(length / side));
+    const grid: PlacedGrid = {
+      crs,
+      width: count(east - west),
+      height: count(north - south),
+      geotransform: [west, side, 0, north, 0, -side],
+    };
+    requireSaneSize(grid, fix);
+    return writeWarped(source, grid, "The output", resampling, output_path, context);
+  },
+});

@@ -1,0 +1,110 @@
+import { badArgument, present } from "../../core/errors.ts";
+import { boundsMeet, boundsOf } from "../../core/grid.ts";
+import { longitudeNear } from "../../core/projection.ts";
+import { meanOf, poolSummaries } from "../../stats/summary.ts";
+import { file, raster } from "../../toolbox/params.ts";
+import { annotated, defineTool } from "../../toolbox/tool.ts";
+import { centroid, contains, verticesOf } from "../../vector/geometry.ts";
+import { zonesOf } from "../../vector/zones.ts";
+import {
+  bandParam,
+  converterBetween,
+  emptyReason,
+  groupByParam,
+  openVector,
+  openZones,
+  vectorParams,
+  warnOfCoverage,
+  zonesParam,
+} from "./open.ts";
+import { summarizeZones } from "./statistics.ts";
+
+export const samplePoints = defineTool({
+  name: "sample_points",
+  summary: "A raster's value at each point of a CSV or a vector file.",
+  details:
+    "One row a point, in file order, with the point's own fields. `value` is that of the pixel under it, or null with a `reason`.",
+  params: {
+    raster_path: raster("The raster.", { aliases: ["image_path"] }),
+    points_path: file("A CSV with lon and lat (or x and y) columns, GeoJSON, a shapefile or a GeoPackage."),
+    band: bandParam,
+    ...vectorParams,
+  },
+  async run(args, context) {
+    const x = context.band(args.raster_path, { index: args.band - 1 });
+    const points = await openZones(args.points_path, args.raster_path, args, context);
+    if (points.features.some((feature) => verticesOf(feature).length > 1))
+      throw badArgument(
+        `${args.points_path} holds more than single points.`,
+        "Use zonal_statistics for polygons, lines and groups of points.",
+      );
+    const summaries = (await summarizeZones(points, [{ inputs: { x }, formula: "x" }], context)).flat();
+    context.used(poolSummaries(summaries));
+    warnOfCoverage(
+      points,
+      summaries.map(({ count }) => count),
+      args.points_path,
+      context,
+    );
+    const rows = summaries.map((summary, index) => {
+      const fields = Object.entries(present(points.features[index]).properties);
+      return {
+        point: points.names[index],
+        ...Object.fromEntries(
+          fields.map(([name, value]) => [/^(point|value|reason)$/.test(name) ? `own_${name}` : name, value]),
+        ),
+        value: meanOf(summary),
+        reason:
+          summary.count > 0
+            ? undefined
+            : summary.total > 0
+              ? emptyReason(points, index, 1)
+              : (points.reasons[index] ?? "outside the raster"),
+      };
+    });
+    return annotated(rows, { unit: x.meaning.unit, quantity: x.meaning.quantity });
+  },
+});
+
+export const countInZones = defineTool({
+  name: "count_in_zones",
+  summary: "How many objects, such as detections or points, lie in each zone.",
+  details: "An object lies where its centroid does, so one on a border counts once. One row a zone, in file order.",
+  params: {
+    objects_path: file("Points, boxes or outlines: GeoJSON, a shapefile, a GeoPackage or a CSV."),
+    zones_path: zonesParam,
+    group_by: groupByParam,
+    ...vectorParams,
+  },
+  async run(args, context) {
+    const objects = await openVector(args.objects_path, { mayBeEmpty: true }, null, context);
+    const layer = await openVector(args.zones_path, args, objects.crs, context);
+    const zones = zonesOf(layer, args.group_by);
+    if (zones.every(({ polygons }) => polygons.length === 0))
+      throw badArgument(
+        `${args.zones_path} holds no polygons.`,
+        "Check that the objects and the zones are not swapped.",
+      );
+    const { convert, geographic } = await converterBetween(objects, layer, context);
+    const places = objects.features.map((object) => convert(centroid(object)));
+    const counted = new Set<number>();
+    const rows = zones.map(({ name, polygons }) => {
+      const inside = new Set<number>();
+      for (const polygon of polygons) {
+        const box = boundsOf(polygon.flat(1));
+        for (const [index, [lon, y]] of places.entries()) {
+          if (y < box[1] || y > box[3]) continue;
+          const x = geographic ? longitudeNear(lon, (box[0] + box[2]) / 2) : lon;
+          if (boundsMeet(box, [x, y, x, y]) && contains(polygon, [x, y])) inside.add(index);
+        }
+      }
+      for (const index of inside) counted.add(index);
+      return { zone: name, count: inside.size };
+    });
+    if (counted.size < places.length) {
+      const text = `${places.length - counted.size} of ${places.length} objects lie in no zone.`;
+      context.findings.warn(text, { file: args.objects_path, caution: counted.size === 0 ? "no_data" : undefined });
+    }
+    return rows;
+  },
+});
