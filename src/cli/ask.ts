@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline";
 import { type AskOptions, ask, Conversation } from "../agent/ask.ts";
+import { withReport } from "../report/report.ts";
 import type { RunResult } from "../run/events.ts";
 import { type CommonOptions, finish } from "./options.ts";
 import { runView, showEnding } from "./run-view.ts";
@@ -24,7 +25,8 @@ function show(result: RunResult, { json }: Flags): void {
 }
 
 export async function askCommand(question: string | undefined, flags: Flags): Promise<void> {
-  show(await ask(question ?? "", settingsOf(flags)), flags);
+  const settings = settingsOf(flags);
+  show(await withReport(await ask(question ?? "", settings), settings), flags);
 }
 
 export async function chatCommand(flags: Flags): Promise<void> {
@@ -47,7 +49,7 @@ export async function chatCommand(flags: Flags): Promise<void> {
     if (isOpen) lines.prompt();
     for await (const line of lines) {
       if (LEAVE.test(line.trim()) || settings.signal.aborted) break;
-      if (line.trim()) show(await conversation.ask(line.trim()), flags);
+      if (line.trim()) show(await withReport(await conversation.ask(line.trim()), settings), flags);
       if (isOpen) lines.prompt();
     }
   } finally {

@@ -1,6 +1,7 @@
 import { EarthAgentError } from "../core/errors.ts";
 import { type Json, quote, tryParseJson } from "../core/json.ts";
 import { openToolbox } from "../kits/open.ts";
+import { withReport } from "../report/report.ts";
 import { followPlan, unlessRefused } from "../run/follow-plan.ts";
 import { fillRecipe, type Recipe } from "../run/recipe.ts";
 import { loadRecipe, nameOfRecipe, savedRecipes, saveRecipe } from "../run/recipe-file.ts";
@@ -53,7 +54,8 @@ export async function runCommand(name: string, flags: CommonOptions & { set?: st
     { question, model: "none", recipe: recipe.name },
     { ...flags, signal: interruptSignal(), onEvent: runView() },
   );
-  const result = await run.complete(() => unlessRefused(() => followPlan(run, plan)));
+  const ended = await run.complete(() => unlessRefused(() => followPlan(run, plan)));
+  const result = await withReport(ended, { workers: flags.workers, signal: run.signal });
   (flags.json ? printJson : showEnding)(result);
   finish(result.answer !== null);
 }

@@ -1,5 +1,6 @@
 import { isRecord, quote } from "../core/json.ts";
 import { plural } from "../core/text.ts";
+import { withReport } from "../report/report.ts";
 import { type ReplayResult, replay } from "../run/replay.ts";
 import { type CommonOptions, finish } from "./options.ts";
 import { runView, showEnding } from "./run-view.ts";
@@ -18,7 +19,8 @@ function showChanges({ identical, steps, changedInputs, changedResults }: Replay
 }
 
 export async function replayCommand(run: string, options: CommonOptions): Promise<void> {
-  const result = await replay(run, { ...options, signal: interruptSignal(), onEvent: runView() });
+  const settings = { ...options, signal: interruptSignal(), onEvent: runView() };
+  const result = await withReport(await replay(run, settings), settings);
   if (options.json) printJson(result);
   else {
     showChanges(result);

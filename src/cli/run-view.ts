@@ -72,7 +72,7 @@ function showEvidence(evidence: readonly Evidence[]): void {
   if (untraced.length > 0) tell(`Warning: no tool produced ${untraced.join("; ")}.`, "yellow");
 }
 
-export function showEnding({ answer, reason, forced, evidence = [], error, usage, ms, run }: RunResult): void {
+export function showEnding({ answer, reason, forced, evidence = [], error, usage, ms, run, report }: RunResult): void {
   tell("");
   if (answer !== null) print(answer);
   // On standard output, so that the answer is never kept without it.
@@ -86,4 +86,5 @@ export function showEnding({ answer, reason, forced, evidence = [], error, usage
       "dim",
     );
   tell(`\nRun: ${fromHere(run)}`, "dim");
+  if (report) tell(`Report: ${fromHere(report)}`);
 }

@@ -175,6 +175,8 @@ export type RunEvent =
 export interface RunResult extends Ending {
   /** The run's folder. */
   readonly run: string;
+  /** The path of its report.html, where one was written. */
+  readonly report?: string;
   readonly model: string;
   readonly steps: readonly Step[];
   readonly usage: Usage;

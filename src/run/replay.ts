@@ -81,6 +81,7 @@ async function answerAgain(
     evidence,
   } = events.findLast((event) => event.type === "run_finished") ?? {};
   const plan = events.findLast((event) => event.type === "planned")?.plan;
+  if (plan) run.emit({ type: "planned", plan });
   if (identical && answer !== null) return { reason, answer, forced, evidence };
   if (plan && answer !== null) {
     return unlessRefused(async () =>
