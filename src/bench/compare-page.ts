@@ -1,4 +1,5 @@
 import { isRecord, quote } from "../core/json.ts";
+import { escapeMarkup } from "../core/markup.ts";
 import type { MadeCall } from "./attempts.ts";
 import type { ComparedRun } from "./compare.ts";
 import type { ScoredQuestion } from "./score.ts";
@@ -26,12 +27,8 @@ small { display: block; font: 12px/1.35 ui-monospace, monospace; opacity: .85; }
 .good { color: var(--good); } .bad { color: var(--bad); } .soft { opacity: .7; }
 #differing:checked ~ .agreed { display: none; } label { display: inline-block; margin-bottom: .6rem; }`;
 
-function escaped(text: string): string {
-  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
-}
-
 function tag(name: string, text: string, style = ""): string {
-  return `<${name}${style && ` class="${style}"`}>${escaped(text)}</${name}>`;
+  return `<${name}${style && ` class="${style}"`}>${escapeMarkup(text)}</${name}>`;
 }
 
 function clip(text: string, most: number): string {
