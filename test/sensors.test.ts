@@ -84,6 +84,15 @@ describe("calibrate_scene", () => {
     ["an old baseline", `s/${safe("N0211")}/T33TWM_20190101T100000_B04_10m.tif`, {}, 0.25],
     ["an MTD file", "s/B04.tif", { "s/MTD_MSIL1C.xml": mtd }, 0.15],
     ["a STAC item", "s/B04.tif", item({}), 0.15],
+    [
+      "ESA's file beside Earth Search's",
+      "s/B04.tif",
+      {
+        "s/MTD_MSIL1C.xml": mtd,
+        ...item({ "earthsearch:boa_offset_applied": true, "s2:product_uri": "S2A_MSIL1C_20190101T100000_x" }),
+      },
+      0.25,
+    ],
     ["pixels that Earth Search corrected", "s/B04.tif", item({ "earthsearch:boa_offset_applied": true }), 0.25],
   ])("finds Sentinel-2's offset and date for %s, as every tool does", async (_, band, others, wanted) => {
     const { call, bands } = await benchWith({ [band]: [2500, 0], ...others });
@@ -220,6 +229,19 @@ describeShared("real scenes", () => {
     );
     const { value, quantity } = await call("calibrate_scene", { scene_path: ".", bands: ["thermal"], mask: false });
     expect([mean(await valuesOf(value[0])), quantity]).toEqual([expect.closeTo(302.535, 3), "brightness_temperature"]);
+  });
+
+  test("Austria's red reflectance is not shifted negative", async () => {
+    const scene_path = "sentinel2-l2a-austria/S2B_33TWM_20230813_0_L2A";
+    const { value, labels } = await run("calibrate_scene", { scene_path, bands: "red" });
+    const red = await validOf(value[0]);
+    expect([red.some((each) => each < 0), red.length, labels[0].date]).toEqual([false, 821499, "2023-08-13"]);
+    expect(mean(red)).toBeCloseTo(0.038779, 6);
+  });
+
+  test("an MTL from before the collections is calibrated by its radiance ranges", async () => {
+    const { value } = await run("calibrate_scene", { scene_path: "landsat5-l1-amazon", bands: "nir, thermal" });
+    expectClose([mean(await validOf(value[0])), mean(await validOf(value[1])) / 1000], [0.2203, 0.296655], 5e-5);
   });
 
   test("a folder of several scenes lists them, and a pattern takes each", async () => {

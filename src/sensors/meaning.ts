@@ -77,7 +77,8 @@ function isDerived({ layout }: Described, band: ProductBand, declared: boolean):
 function baselineScaling({ band, baseline }: Recognition, declared: Scaling): Scaling & Pick<Meaning, "scaledBy"> {
   const { scale = 1, fill } = band;
   // Earth Search declares the offset even on pixels from which it has removed it.
-  if (declared.scale !== 1 && !baseline?.removed) return { ...declared, fill, scaledBy: "file" };
+  const disputed = baseline?.removed || (baseline?.doubtful && declared.offset !== 0);
+  if (declared.scale !== 1 && !disputed) return { ...declared, fill, scaledBy: "file" };
   if (!baseline || baseline.doubtful) return { scale: 1, offset: 0, fill, scaledBy: "unknown" };
   return { scale, offset: baseline.offset * scale, fill, scaledBy: "product" };
 }

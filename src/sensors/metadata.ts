@@ -32,7 +32,7 @@ const LARGEST_BYTES = 4 << 20;
 const MTL = /(^|_)MTL\.(txt|json|xml)$/i;
 const MTD = /^(MTD_MSIL(1C|2A)|product[-_]metadata)\.xml$/i;
 
-export function mayBeMetadata(path: string): boolean {
+function mayBeMetadata(path: string): boolean {
   return [MTL, MTD, /\.json$/i].some((pattern) => pattern.test(basename(path)));
 }
 
@@ -92,7 +92,14 @@ export function readSceneMetadata(path: string): SceneMetadata | undefined {
   const [name, text] = [basename(path), readText(path)];
   const { id, date, baseline } = (MTL.test(name) ? mtlFacts : MTD.test(name) ? mtdFacts : stacFacts)(text);
   if (!id) return undefined;
-  return { path, id, date: date ?? dateInName(id), baseline, item: (item) => itemsIn(text, item)[0] };
+  // One product's files spell its identifier with these endings or without.
+  return {
+    path,
+    id: id.replace(/(\.SAFE|_S[RT])$/, ""),
+    date: date ?? dateInName(id),
+    baseline,
+    item: (item) => itemsIn(text, item)[0],
+  };
 }
 
 const folders = new Map<string, { modified: number; found: SceneMetadata[] }>();

@@ -23,6 +23,8 @@ const PRODUCTS: readonly Product[] = [...LANDSAT, ...SENTINEL, ...MODIS];
 const BARE_BAND =
   /^(T\d\d[A-Z]{3}_\d{8}T\d{6}_)?(B\d\d?|B8A|B6_VCID_\d|BQA|SCL|[VH]{2}|coastal|blue|green|red|rededge\d|nir(0\d)?|swir\d\d)(_\d\dm)?$/i;
 const LANDSAT_LEVEL_2_BAND = /(?<![a-z\d])(S[RT]_B\d|QA_PIXEL)/i;
+/** The collection from whose pixels Earth Search has mostly removed the offset. */
+const EARTH_SEARCH_SCENE = /S2[A-D]_\d\d?[A-Z]{3}_\d{8}_\d+_L2A/;
 
 const patterns = new Map<ProductBand, RegExp>();
 
@@ -54,13 +56,20 @@ function lookUp(scene: string, text: string, products = PRODUCTS): Pick<Recognit
 function metadataFor(path: string, candidates = metadataBeside(path)): SceneMetadata | undefined {
   const day = dateInName(path);
   const fitting = candidates.filter(({ date }) => day?.length !== 10 || date === day);
-  return unique(fitting.map(({ id }) => id)).length === 1 ? fitting[0] : undefined;
+  if (unique(fitting.map(({ id }) => id)).length !== 1) return undefined;
+  // ESA's own file, which Earth Search also serves, does not know what was done to the pixels since.
+  return fitting.find(({ baseline }) => baseline?.removed || baseline?.doubtful) ?? fitting[0];
+}
+
+function baselineOf(path: string, scene: string, metadata: SceneMetadata | undefined): Baseline | undefined {
+  const baseline = metadata?.baseline ?? baselineInName(scene);
+  return baseline?.offset && EARTH_SEARCH_SCENE.test(path) ? { ...baseline, doubtful: true } : baseline;
 }
 
 /** A SAFE product keeps its images some folders down. */
 function sceneFolderName(path: string): string {
   const safe = /([^/]+)\/GRANULE\/[^/]+\/IMG_DATA\//.exec(portable(path));
-  return safe?.[1] ?? basename(dirname(path).replace(/[/\\]R\d\dm$/, ""));
+  return safe?.[1]?.replace(/\.SAFE$/, "") ?? basename(dirname(path).replace(/[/\\]R\d\dm$/, ""));
 }
 
 /** The date of a file such as B04.tif, from the metadata beside it or from its folder's name. */
@@ -85,9 +94,9 @@ export function recognise(path: string, candidates?: SceneMetadata[]): Recogniti
     const beforeBand = name.slice(0, name.search(bandPattern(found.band))).replace(/[-_. ]+$/, "");
     return {
       ...found,
-      scene: scene === name ? beforeBand : scene.replace(/\.SAFE$/, ""),
+      scene: scene === name ? beforeBand : scene,
       date: dateInName(name) ?? metadata?.date ?? dateInName(scene),
-      baseline: metadata?.baseline ?? baselineInName(scene),
+      baseline: baselineOf(path, scene, metadata),
     };
   }
   return undefined;

@@ -74,13 +74,14 @@ const calibrateScene = defineTool({
     ...sceneOptions,
     output_path: output("Where to write. For several bands, each band's name is added.", { suffix: "calibrated" }),
   },
-  async run({ scene_path: path, bands: names, output_path, ...options }, context) {
+  async run({ scene_path: path, bands: given, output_path, ...options }, context) {
+    const names = given.flatMap((name) => name.trim().split(/\s*,\s*/));
     const reading = await readScene(path, options, context);
     const bands = await physicalBands(names, reading);
     const raw = bands.find(isRaw);
     if (raw) throw unknownScale(raw, "Keep the provider's file names, or scale it with band_math.");
     const mask = maskOf(reading, options.mask ? options.mask_classes : []);
-    const parts = names.map((name) => ({ suffix: name.trim().toLowerCase(), date: reading.scene.date }));
+    const parts = names.map((name) => ({ suffix: name.toLowerCase(), date: reading.scene.date }));
     const paths = partPaths(context, output_path, "calibrated", parts);
     const labels = await mapInOrder(bands, 1, ({ input, formula, holds }, index) =>
       writeMasked(

@@ -7,7 +7,7 @@ import { hasRasterExtension } from "../../raster/open.ts";
 import type { Raster } from "../../raster/types.ts";
 import type { IsoDate } from "../../sensors/dates.ts";
 import { dateOf, type Meaning, meaningOf } from "../../sensors/meaning.ts";
-import { mayBeMetadata, readSceneMetadata, type SceneMetadata } from "../../sensors/metadata.ts";
+import { readSceneMetadata, type SceneMetadata } from "../../sensors/metadata.ts";
 import { type Recognition, recognise, recogniseBand } from "../../sensors/recognise.ts";
 import { openWithin } from "../../toolbox/selection.ts";
 import type { Workspace } from "../../toolbox/workspace.ts";
@@ -67,7 +67,7 @@ async function byHeader(rasters: readonly string[], workspace: Workspace): Promi
 }
 
 function isAbout({ id, date }: SceneMetadata, member: Member): boolean {
-  const [whole, own] = [id.replace(/\.SAFE$/, "").toLowerCase(), member.scene.toLowerCase()];
+  const [whole, own] = [id.toLowerCase(), member.scene.toLowerCase()];
   return own.includes(whole) || (date === member.date && (whole.startsWith(own) || /^s2/.test(whole)));
 }
 
@@ -103,7 +103,8 @@ export async function openScene(path: string, workspace: Workspace): Promise<Sce
   const named = whole || raster ? undefined : requireMetadata(path);
   const folder = whole ? path : dirname(path);
   const files = workspace.filesUnder(folder, raster ? 0 : SAFE_DEPTH).map((name) => join(folder, name));
-  const metadata = named ? [named] : files.filter(mayBeMetadata).flatMap((file) => readSceneMetadata(file) ?? []);
+  const others = files.flatMap((file) => readSceneMetadata(file) ?? []);
+  const metadata = named ? [named, ...others.filter(({ id }) => id === named.id)] : others;
   const rasters = files.filter(hasRasterExtension);
   let members = byName(rasters, metadata);
   if (raster ? !members.some((member) => member.path === path) : members.length === 0)
@@ -161,7 +162,7 @@ const SYNONYMS: Readonly<Record<string, string>> = {
 
 /** By common name, or by the provider's. */
 export function bandNamed(scene: Scene, given: string): SceneBand {
-  const word = given.trim().toLowerCase();
+  const word = given.toLowerCase();
   const wanted = Object.hasOwn(SYNONYMS, word) ? SYNONYMS[word] : word;
   const copies = scene.bands.filter(({ name, found }) => name === wanted || found?.band.id.toLowerCase() === wanted);
   const band = finest(scene, copies);

@@ -130,6 +130,9 @@ export async function openStack(args: StackArguments, context: ToolContext): Pro
     .map(({ file, index }, at) => ({ date: present(dates[at]), input: context.band(file, { index, aligned: true }) }))
     .sort((a, b) => a.date.localeCompare(b.date, "en"));
   requireOneVariable(steps);
+  const repeated = unique(steps.filter(({ date }, at) => date === steps[at - 1]?.date).map(({ date }) => date));
+  if (repeated.length > 0)
+    context.findings.warn(`The stack has several images of ${listSome(repeated)}. Check that it holds one variable.`);
   const on = present(steps[0]).input.raster;
   for (const file of args.stack) {
     if (await sameGrid(on.grid, file.grid)) continue;
