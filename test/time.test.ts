@@ -49,7 +49,7 @@ describe("stacks", () => {
     const ways = [
       { stack: "x_*.tif" },
       { stack: "described.tif" },
-      ...[dates, "dates.csv"].map((given) => ({ stack: "plain.tif", dates: given })),
+      ...[dates, dates.join(), "dates.csv"].map((given) => ({ stack: "plain.tif", dates: given })),
     ];
     for (const way of ways) {
       const { value, labels } = await call("time_series", way);

@@ -3,13 +3,13 @@ import * as z from "zod";
 import { groupBy, range, unique } from "../../core/collections.ts";
 import { badArgument, EarthAgentError, present } from "../../core/errors.ts";
 import { sameGrid } from "../../core/grid.ts";
-import { quote, tryParseJson } from "../../core/json.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { listSome, plural, readText, splitLines } from "../../core/text.ts";
+import { listSome, plural } from "../../core/text.ts";
 import type { Expression } from "../../engine/job.ts";
-import { dateInName, type IsoDate, isBetween, parseDate } from "../../sensors/dates.ts";
+import { dateInName, type IsoDate, isBetween } from "../../sensors/dates.ts";
 import type { BandInput, ToolContext } from "../../toolbox/context.ts";
 import { type Arguments, allRasters, type Dataset, integer, optional, shaped, text } from "../../toolbox/params.ts";
+import { givenDates, requireDate } from "./given-dates.ts";
 
 export const stackParams = {
   stack: allRasters("One file a date, or files whose bands are dates, such as NetCDF."),
@@ -39,41 +39,6 @@ export interface Stack {
   readonly steps: readonly Step[];
   /** The raster whose grid results have. */
   readonly on: Dataset;
-}
-
-function requireDate(word: string, where: string): IsoDate {
-  const date = parseDate(word.replace(/[ T]\d\d:\d\d.*$/, ""));
-  if (date) return date;
-  throw badArgument(`${quote(word)} in ${where} is not a date.`, "Write the year first, as in 2016-07-27.");
-}
-
-/** A JSON list, or one date a line, with or without a heading and other columns. */
-function datesInText(content: string, path: string): IsoDate[] {
-  const json = tryParseJson(content);
-  if (Array.isArray(json)) return json.map((item) => requireDate(String(item), path));
-  const rows = splitLines(content)
-    .map((line) => line.split(/[,;\t]/).map((cell) => cell.trim().replace(/^"(.*)"$/, "$1")))
-    .filter((cells) => cells.some(Boolean));
-  const isDate = (cell: string): boolean => parseDate(cell.replace(/[ T]\d\d:\d\d.*$/, "")) !== undefined;
-  const dated = rows.slice(
-    Math.max(
-      0,
-      rows.findIndex((cells) => cells.some(isDate)),
-    ),
-  );
-  const [first = []] = dated;
-  if (dated.length === 1 && first.every(isDate)) return first.map((cell) => requireDate(cell, path));
-  // A row number such as 2001 reads as a year, so the fullest date marks the column.
-  const column = first.indexOf(first.filter(isDate).sort((a, b) => b.length - a.length)[0] ?? present(first[0] ?? ""));
-  return dated.map((cells) => requireDate(cells[column] ?? "", path));
-}
-
-function givenDates(dates: string | readonly string[], { workspace }: ToolContext): IsoDate[] {
-  if (typeof dates !== "string") return dates.map((word) => requireDate(word, "dates"));
-  const path = workspace.find(dates);
-  if (path) return datesInText(readText(path), path);
-  if (!/^\s*[[\d]/.test(dates)) throw workspace.notFound(dates);
-  return datesInText(dates, "dates");
 }
 
 /** R writes X2000.02.18. A bare number in a description, such as a wavelength, is a year only if it stands alone. */
@@ -115,7 +80,8 @@ function requireOneVariable(steps: readonly Step[]): void {
 /** Dates every band of a stack, and orders them. Neither `start` nor `end` applies yet. */
 export async function openStack(args: StackArguments, context: ToolContext): Promise<Stack> {
   const slots = slotsOf(args);
-  const dates = args.dates === undefined ? slots.map(({ date }) => date) : givenDates(args.dates, context);
+  const dates =
+    args.dates === undefined ? slots.map(({ date }) => date) : await givenDates(args.dates, context.workspace);
   if (dates.length !== slots.length) {
     const problem = `The stack has ${plural(slots.length, "image")}, but there are ${plural(dates.length, "date")}.`;
     throw new EarthAgentError("unpaired_lists", problem, "Give one date for each file or band, in order.");
