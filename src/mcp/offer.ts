@@ -32,12 +32,13 @@ export interface Offer {
 
 function listing(tool: ToolDeclaration): ListedTool {
   const writes = tool === callTool || writesFiles(tool);
+  const openWorldHint = ["search_catalog", "fetch_scenes"].includes(tool.name);
   return {
     name: tool.name,
     description: describeTool(tool),
     inputSchema: inputSchema(tool) as ListedTool["inputSchema"],
     // No call changes the data, but an output replaces an earlier one of its name.
-    annotations: { readOnlyHint: !writes, destructiveHint: writes, idempotentHint: !writes, openWorldHint: false },
+    annotations: { readOnlyHint: !writes, destructiveHint: writes, idempotentHint: !writes, openWorldHint },
   };
 }
 

@@ -2,11 +2,12 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { packageVersion } from "../core/assets.ts";
-import { mapInOrder } from "../core/collections.ts";
+import { mapInOrder, unique } from "../core/collections.ts";
 import { throwIfCancelled, toFailure } from "../core/errors.ts";
 import { realPath } from "../core/files.ts";
 import { toJson } from "../core/json.ts";
 import { redact } from "../core/secrets.ts";
+import { splitVariable } from "../core/variables.ts";
 import { DEFAULT_OUT, openToolbox, type ToolboxOptions } from "../kits/open.ts";
 import type { Outcome } from "../toolbox/outcome.ts";
 import type { Toolbox } from "../toolbox/toolbox.ts";
@@ -179,7 +180,8 @@ export class Run {
 
   private async fingerprint(paths: readonly string[]): Promise<Fingerprint[]> {
     const { workspace } = this.toolbox;
-    const fresh = paths.filter((path) => !this.fingerprinted.has(path) && !workspace.wrote(path));
+    const files = unique(paths.map((path) => splitVariable(path).file));
+    const fresh = files.filter((path) => !this.fingerprinted.has(path) && !workspace.wrote(path));
     for (const path of fresh) this.fingerprinted.add(path);
     const found = await mapInOrder(fresh, HASHED_AT_ONCE, async (path) => {
       const content = await hashFile(path, this.signal);

@@ -189,8 +189,9 @@ export class Workspace {
 
   private mayRead(path: string): boolean {
     if (!this.confined) return true;
-    const real = realPath(splitVariable(path).file);
-    return [...this.data, this.out].some((folder) => isInside(folder, real));
+    // A link may bear a name that only looks like a variable's, so both readings must be in bounds.
+    const reals = unique([path, splitVariable(path).file]).map(realPath);
+    return reals.every((real) => [...this.data, this.out].some((folder) => isInside(folder, real)));
   }
 
   /** Returns `path`, unless the caller may not read it. */
