@@ -25,6 +25,18 @@ const mcpServer = z
 
 export type McpServerEntry = z.infer<typeof mcpServer>;
 
+const webAddress = z.url({ protocol: /^https?$/ });
+
+const catalog = z.strictObject({
+  url: webAddress.optional(),
+  /** Where its files lie: names of HTTPS hosts, or origins such as `http://localhost:9000`. */
+  hosts: z.array(z.string().min(1)).optional(),
+  /** A service like Planetary Computer's, which gives the tokens that those hosts ask for. */
+  tokenUrl: webAddress.optional(),
+});
+
+export type CatalogEntry = z.infer<typeof catalog>;
+
 const schema = z.strictObject({
   version: z.literal(1).default(1),
   /** As for `--model`. */
@@ -33,6 +45,8 @@ const schema = z.strictObject({
   baseUrl: z.url().optional(),
   /** Other MCP servers, whose tools join the agent's. */
   mcpServers: z.record(z.string(), mcpServer).optional(),
+  /** STAC APIs beside the built-in ones. A model or a client can fetch only from these and their hosts. */
+  catalogs: z.record(z.string(), z.union([catalog, z.literal(false)])).optional(),
 });
 
 export type Config = z.infer<typeof schema>;

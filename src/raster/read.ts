@@ -52,6 +52,12 @@ function blocksUnder(layout: Layout, window: Window, planes: readonly Plane[]): 
   return blocks;
 }
 
+/** The places, in the layout's list, of the blocks that hold a window of the first `bands` bands. */
+export function blockIndexes(layout: Layout, window: Window, bands: number): number[] {
+  const planes = Array.from({ length: bands }, (_, band) => ({ band, bytes: new Uint8Array() }));
+  return blocksUnder(layout, window, planes).map(({ index }) => index);
+}
+
 /** Copies the part of a decoded block that lies in the window; without samples, the block is sparse. */
 function copyBlock(layout: Layout, block: Block, samples: Uint8Array | undefined, window: Window): void {
   const [left, top] = [Math.max(block.x, window.x), Math.max(block.y, window.y)];

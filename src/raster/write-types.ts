@@ -4,6 +4,8 @@ import type { SampleType } from "./types.ts";
 export interface BandSpec {
   readonly description?: string;
   readonly unit?: string;
+  readonly scale?: number;
+  readonly offset?: number;
   readonly metadata?: Readonly<Record<string, string | undefined>>;
 }
 

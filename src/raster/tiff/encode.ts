@@ -1,5 +1,5 @@
 import { TiffTag, TiffTagGeo } from "@cogeotiff/core";
-import type { Grid } from "../../core/grid.ts";
+import type { Grid, Size } from "../../core/grid.ts";
 import { bytesOf, bytesPerSample } from "../types.ts";
 import { HEADER_BYTES } from "../write-tiles.ts";
 import type { RasterSpec, Tiling } from "../write-types.ts";
@@ -74,6 +74,9 @@ function gdalEntries({ bands, metadata, nodata }: RasterSpec): Entry[] {
     ...bands.flatMap((band, index) => [
       item("DESCRIPTION", band.description, ` sample="${index}" role="description"`),
       item("UNITTYPE", band.unit, ` sample="${index}" role="unittype"`),
+      ...Object.entries((band.scale ?? 1) === 1 && !band.offset ? {} : { offset: band.offset ?? 0, scale: band.scale ?? 1 }).map(
+        ([role, value]) => item(role.toUpperCase(), String(value), ` sample="${index}" role="${role}"`),
+      ),
       ...Object.entries(band.metadata ?? {}).map(([name, text]) => item(name, text, ` sample="${index}"`)),
     ]),
   ].join("");
@@ -82,7 +85,7 @@ function gdalEntries({ bands, metadata, nodata }: RasterSpec): Entry[] {
   return entries;
 }
 
-function imageEntries(spec: RasterSpec, tiling: Tiling): Entry[] {
+function imageEntries(spec: RasterSpec, tiling: Tiling, interleaved = false): Entry[] {
   const count = spec.bands.length;
   const perBand = (value: number): Uint16Array => new Uint16Array(count).fill(value);
   const extra = new Uint16Array(count - (spec.colour ? 3 : 1)).fill(spec.colour ? 2 : 0);
@@ -93,7 +96,7 @@ function imageEntries(spec: RasterSpec, tiling: Tiling): Entry[] {
     [TiffTag.Compression, shorts(spec.compressed ? 8 : 1)],
     [TiffTag.Photometric, shorts(spec.colour ? 2 : 1)],
     [TiffTag.SamplesPerPixel, shorts(count)],
-    [TiffTag.PlanarConfiguration, shorts(count > 1 ? 2 : 1)],
+    [TiffTag.PlanarConfiguration, shorts(count > 1 && !interleaved ? 2 : 1)],
     [TiffTag.TileWidth, longs(tiling.width)],
     [TiffTag.TileHeight, longs(tiling.height)],
     [TiffTag.SampleFormat, perBand(spec.type.startsWith("float") ? 3 : spec.type.startsWith("int") ? 2 : 1)],
@@ -101,7 +104,7 @@ function imageEntries(spec: RasterSpec, tiling: Tiling): Entry[] {
   ];
 }
 
-function encodeDirectory(entries: Entry[], start: number, big: boolean): Buffer {
+function encodeDirectory(entries: Entry[], start: number, big: boolean, last = true): Buffer {
   const [countBytes, pointerBytes] = big ? [8, 8] : [2, 4];
   const entryBytes = 4 + 2 * pointerBytes;
   const table = Buffer.alloc(countBytes + entries.length * entryBytes + pointerBytes);
@@ -122,7 +125,15 @@ function encodeDirectory(entries: Entry[], start: number, big: boolean): Buffer 
       free += bytes.length + (bytes.length % 2);
     }
   }
+  if (!last) writePointer(free, table.length - pointerBytes);
   return Buffer.concat(parts);
+}
+
+function encodeHeader(firstDirectory: number, big: boolean): Buffer {
+  const header = Buffer.alloc(HEADER_BYTES);
+  header.write(big ? "49492b0008000000" : "49492a00", "hex");
+  header.writeUIntLE(firstDirectory, big ? 8 : 4, big ? 6 : 4);
+  return header;
 }
 
 export interface TileIndex {
@@ -144,8 +155,48 @@ export function encodeTiff(spec: RasterSpec, tiling: Tiling, tiles: TileIndex): 
     ...crsEntries(spec.grid),
     ...gdalEntries(spec),
   ];
-  const header = Buffer.alloc(HEADER_BYTES);
-  header.write(big ? "49492b0008000000" : "49492a00", "hex");
-  header.writeUIntLE(tiles.end, big ? 8 : 4, big ? 6 : 4);
-  return { header, directory: encodeDirectory(entries, tiles.end, big) };
+  return { header: encodeHeader(tiles.end, big), directory: encodeDirectory(entries, tiles.end, big) };
+}
+
+/** The full image or an overview, with the sizes of its compressed tiles in row order. */
+export interface CogLevel extends Size {
+  readonly byteCounts: readonly number[];
+}
+
+/** The text after the header by which GDAL knows a COG. */
+const COG_LAYOUT =
+  "LAYOUT=IFDS_BEFORE_DATA\nBLOCK_ORDER=ROW_MAJOR\nBLOCK_LEADER=SIZE_AS_UINT4\nBLOCK_TRAILER=LAST_4_BYTES_REPEATED\nKNOWN_INCOMPATIBLE_EDITION=NO\n ";
+const TILE_FRAME_BYTES = 4;
+
+/** All that comes before a COG's tiles, and for each level where its tiles go. */
+export function encodeCogStart(spec: RasterSpec, side: number, levels: readonly CogLevel[]): { start: Buffer; offsets: number[][] } {
+  const bytes = levels.flatMap(({ byteCounts }) => byteCounts).reduce((total, count) => total + count + 32, 0);
+  const big = spec.bigTiff ?? bytes + 2 ** 24 > 2 ** 32;
+  const text = `GDAL_STRUCTURAL_METADATA_SIZE=${String(COG_LAYOUT.length).padStart(6, "0")} bytes\n${COG_LAYOUT}`;
+  const [headerBytes, layout] = [big ? 16 : 8, Buffer.from(text.length % 2 ? `${text}\0` : text)];
+  const encode = (firstTile: number): { start: Buffer; offsets: number[][] } => {
+    let free = firstTile + TILE_FRAME_BYTES;
+    const place = (count: number): number => {
+      free += count + 2 * TILE_FRAME_BYTES;
+      return free - count - 2 * TILE_FRAME_BYTES;
+    };
+    const offsets = levels.toReversed().map(({ byteCounts }) => byteCounts.map(place)).reverse();
+    let start = Buffer.concat([encodeHeader(headerBytes + layout.length, big).subarray(0, headerBytes), layout]);
+    for (const [depth, { width, height, byteCounts }] of levels.entries()) {
+      const [level, own] = [{ ...spec, compressed: true, grid: { ...spec.grid, width, height } }, offsets[depth] ?? []];
+      const entries: Entry[] = [
+        ...imageEntries(level, { width: side, height: side }, true),
+        [TiffTag.Predictor, shorts(spec.type.startsWith("float") ? 1 : 2)],
+        [TiffTag.TileOffsets, big ? BigUint64Array.from(own, BigInt) : Uint32Array.from(own)],
+        [TiffTag.TileByteCounts, Uint32Array.from(byteCounts)],
+        ...(depth === 0
+          ? [...transformEntries(spec.grid), ...crsEntries(spec.grid), ...gdalEntries(spec)]
+          : [[TiffTag.SubFileType, longs(1)] as const, ...gdalEntries({ ...spec, bands: [], metadata: {} })]),
+      ];
+      start = Buffer.concat([start, encodeDirectory(entries, start.length, big, depth === levels.length - 1)]);
+    }
+    return { start, offsets };
+  };
+  // The directories' length does not depend on the offsets in them.
+  return encode(encode(0).start.length);
 }

@@ -1,0 +1,166 @@
+import { extname } from "node:path";
+import * as z from "zod";
+import { lazy } from "../core/collections.ts";
+import { EarthAgentError } from "../core/errors.ts";
+import { type Bounds, boundsOf, type Point } from "../core/grid.ts";
+import { asList, isRecord, quote, tryParseJson } from "../core/json.ts";
+import { redact } from "../core/secrets.ts";
+import { listSome, readText } from "../core/text.ts";
+import type { IsoDate } from "../sensors/dates.ts";
+import { clipRing, signedArea } from "../vector/geometry.ts";
+
+const schemas = lazy(() => {
+  // Catalogues bend the optional fields, and one that is malformed counts as absent.
+  const maybe = <T extends z.ZodType>(type: T) => type.optional().catch(undefined);
+  const band = z.looseObject({
+    name: maybe(z.string()),
+    common_name: maybe(z.string()),
+    "eo:common_name": maybe(z.string()),
+    nodata: maybe(z.number()),
+    data_type: maybe(z.string()),
+    unit: maybe(z.string()),
+    scale: maybe(z.number()),
+    offset: maybe(z.number()),
+    "raster:scale": maybe(z.number()),
+    "raster:offset": maybe(z.number()),
+  });
+  const bands = maybe(z.array(band));
+  const shape = maybe(z.array(z.number()));
+  const asset = band.extend({
+    href: z.string(),
+    type: maybe(z.string()),
+    roles: maybe(z.array(z.string())),
+    bands,
+    "eo:bands": bands,
+    "raster:bands": bands,
+    "proj:shape": shape,
+    "file:size": maybe(z.number()),
+  });
+  const item = z.looseObject({
+    id: z.string().min(1),
+    geometry: maybe(z.looseObject({ type: z.string(), coordinates: z.array(z.unknown()) })),
+    properties: z.looseObject({ "eo:cloud_cover": maybe(z.number()), "proj:shape": shape }),
+    assets: z.record(z.string(), asset),
+  });
+  return { band, item };
+});
+
+export type Item = z.infer<ReturnType<typeof schemas>["item"]>;
+export type Asset = Item["assets"][string];
+export type AssetBand = z.infer<ReturnType<typeof schemas>["band"]>;
+
+export interface Link {
+  readonly href: string;
+  readonly method?: string;
+  readonly body?: object;
+  readonly merge?: boolean;
+  readonly headers?: Record<string, string>;
+}
+
+const RESULTS_VERSION = 1;
+/** Our common names, where STAC's differ. Landsat's only near-infrared band is called nir08. */
+const STAC_NAMES = new Map([
+  ["nir", ["nir08"]],
+  ["swir1", ["swir16"]],
+  ["swir2", ["swir22"]],
+  ["thermal", ["lwir11", "lwir"]],
+]);
+const MASK_ASSET = /^(scl|qa_pixel)$/i;
+
+export function linksOf({ links }: Record<string, unknown>, rel: string): Link[] {
+  return asList(links).filter((link): link is Link => isRecord(link) && link.rel === rel && typeof link.href === "string");
+}
+
+/** The items among `features`, with relative addresses resolved. Undefined if any is not one. */
+export function parseItems(features: unknown, base?: string): Item[] | undefined {
+  const { data } = z.array(schemas().item).safeParse(features);
+  for (const item of data ?? []) {
+    const own = linksOf(item, "self").find(({ href }) => URL.canParse(href))?.href ?? base;
+    for (const asset of Object.values(item.assets))
+      if (!URL.canParse(asset.href) && URL.canParse(asset.href, own)) asset.href = new URL(asset.href, own).href;
+  }
+  return data;
+}
+
+/** A search's results as a STAC ItemCollection that also records the area. */
+export function resultsText(items: readonly Item[], area: Bounds | undefined): string {
+  return redact(JSON.stringify({ type: "FeatureCollection", earth_agent: { version: RESULTS_VERSION, area }, features: items }));
+}
+
+/** Reads a search's results, or any saved Item, ItemCollection or list of Items. */
+export function readResults(path: string): { items: Item[]; area?: Bounds } {
+  const content = tryParseJson(readText(path));
+  const items = parseItems(isRecord(content) ? (content.features ?? [content]) : content);
+  const own = isRecord(content) && isRecord(content.earth_agent) ? content.earth_agent : {};
+  if (Number(own.version) > RESULTS_VERSION)
+    throw new EarthAgentError("unsupported_format", `${path} was written by a later earth-agent.`, "Search again.");
+  if (!items?.length)
+    throw new EarthAgentError("unsupported_format", `${path} holds no STAC items.`, "Give the results file of search_catalog.");
+  return { items, area: z.tuple([z.number(), z.number(), z.number(), z.number()]).safeParse(own.area).data };
+}
+
+export function dateOfItem({ properties }: Item): IsoDate | undefined {
+  return /^\d{4}-\d\d-\d\d/.exec(String(properties.datetime ?? properties.start_datetime))?.[0];
+}
+
+/** What an asset says of one band, in the fields of STAC 1.0 or 1.1. */
+export function bandOf(asset: Asset, index: number): AssetBand {
+  const band = { ...asset, ...asset.bands?.[index], ...asset["eo:bands"]?.[index], ...asset["raster:bands"]?.[index] };
+  const common = band.common_name ?? band["eo:common_name"];
+  return { ...band, common_name: common, scale: band.scale ?? band["raster:scale"], offset: band.offset ?? band["raster:offset"] };
+}
+
+/** The assets that can be read in part: GeoTIFFs other than thumbnails. */
+export function imagesOf({ assets }: Item): [key: string, asset: Asset][] {
+  const isTiff = ({ type, href }: Asset): boolean => /tif/i.test(type ?? extname(href.split("?")[0] ?? ""));
+  return Object.entries(assets).filter(([, asset]) => isTiff(asset) && !asset.roles?.includes("thumbnail"));
+}
+
+/** The assets for some bands, by key, common name or provider's name, and then the scene's cloud mask. */
+export function assetsFor(item: Item, bands: readonly string[]): Map<string, Asset> {
+  const images = imagesOf(item);
+  const countOf = (asset: Asset): number => (asset.bands ?? asset["eo:bands"])?.length ?? 1;
+  const named = (name: string): [string, Asset] | undefined =>
+    images.find(([key]) => key.toLowerCase() === name) ??
+    images.find(([, asset]) => {
+      const band = bandOf(asset, 0);
+      return countOf(asset) === 1 && [band.common_name, band.name].some((word) => word?.toLowerCase() === name);
+    });
+  const found = bands.map((band) => {
+    const name = band.trim().toLowerCase();
+    const entry = [name, ...(STAC_NAMES.get(name) ?? [])].map(named).find(Boolean);
+    if (entry) return entry;
+    const keys = images.map(([key]) => key);
+    const fix = keys.length > 0 ? `It has ${listSome(keys, 30)}.` : "None of its files is a GeoTIFF; choose a collection of COGs.";
+    throw new EarthAgentError("missing_band", `The scene ${quote(item.id, 120)} has no band ${quote(band)}.`, fix);
+  });
+  return new Map([...found, ...images.filter(([key]) => MASK_ASSET.test(key))]);
+}
+
+/** The shares of the area that the footprint covers, and of the footprint that lies in the area. */
+export function overlap({ geometry }: Item, [west, south, east, north]: Bounds): { ofArea: number; ofScene: number } | undefined {
+  if (!geometry?.type.endsWith("Polygon")) return undefined;
+  const polygons = (geometry.type === "Polygon" ? [geometry.coordinates] : geometry.coordinates) as Point[][][];
+  const right = east < west ? east + 360 : east;
+  let [whole, inside] = [0, 0];
+  for (const [outline = []] of polygons) {
+    const [left, , far] = boundsOf(outline);
+    const crosses = far - left > 180 && far - left < 360 && outline.every(([x]) => Math.abs(x) > 90);
+    const ring = outline.map(([x, y]): Point => [crosses && x < 0 ? x + 360 : x, y]);
+    whole += Math.abs(signedArea(ring));
+    for (const turn of [-360, 0, 360]) inside += Math.abs(signedArea(clipRing(ring, [west + turn, south, right + turn, north])));
+  }
+  const box: Point[] = [[west, south], [right, south], [right, north], [west, north], [west, south]];
+  return { ofArea: Math.min(1, inside / Math.abs(signedArea(box))), ofScene: inside / whole };
+}
+
+/** The bytes of an asset that the area needs: from the file's size, or else from its pixels uncompressed. */
+export function estimateBytes(item: Item, asset: Asset, area: Bounds | undefined): number {
+  const [rows = Number.NaN, columns = Number.NaN] = asset["proj:shape"] ?? item.properties["proj:shape"] ?? [];
+  const count = (asset.bands ?? asset["eo:bands"])?.length ?? 1;
+  const bits = Number(/\d+/.exec(bandOf(asset, 0).data_type ?? "")?.[0] ?? (count > 1 ? 8 : 16));
+  const whole = asset["file:size"] ?? (rows * columns * count * bits) / 8;
+  // Whole tiles are fetched, and they are some 512 pixels a side.
+  const side = Math.sqrt((area && overlap(item, area)?.ofScene) ?? 1) + (512 / Math.sqrt(rows * columns) || 0);
+  return whole * Math.min(1, side ** 2);
+}
