@@ -11,7 +11,14 @@ export interface Catalog {
   readonly tokenUrl?: string;
 }
 
-const AZURE_ACCOUNTS = ["sentinel2l2a01", "landsateuwest", "sentinel1euwestrtc", "modiseuwest", "naipeuwest", "elevationeuwest"];
+const AZURE_ACCOUNTS = [
+  "sentinel2l2a01",
+  "landsateuwest",
+  "sentinel1euwestrtc",
+  "modiseuwest",
+  "naipeuwest",
+  "elevationeuwest",
+];
 
 /** Hosts are named one by one: anyone can own a bucket under a cloud's domain. */
 const BUILT_IN: Record<string, CatalogEntry> = {
@@ -29,7 +36,11 @@ const BUILT_IN: Record<string, CatalogEntry> = {
 function originOf(host: string): string {
   const address = host.includes("://") ? host : `https://${host}`;
   if (URL.canParse(address)) return new URL(address).origin;
-  throw new EarthAgentError("bad_config", `The configuration names the host ${quote(host)}.`, "Write it as data.example.org.");
+  throw new EarthAgentError(
+    "bad_config",
+    `The configuration names the host ${quote(host)}.`,
+    "Write it as data.example.org.",
+  );
 }
 
 /** An entry with a `url` replaces the built-in one of its name, one without adds hosts to it, and false removes it. */
@@ -38,7 +49,8 @@ export function catalogsOf(configured: Readonly<Record<string, CatalogEntry | fa
     if (!entry) return [];
     const base = entry.url || entry === BUILT_IN[name] ? undefined : BUILT_IN[name];
     const { url, tokenUrl } = { ...base, ...entry };
-    if (!url) throw new EarthAgentError("bad_config", `The configured catalogue ${quote(name)} has no url.`, "Add one.");
+    if (!url)
+      throw new EarthAgentError("bad_config", `The configured catalogue ${quote(name)} has no url.`, "Add one.");
     return { name, url, tokenUrl, hosts: [...(base?.hosts ?? []), ...(entry.hosts ?? [])].map(originOf) };
   });
 }
@@ -57,5 +69,9 @@ export function requireAllowed(catalogs: readonly Catalog[], { origin }: URL): v
   if (origins.includes(origin)) return;
   const file = process.env.EARTH_AGENT_CONFIG || defaultConfigPath();
   const fix = `The user can allow it under "catalogs" in ${file}, as a catalogue's "url" or among its "hosts".`;
-  throw new EarthAgentError("forbidden_path", `${origin} is not among the catalogues and hosts that may be fetched from.`, fix);
+  throw new EarthAgentError(
+    "forbidden_path",
+    `${origin} is not among the catalogues and hosts that may be fetched from.`,
+    fix,
+  );
 }

@@ -20,6 +20,10 @@ export interface Reply {
   readonly bytes: Buffer;
 }
 
+export interface Page extends Pick<Reply, "url"> {
+  readonly content: Record<string, unknown>;
+}
+
 interface Token {
   readonly query: string;
   readonly expires: number;
@@ -46,9 +50,14 @@ export function remoteError(url: string, problem: string, fix: string): EarthAge
 async function bodyOf(response: Response, url: string, most: number): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let length = 0;
-  for await (const chunk of response.body ?? []) {
+  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
     length += chunk.length;
-    if (length > most) throw remoteError(url, "sent far more than was asked for", "It may not serve parts of files; download it by other means.");
+    if (length > most)
+      throw remoteError(
+        url,
+        "sent far more than was asked for",
+        "It may not serve parts of files; download it by other means.",
+      );
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -57,8 +66,13 @@ async function bodyOf(response: Response, url: string, most: number): Promise<Bu
 function refusal(url: string, { status, bytes }: Reply): EarthAgentError {
   // A storage service may quote the signature that it refused, so only a catalogue's own explanation is passed on.
   const body = status === 400 || status === 422 ? tryParseJson(decodeText(bytes)) : undefined;
-  const reason = isRecord(body) ? `: ${quote(redact(JSON.stringify(body.description ?? body.detail ?? body)), 200)}` : "";
-  const fix = status === 401 || status === 403 ? "It needs an account, payment or a signature; try another catalogue." : "Check the address and the request.";
+  const reason = isRecord(body)
+    ? `: ${quote(redact(JSON.stringify(body.description ?? body.detail ?? body)), 200)}`
+    : "";
+  const fix =
+    status === 401 || status === 403
+      ? "It needs an account, payment or a signature; try another catalogue."
+      : "Check the address and the request.";
   return remoteError(url, `answered ${status}${reason}`, fix);
 }
 
@@ -72,7 +86,7 @@ export class Client {
     private readonly signal?: AbortSignal,
   ) {}
 
-  async json(request: Request): Promise<{ url: string; content: Record<string, unknown> }> {
+  async json(request: Request): Promise<Page> {
     const reply = await this.send(request, LARGEST_REPLY);
     if (reply.status !== 200) throw refusal(request.url, reply);
     const content = tryParseJson(decodeText(reply.bytes));
@@ -142,7 +156,9 @@ export class Client {
         throw new EarthAgentError("remote_error", problem, "Use a catalogue that serves its files openly over HTTPS.");
       }
       if (this.confined) requireAllowed(this.catalogs, address);
-      const sent = body ? { method: "POST", body: JSON.stringify(body), headers: { ...headers, "content-type": "application/json" } } : { headers };
+      const sent = body
+        ? { method: "POST", body: JSON.stringify(body), headers: { ...headers, "content-type": "application/json" } }
+        : { headers };
       const response = await fetch(url, { ...sent, signal, redirect: "manual" });
       const [{ status }, location] = [response, response.headers.get("location")];
       if (!location || status < 300 || status > 399)

@@ -68,7 +68,9 @@ const STAC_NAMES = new Map([
 const MASK_ASSET = /^(scl|qa_pixel)$/i;
 
 export function linksOf({ links }: Record<string, unknown>, rel: string): Link[] {
-  return asList(links).filter((link): link is Link => isRecord(link) && link.rel === rel && typeof link.href === "string");
+  return asList(links).filter(
+    (link): link is Link => isRecord(link) && link.rel === rel && typeof link.href === "string",
+  );
 }
 
 /** The items among `features`, with relative addresses resolved. Undefined if any is not one. */
@@ -84,7 +86,9 @@ export function parseItems(features: unknown, base?: string): Item[] | undefined
 
 /** A search's results as a STAC ItemCollection that also records the area. */
 export function resultsText(items: readonly Item[], area: Bounds | undefined): string {
-  return redact(JSON.stringify({ type: "FeatureCollection", earth_agent: { version: RESULTS_VERSION, area }, features: items }));
+  return redact(
+    JSON.stringify({ type: "FeatureCollection", earth_agent: { version: RESULTS_VERSION, area }, features: items }),
+  );
 }
 
 /** Reads a search's results, or any saved Item, ItemCollection or list of Items. */
@@ -95,7 +99,11 @@ export function readResults(path: string): { items: Item[]; area?: Bounds } {
   if (Number(own.version) > RESULTS_VERSION)
     throw new EarthAgentError("unsupported_format", `${path} was written by a later earth-agent.`, "Search again.");
   if (!items?.length)
-    throw new EarthAgentError("unsupported_format", `${path} holds no STAC items.`, "Give the results file of search_catalog.");
+    throw new EarthAgentError(
+      "unsupported_format",
+      `${path} holds no STAC items.`,
+      "Give the results file of search_catalog.",
+    );
   return { items, area: z.tuple([z.number(), z.number(), z.number(), z.number()]).safeParse(own.area).data };
 }
 
@@ -107,7 +115,12 @@ export function dateOfItem({ properties }: Item): IsoDate | undefined {
 export function bandOf(asset: Asset, index: number): AssetBand {
   const band = { ...asset, ...asset.bands?.[index], ...asset["eo:bands"]?.[index], ...asset["raster:bands"]?.[index] };
   const common = band.common_name ?? band["eo:common_name"];
-  return { ...band, common_name: common, scale: band.scale ?? band["raster:scale"], offset: band.offset ?? band["raster:offset"] };
+  return {
+    ...band,
+    common_name: common,
+    scale: band.scale ?? band["raster:scale"],
+    offset: band.offset ?? band["raster:offset"],
+  };
 }
 
 /** The assets that can be read in part: GeoTIFFs other than thumbnails. */
@@ -131,14 +144,20 @@ export function assetsFor(item: Item, bands: readonly string[]): Map<string, Ass
     const entry = [name, ...(STAC_NAMES.get(name) ?? [])].map(named).find(Boolean);
     if (entry) return entry;
     const keys = images.map(([key]) => key);
-    const fix = keys.length > 0 ? `It has ${listSome(keys, 30)}.` : "None of its files is a GeoTIFF; choose a collection of COGs.";
+    const fix =
+      keys.length > 0
+        ? `It has ${listSome(keys, 30)}.`
+        : "None of its files is a GeoTIFF; choose a collection of COGs.";
     throw new EarthAgentError("missing_band", `The scene ${quote(item.id, 120)} has no band ${quote(band)}.`, fix);
   });
   return new Map([...found, ...images.filter(([key]) => MASK_ASSET.test(key))]);
 }
 
 /** The shares of the area that the footprint covers, and of the footprint that lies in the area. */
-export function overlap({ geometry }: Item, [west, south, east, north]: Bounds): { ofArea: number; ofScene: number } | undefined {
+export function overlap(
+  { geometry }: Item,
+  [west, south, east, north]: Bounds,
+): { ofArea: number; ofScene: number } | undefined {
   if (!geometry?.type.endsWith("Polygon")) return undefined;
   const polygons = (geometry.type === "Polygon" ? [geometry.coordinates] : geometry.coordinates) as Point[][][];
   const right = east < west ? east + 360 : east;
@@ -148,9 +167,16 @@ export function overlap({ geometry }: Item, [west, south, east, north]: Bounds):
     const crosses = far - left > 180 && far - left < 360 && outline.every(([x]) => Math.abs(x) > 90);
     const ring = outline.map(([x, y]): Point => [crosses && x < 0 ? x + 360 : x, y]);
     whole += Math.abs(signedArea(ring));
-    for (const turn of [-360, 0, 360]) inside += Math.abs(signedArea(clipRing(ring, [west + turn, south, right + turn, north])));
+    for (const turn of [-360, 0, 360])
+      inside += Math.abs(signedArea(clipRing(ring, [west + turn, south, right + turn, north])));
   }
-  const box: Point[] = [[west, south], [right, south], [right, north], [west, north], [west, south]];
+  const box: Point[] = [
+    [west, south],
+    [right, south],
+    [right, north],
+    [west, north],
+    [west, south],
+  ];
   return { ofArea: Math.min(1, inside / Math.abs(signedArea(box))), ofScene: inside / whole };
 }
 

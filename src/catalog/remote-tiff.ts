@@ -44,7 +44,8 @@ function merge(spans: readonly Span[]): { start: number; end: number; spans: Spa
   const runs: ReturnType<typeof merge> = [];
   for (const span of spans) {
     const [[start, end], run] = [span, runs.at(-1)];
-    if (!run || start > run.end + MERGED_GAP || end - run.start > MERGED_BYTES) runs.push({ start, end, spans: [span] });
+    if (!run || start > run.end + MERGED_GAP || end - run.start > MERGED_BYTES)
+      runs.push({ start, end, spans: [span] });
     else Object.assign(run, { end: Math.max(run.end, end) }).spans.push(span);
   }
   return runs;
@@ -78,11 +79,18 @@ export class RemoteTiff {
       const read: ByteSource["read"] = (offset, length) => {
         const part = parts.find(({ start, bytes }) => start <= offset && offset + length <= start + bytes.length);
         if (part) return Uint8Array.from(part.bytes.subarray(offset - part.start, offset - part.start + length));
-        if (offset + length <= size && length <= MERGED_BYTES) missing.push([offset, Math.min(size, offset + length + HEADER_BYTES)]);
+        if (offset + length <= size && length <= MERGED_BYTES)
+          missing.push([offset, Math.min(size, offset + length + HEADER_BYTES)]);
         throw corruptFile(path, "its header reaches beyond its end");
       };
       try {
-        const { layout, bands, geotransform = null, crs = null, ...rest } = await readTiffHeader({ path, size, stamp: "", read });
+        const {
+          layout,
+          bands,
+          geotransform = null,
+          crs = null,
+          ...rest
+        } = await readTiffHeader({ path, size, stamp: "", read });
         const described = bands.map((band) => toBand(layout, band));
         return new RemoteTiff(client, url, first, {
           controlPoints: 0,
@@ -148,8 +156,11 @@ export class RemoteTiff {
 
   private missing(window: Window): Span[] {
     const { layout, mask } = this.header;
-    const spans = [layout, ...(mask ? [mask] : [])].flatMap((image) => this.blocks(image, window).map(([, span]) => span));
-    const isCached = (span: Span): boolean => statSync(this.pathOf(span), { throwIfNoEntry: false })?.size === span[1] - span[0];
+    const spans = [layout, ...(mask ? [mask] : [])].flatMap((image) =>
+      this.blocks(image, window).map(([, span]) => span),
+    );
+    const isCached = (span: Span): boolean =>
+      statSync(this.pathOf(span), { throwIfNoEntry: false })?.size === span[1] - span[0];
     return spans.filter((span) => !isCached(span)).sort(([a], [b]) => a - b);
   }
 

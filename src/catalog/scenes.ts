@@ -3,7 +3,18 @@ import { mapInOrder } from "../core/collections.ts";
 import { LON_LAT } from "../core/crs.ts";
 import { EarthAgentError, present } from "../core/errors.ts";
 import { stem, writeFileAtomically } from "../core/files.ts";
-import { applyAffine, type Bounds, corners, coveringWindow, type Point, pixelArea, pixelMapping, shareCrs, type Window, wholeWindow } from "../core/grid.ts";
+import {
+  applyAffine,
+  type Bounds,
+  corners,
+  coveringWindow,
+  type Point,
+  pixelArea,
+  pixelMapping,
+  shareCrs,
+  type Window,
+  wholeWindow,
+} from "../core/grid.ts";
 import { placedGrid } from "../core/projection.ts";
 import { redact } from "../core/secrets.ts";
 import { storedInput } from "../engine/input.ts";
@@ -34,25 +45,44 @@ type Warn = (text: string, file: string) => void;
 const OPEN_AT_ONCE = 4;
 
 export function safeName(text: string): string {
-  return text.replace(/[^\w.-]+/g, "_").replace(/^\.+/, "_").slice(-180);
+  return text
+    .replace(/[^\w.-]+/g, "_")
+    .replace(/^\.+/, "_")
+    .slice(-180);
 }
 
 function addressOf(item: Item, { href }: Asset): string {
   if (/^https?:/i.test(href) && URL.canParse(href)) return href;
   const problem = `The files of ${item.id} are at ${redact(href.slice(0, 200))}, which is not a web address.`;
-  throw new EarthAgentError("remote_error", problem, "Choose a catalogue that serves them over HTTPS, such as planetary-computer.");
+  throw new EarthAgentError(
+    "remote_error",
+    problem,
+    "Choose a catalogue that serves them over HTTPS, such as planetary-computer.",
+  );
 }
 
 async function windowOver(raster: Raster, [west, south, east, north]: Bounds, warn: Warn): Promise<Window> {
   const right = east < west ? east + 360 : east;
-  const box: Point[] = [[west, south], [right, south], [right, north], [west, north], [west, south]];
+  const box: Point[] = [
+    [west, south],
+    [right, south],
+    [right, north],
+    [west, north],
+    [west, south],
+  ];
   const names = { vector: "the area", raster: raster.path };
   const toPixels = await placer(LON_LAT, placedGrid(raster), names, (text) => warn(text, raster.path));
   return coveringWindow(verticesOf(toPixels({ polygons: [[box]], paths: [] })), raster.grid);
 }
 
 /** Opens the headers of a scene's bands. The list is empty where the scene lies outside the area. */
-export async function planScene(client: Client, item: Item, bands: readonly string[], area: Bounds | undefined, warn: Warn): Promise<Cutout[]> {
+export async function planScene(
+  client: Client,
+  item: Item,
+  bands: readonly string[],
+  area: Bounds | undefined,
+  warn: Warn,
+): Promise<Cutout[]> {
   const opened = await mapInOrder([...assetsFor(item, bands)], OPEN_AT_ONCE, async ([key, asset]) => {
     const url = addressOf(item, asset);
     return { key, asset, name: safeName(stem(new URL(url).pathname)), remote: await RemoteTiff.open(client, url) };
@@ -65,7 +95,10 @@ export async function planScene(client: Client, item: Item, bands: readonly stri
     const mapping = pixelMapping(coarsest.grid, raster.grid);
     const exact = ([x, y]: Point): Point => [Number(x.toFixed(6)), Number(y.toFixed(6))];
     const coarse = await windowOver(coarsest, area, warn);
-    return coveringWindow(corners(coarse).map((corner) => exact(applyAffine(mapping, corner))), raster.grid);
+    return coveringWindow(
+      corners(coarse).map((corner) => exact(applyAffine(mapping, corner))),
+      raster.grid,
+    );
   };
   const cutouts = await mapInOrder(opened, 1, async (one) => {
     const clashes = opened.some((other) => other !== one && other.name.toLowerCase() === one.name.toLowerCase());
@@ -79,7 +112,10 @@ export async function planScene(client: Client, item: Item, bands: readonly stri
 function tagsOf(item: Item, asset: Asset, raster: Raster, index: number, warn: Warn): BandSpec {
   const [band, stated, meaning] = [present(raster.bands[index]), bandOf(asset, index), meaningOf(raster, index)];
   const named = raster.bands.length > 1 ? (stated.common_name ?? stated.name) : undefined;
-  const tags = { description: band.description ?? named, unit: meaning.unit ?? (meaning.product ? undefined : stated.unit) };
+  const tags = {
+    description: band.description ?? named,
+    unit: meaning.unit ?? (meaning.product ? undefined : stated.unit),
+  };
   if (meaning.product && meaning.scaledBy === "unknown")
     warn("the catalogue does not settle its offset, so it holds raw numbers.", raster.path);
   if (meaning.product) return { ...tags, scale: meaning.scale, offset: meaning.offset };
@@ -90,9 +126,15 @@ function tagsOf(item: Item, asset: Asset, raster: Raster, index: number, warn: W
 
 async function writeCutout(item: Item, { asset, remote, window }: Cutout, path: string, warn: Warn): Promise<void> {
   await remote.withWindow(window, async (fetched) => {
-    const bands = fetched.bands.map((band, index) => ({ ...band, nodata: band.nodata ?? bandOf(asset, index).nodata ?? null }));
+    const bands = fetched.bands.map((band, index) => ({
+      ...band,
+      nodata: band.nodata ?? bandOf(asset, index).nodata ?? null,
+    }));
     const raster = { ...fetched, path, bands };
-    const copy = copyOf(raster, bands.map((_, index) => storedInput(raster, index, "all").reading));
+    const copy = copyOf(
+      raster,
+      bands.map((_, index) => storedInput(raster, index, "all").reading),
+    );
     const t = raster.grid.geotransform;
     const [x, y] = t ? applyAffine(t, [window.x, window.y]) : [0, 0];
     const { width, height } = window;
@@ -116,7 +158,12 @@ async function writeCutout(item: Item, { asset, remote, window }: Cutout, path: 
 }
 
 /** Writes fetched cutouts into a scene's folder, beside the item, which tells the product. Returns the files. */
-export async function writeScene(item: Item, cutouts: readonly Cutout[], folder: string, warn: Warn): Promise<string[]> {
+export async function writeScene(
+  item: Item,
+  cutouts: readonly Cutout[],
+  folder: string,
+  warn: Warn,
+): Promise<string[]> {
   const assets = cutouts.map(({ key, name, asset: { type, roles } }) => [key, { href: name, type, roles }]);
   const described = join(folder, `${safeName(item.id)}.json`);
   await writeFileAtomically(described, redact(JSON.stringify({ ...item, assets: Object.fromEntries(assets) })));

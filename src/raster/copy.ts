@@ -39,7 +39,11 @@ export function copyOf({ layout, alphaBand }: Raster, bands: readonly Invalid[])
   const [type, nodata] = needsRoom ? ROOMIER[layout.type] : [layout.type, shared ?? null];
   const read = async (window: Window): Promise<Samples[]> => {
     const stored = invalid.map(() => new SAMPLE_ARRAYS[layout.type](window.width * window.height));
-    await readWindow(layout, window, stored.map((samples, band) => ({ band, bytes: bytesOf(samples) })));
+    await readWindow(
+      layout,
+      window,
+      stored.map((samples, band) => ({ band, bytes: bytesOf(samples) })),
+    );
     const planes = stored.map((samples) => (type === layout.type ? samples : new SAMPLE_ARRAYS[type](samples)));
     for (const [band, { fills, masks }] of invalid.entries()) {
       const plane = planes[band] as Samples;

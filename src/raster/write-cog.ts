@@ -48,7 +48,13 @@ function halve(source: Samples, { width, height }: Size, target: Samples, spec: 
 }
 
 /** One tile with its bands interleaved. Integers are stored as differences along the row, which compress better. */
-function packTile(planes: readonly Samples[], { width, height }: Size, left: number, side: number, spec: RasterSpec): Uint8Array {
+function packTile(
+  planes: readonly Samples[],
+  { width, height }: Size,
+  left: number,
+  side: number,
+  spec: RasterSpec,
+): Uint8Array {
   const [count, columns] = [planes.length, Math.min(side, width - left)];
   const tile = new SAMPLE_ARRAYS[spec.type](side * side * count);
   for (let y = 0; y < height; y++) {
@@ -56,13 +62,20 @@ function packTile(planes: readonly Samples[], { width, height }: Size, left: num
     for (const [band, plane] of planes.entries())
       for (let x = 0; x < columns; x++) tile[start + x * count + band] = plane[y * width + left + x] as number;
     if (spec.type.startsWith("float")) continue;
-    for (let i = start + side * count - 1; i >= start + count; i--) tile[i] = (tile[i] as number) - (tile[i - count] as number);
+    for (let i = start + side * count - 1; i >= start + count; i--)
+      tile[i] = (tile[i] as number) - (tile[i - count] as number);
   }
   return bytesOf(tile);
 }
 
 /** Compresses every level in one pass over the source, a row of tiles at a time. */
-async function spoolLevels(spool: number, levels: readonly Level[], side: number, spec: RasterSpec, options: CogOptions): Promise<void> {
+async function spoolLevels(
+  spool: number,
+  levels: readonly Level[],
+  side: number,
+  spec: RasterSpec,
+  options: CogOptions,
+): Promise<void> {
   let end = 0;
   const rowOfTiles = async (depth: number, y: number): Promise<Samples[]> => {
     throwIfCancelled(options.signal);
@@ -78,7 +91,8 @@ async function spoolLevels(spool: number, levels: readonly Level[], side: number
       for (const [band, source] of (await rowOfTiles(depth - 1, top)).entries())
         halve(source, rows, (planes[band] as Samples).subarray((part * side * size.width) / 2), spec, options.average);
     }
-    const compress = (column: number): Promise<Buffer> => promisify(deflate)(packTile(planes, size, column * side, side, spec));
+    const compress = (column: number): Promise<Buffer> =>
+      promisify(deflate)(packTile(planes, size, column * side, side, spec));
     await forEachInOrder(range(Math.ceil(size.width / side)), DEFLATED_AT_ONCE, compress, (bytes) => {
       writeFully(spool, bytes, end);
       level.spooled.push(end);

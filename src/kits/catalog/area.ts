@@ -34,11 +34,15 @@ async function placesIn(path: string, { workspace, findings }: ToolContext): Pro
 function boxAround(places: readonly Point[]): Bounds {
   const around = (near: number): Bounds => boundsOf(places.map(([x, y]) => [longitudeNear(x, near), y]));
   const [plain, pacific] = [around(0), around(180)];
-  const [west, south, east, north] = pacific[2] - pacific[0] < Math.min(180, plain[2] - plain[0] - 1e-6) ? pacific : plain;
+  const [west, south, east, north] =
+    pacific[2] - pacific[0] < Math.min(180, plain[2] - plain[0] - 1e-6) ? pacific : plain;
   return [longitudeNear(west, 0), Math.max(-90, south), longitudeNear(east, 0), Math.min(90, north)];
 }
 
-export async function areaOf({ bbox, area_path }: Arguments<typeof AREA>, context: ToolContext): Promise<Bounds | undefined> {
+export async function areaOf(
+  { bbox, area_path }: Arguments<typeof AREA>,
+  context: ToolContext,
+): Promise<Bounds | undefined> {
   if (bbox && area_path) throw badArgument("Both bbox and area_path were given.", "Give one of them.");
   const area = area_path ? boxAround(await placesIn(area_path, context)) : (bbox as Bounds | undefined);
   if (!area) return undefined;
@@ -47,5 +51,8 @@ export async function areaOf({ bbox, area_path }: Arguments<typeof AREA>, contex
   // West beyond east crosses the antimeridian; round most of the globe, it is far likelier a slip.
   if (inDegrees && south <= north && (west <= east || west - east >= 180)) return area;
   if (area_path) throw badArgument(`${area_path} holds no place on the map.`, "Give bbox instead.");
-  throw badArgument(`bbox is [${area.join(", ")}].`, "Give west, south, east and north, in degrees of longitude and latitude.");
+  throw badArgument(
+    `bbox is [${area.join(", ")}].`,
+    "Give west, south, east and north, in degrees of longitude and latitude.",
+  );
 }

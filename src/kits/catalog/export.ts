@@ -12,11 +12,19 @@ export const exportCog = defineTool({
   params: {
     raster_path: raster("Any raster."),
     output_path: output("Where to write.", { suffix: "cog", keepsName: true }),
-    resampling: optional(choice("For overviews. By default average, but nearest for integers that may be classes.", ["average", "nearest"])),
+    resampling: optional(
+      choice("For overviews. By default average, but nearest for integers that may be classes.", [
+        "average",
+        "nearest",
+      ]),
+    ),
   },
   async run({ raster_path: source, output_path, resampling }, context) {
     const inputs = source.bands.map((_, index) => context.asStandard().band(source, { index }));
-    const copy = copyOf(source, inputs.map(({ reading }) => reading));
+    const copy = copyOf(
+      source,
+      inputs.map(({ reading }) => reading),
+    );
     const bands = inputs.map(({ scale, offset, meaning }, index) => ({
       scale,
       offset,
@@ -37,7 +45,11 @@ export const exportCog = defineTool({
     if (source.controlPoints > 0) context.findings.warn("its control points were not kept.", { file: source.path });
     const measured = source.layout.format === "float" || copy.colour || inputs.every(({ scale }) => scale !== 1);
     const average = resampling ? resampling === "average" : Boolean(measured);
-    await writeCog(output_path, { ...copy, grid: source.grid, bands, metadata }, { read: copy.read, average, signal: context.signal });
+    await writeCog(
+      output_path,
+      { ...copy, grid: source.grid, bands, metadata },
+      { read: copy.read, average, signal: context.signal },
+    );
     return context.wrote(output_path);
   },
 });

@@ -3,7 +3,15 @@ import { join } from "node:path";
 import * as z from "zod";
 import { catalogsOf, findCatalog } from "../../catalog/catalogs.ts";
 import { Client } from "../../catalog/client.ts";
-import { dateOfItem, estimateBytes, type Item, imagesOf, overlap, readResults, resultsText } from "../../catalog/items.ts";
+import {
+  dateOfItem,
+  estimateBytes,
+  type Item,
+  imagesOf,
+  overlap,
+  readResults,
+  resultsText,
+} from "../../catalog/items.ts";
 import { planScene, safeName, writeScene } from "../../catalog/scenes.ts";
 import { search } from "../../catalog/search.ts";
 import { groupBy, mapInOrder, unique } from "../../core/collections.ts";
@@ -30,17 +38,23 @@ function clientFor({ workspace, signal }: ToolContext): Client {
 function period(...given: (string | undefined)[]): (IsoDate | undefined)[] {
   const [start, end] = given.map((word) => {
     const date = word === undefined ? undefined : parseDate(word);
-    if (word !== undefined && !date) throw badArgument(`${quote(word)} is not a date.`, "Write it as 2024-07-27, 2024-07 or 2024.");
+    if (word !== undefined && !date)
+      throw badArgument(`${quote(word)} is not a date.`, "Write it as 2024-07-27, 2024-07 or 2024.");
     return date;
   });
-  if (start && end && start.slice(0, end.length) > end) throw badArgument(`${start} is after ${end}.`, "Swap start and end.");
+  if (start && end && start.slice(0, end.length) > end)
+    throw badArgument(`${start} is after ${end}.`, "Swap start and end.");
   return [start, end];
 }
 
 function sizesByBand(items: readonly Item[], area: Bounds | undefined): Record<string, number> {
-  const sizes = items.flatMap((item) => imagesOf(item).map(([key, asset]) => ({ key, bytes: estimateBytes(item, asset, area) })));
+  const sizes = items.flatMap((item) =>
+    imagesOf(item).map(([key, asset]) => ({ key, bytes: estimateBytes(item, asset, area) })),
+  );
   const byKey = [...groupBy(sizes, ({ key }) => key)];
-  return Object.fromEntries(byKey.map(([key, all]) => [key, megabytes(all.reduce((sum, { bytes }) => sum + bytes, 0))]));
+  return Object.fromEntries(
+    byKey.map(([key, all]) => [key, megabytes(all.reduce((sum, { bytes }) => sum + bytes, 0))]),
+  );
 }
 
 export const searchCatalog = defineTool({
@@ -50,7 +64,9 @@ export const searchCatalog = defineTool({
     "Downloads no pixels. Returns `results`, a file for fetch_scenes; `scenes` in date order, with the percentages of the scene under `cloud` and of the area that it `covers`; and `megabytes`, a rough size of each band over all of them. earth-search has sentinel-2-c1-l2a and sentinel-2-l2a. planetary-computer has landsat-c2-l2, sentinel-2-l2a, sentinel-1-rtc, modis-13Q1-061, naip and cop-dem-glo-30.",
   params: {
     collection: text("The collection's id, such as sentinel-2-l2a."),
-    catalog: text("earth-search, planetary-computer, a configured name, or the address of a STAC API.", { default: "earth-search" }),
+    catalog: text("earth-search, planetary-computer, a configured name, or the address of a STAC API.", {
+      default: "earth-search",
+    }),
     ...AREA,
     start: optional(text("The first date, month or year.")),
     end: optional(text("The last date, month or year.")),
@@ -59,10 +75,17 @@ export const searchCatalog = defineTool({
     output_path: output("Where to write the results.", { suffix: "search", extension: ".json" }),
   },
   async run(args, context) {
-    const [[start, end], area, client] = [period(args.start, args.end), await areaOf(args, context), clientFor(context)];
+    const [[start, end], area, client] = [
+      period(args.start, args.end),
+      await areaOf(args, context),
+      clientFor(context),
+    ];
     const query = { collection: args.collection, area, start, end, maxCloud: args.max_cloud, limit: args.limit };
     const { items, more } = await search(client, findCatalog(client.catalogs, args.catalog), query);
-    if (more) context.findings.warn(`These are only the first ${plural(items.length, "scene")} found. Raise limit, or narrow the search.`);
+    if (more)
+      context.findings.warn(
+        `These are only the first ${plural(items.length, "scene")} found. Raise limit, or narrow the search.`,
+      );
     await writeFileAtomically(args.output_path, resultsText(items, area));
     const percent = (value: number | undefined): number | undefined => value && Math.round(10 * value) / 10;
     return {
@@ -83,7 +106,11 @@ function chosen(items: readonly Item[], ids: readonly string[] | undefined): Ite
   return unique(ids ?? known).map((id) => {
     const item = items.find((one) => one.id === id);
     if (item) return item;
-    throw new EarthAgentError("not_found", `The results hold no scene ${quote(id, 120)}.`, didYouMean(id, known) || "Give ids from the search.");
+    throw new EarthAgentError(
+      "not_found",
+      `The results hold no scene ${quote(id, 120)}.`,
+      didYouMean(id, known) || "Give ids from the search.",
+    );
   });
 }
 
@@ -94,7 +121,9 @@ export const fetchScenes = defineTool({
     "Returns a folder for each scene, ready for calibrate_scene. It holds a GeoTIFF for each band, on the provider's grid and with its stored values, and the scene's cloud mask where it has one. The area is by default that of the search. Repeating a call that failed fetches only what is still missing.",
   params: {
     results_path: file("The results of search_catalog, or any file of STAC items."),
-    bands: shaped("Common names such as red, nir, swir1 and thermal, or the catalogue's own.", () => z.array(z.string()).min(1)),
+    bands: shaped("Common names such as red, nir, swir1 and thermal, or the catalogue's own.", () =>
+      z.array(z.string()).min(1),
+    ),
     scenes: optional(shaped("The ids of the scenes; by default all.", () => z.array(z.string()).min(1))),
     ...AREA,
     max_megabytes: number("A larger download is refused before it starts.", { default: 1000, min: 0 }),
@@ -110,9 +139,13 @@ export const fetchScenes = defineTool({
       cutouts: await planScene(client, item, args.bands, area, warn),
     }));
     const scenes = planned.filter(({ cutouts }) => cutouts.length > 0);
-    if (scenes.length === 0) throw new EarthAgentError("no_data", "The area lies outside every scene.", "Search for that area first.");
-    for (const { item, cutouts } of planned) if (cutouts.length === 0) warn("lies outside the area, and was left out.", item.id);
-    const taken = scenes.find(({ folder }) => existsSync(folder) || scenes.filter((other) => other.folder === folder).length > 1);
+    if (scenes.length === 0)
+      throw new EarthAgentError("no_data", "The area lies outside every scene.", "Search for that area first.");
+    for (const { item, cutouts } of planned)
+      if (cutouts.length === 0) warn("lies outside the area, and was left out.", item.id);
+    const taken = scenes.find(
+      ({ folder }) => existsSync(folder) || scenes.filter((other) => other.folder === folder).length > 1,
+    );
     if (taken) throw badArgument(`${taken.folder} is taken.`, "Name a new folder, or fetch fewer scenes at once.");
     const cutouts = scenes.flatMap((scene) => scene.cutouts);
     const bytes = cutouts.reduce((total, { remote, window }) => total + remote.bytesToFetch(window), 0);
@@ -128,6 +161,9 @@ export const fetchScenes = defineTool({
     }
     context.findings.note(`Downloaded ${megabytes(bytes)} MB.`);
     const labels = scenes.map(({ item, folder }) => ({ file: folder, date: dateOfItem(item) }));
-    return annotated(labels.map((label) => label.file), { labels });
+    return annotated(
+      labels.map((label) => label.file),
+      { labels },
+    );
   },
 });

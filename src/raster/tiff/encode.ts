@@ -74,9 +74,9 @@ function gdalEntries({ bands, metadata, nodata }: RasterSpec): Entry[] {
     ...bands.flatMap((band, index) => [
       item("DESCRIPTION", band.description, ` sample="${index}" role="description"`),
       item("UNITTYPE", band.unit, ` sample="${index}" role="unittype"`),
-      ...Object.entries((band.scale ?? 1) === 1 && !band.offset ? {} : { offset: band.offset ?? 0, scale: band.scale ?? 1 }).map(
-        ([role, value]) => item(role.toUpperCase(), String(value), ` sample="${index}" role="${role}"`),
-      ),
+      ...Object.entries(
+        (band.scale ?? 1) === 1 && !band.offset ? {} : { offset: band.offset ?? 0, scale: band.scale ?? 1 },
+      ).map(([role, value]) => item(role.toUpperCase(), String(value), ` sample="${index}" role="${role}"`)),
       ...Object.entries(band.metadata ?? {}).map(([name, text]) => item(name, text, ` sample="${index}"`)),
     ]),
   ].join("");
@@ -169,7 +169,11 @@ const COG_LAYOUT =
 const TILE_FRAME_BYTES = 4;
 
 /** All that comes before a COG's tiles, and for each level where its tiles go. */
-export function encodeCogStart(spec: RasterSpec, side: number, levels: readonly CogLevel[]): { start: Buffer; offsets: number[][] } {
+export function encodeCogStart(
+  spec: RasterSpec,
+  side: number,
+  levels: readonly CogLevel[],
+): { start: Buffer; offsets: number[][] } {
   const bytes = levels.flatMap(({ byteCounts }) => byteCounts).reduce((total, count) => total + count + 32, 0);
   const big = spec.bigTiff ?? bytes + 2 ** 24 > 2 ** 32;
   const text = `GDAL_STRUCTURAL_METADATA_SIZE=${String(COG_LAYOUT.length).padStart(6, "0")} bytes\n${COG_LAYOUT}`;
@@ -180,7 +184,10 @@ export function encodeCogStart(spec: RasterSpec, side: number, levels: readonly 
       free += count + 2 * TILE_FRAME_BYTES;
       return free - count - 2 * TILE_FRAME_BYTES;
     };
-    const offsets = levels.toReversed().map(({ byteCounts }) => byteCounts.map(place)).reverse();
+    const offsets = levels
+      .toReversed()
+      .map(({ byteCounts }) => byteCounts.map(place))
+      .reverse();
     let start = Buffer.concat([encodeHeader(headerBytes + layout.length, big).subarray(0, headerBytes), layout]);
     for (const [depth, { width, height, byteCounts }] of levels.entries()) {
       const [level, own] = [{ ...spec, compressed: true, grid: { ...spec.grid, width, height } }, offsets[depth] ?? []];
