@@ -225,7 +225,7 @@ describeShared("real catalogues' items", () => {
   test("a footprint across the antimeridian covers areas on both sides of it", async () => {
     server.serve([sample("stac-earth-search/S2A_OPER_MSI_L2A_TL_2APS_20230603T031757_A041497_T01WCQ.json")]);
     const covers = async (box) => (await find({ collection: "sentinel-s2-l2a", bbox: box })).scenes[0].covers;
-    expect([await covers([179.9, 67, -179.9, 67.1]), await covers([0, 67, 1, 67.1])]).toEqual([100, 0]);
+    expect([await covers([179.95, 66.61, -179.95, 66.65]), await covers([0, 67, 1, 67.1])]).toEqual([100, 0]);
   });
 
   test("Planetary Computer's Landsat bands arrive as the product, with their mask", async () => {
