@@ -230,8 +230,8 @@ describe.skipIf(process.platform === "win32")("other formats", () => {
   const HDF4 = Buffer.from("0e031301000000000000", "hex");
 
   /** Stands in for GDAL: it logs how it was run, lists two parts, and converts to a known file. */
-  async function installGdal() {
-    const [log, result] = [join(scratch(), "log"), await makeRaster(join(scratch(), "result.tif"), [[1, 3]])];
+  async function installGdal(tags) {
+    const [log, result] = [join(scratch(), "log"), await makeRaster(join(scratch(), "result.tif"), [[1, 3]], tags)];
     const SUBDATASETS = {
       SUBDATASET_1_NAME: 'HDF4_EOS:EOS_GRID:"./a.hdf":Grid:Day',
       SUBDATASET_2_NAME: 'HDF4_EOS:EOS_GRID:"./a.hdf":Grid:Night',
@@ -267,6 +267,14 @@ describe.skipIf(process.platform === "win32")("other formats", () => {
       expect.stringMatching(/Night$/),
       ["a___b_.hdf"],
     ]);
+  });
+
+  test("MODIS's atmosphere products subtract their offset, and its land products add it", async () => {
+    const bench = workbench();
+    await installGdal({ bands: [{ scale: 0.01, offset: -15000 }], metadata: { add_offset: "-15000" } });
+    for (const name of ["MOD08_M3.hdf", "MOD11C3.hdf"]) writeFileSync(join(bench.data, name), HDF4);
+    expectClose((await meanOf(bench, "MOD08_M3.hdf:Day")).value, [150.02], 1e-12);
+    expectClose((await meanOf(bench, "MOD11C3.hdf:Day")).value, [-14999.98], 1e-12);
   });
 
   test("a confined call refuses HDF4 that keeps its pixels in another file", async () => {

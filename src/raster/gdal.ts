@@ -13,6 +13,7 @@ import { basename, delimiter, dirname, extname, isAbsolute, join, resolve } from
 import { cacheFolder } from "../core/cache.ts";
 import { EarthAgentError } from "../core/errors.ts";
 import { writeAtomically, writeFileAtomically } from "../core/files.ts";
+import type { Header } from "./header.ts";
 import { existing, type Guard } from "./sidecars.ts";
 import type { ByteSource } from "./source.ts";
 import { chooseVariable } from "./variables.ts";
@@ -101,7 +102,7 @@ export async function convertWithGdal(
     const fix = `Install GDAL, or convert the file elsewhere: ${byHand}. If it should be a GeoTIFF, download or export it again.`;
     throw refusal("Other formats are read through GDAL's gdal_translate, which is not on the path.", fix);
   }
-  const ownFiles = `Formats that refer to other files, such as VRT, are followed only from your own command line. Convert it first: ${byHand}`;
+  const ownFiles = `Formats that refer to other files, such as VRT, are followed only from your own command line; convert those first: ${byHand}`;
   if (drivers && namesOtherFiles(source)) throw refusal("It keeps its pixels in another file.", ownFiles);
   const bases = [path.slice(0, path.length - extname(path).length), path];
   const companions = COMPANIONS.flatMap((suffix) => bases.map((base) => existing(base, [suffix])).find(Boolean) ?? []);
@@ -138,7 +139,10 @@ export async function convertWithGdal(
           );
           if (error)
             fail(
-              refusal(`GDAL could not read it either (${said}).`, drivers ? ownFiles : "Download or export it again."),
+              refusal(
+                `GDAL could not read it either (${said}).`,
+                `Download or export it again. ${drivers ? ownFiles : ""}`,
+              ),
             );
           else done(stdout);
         });
@@ -179,6 +183,16 @@ export async function convertWithGdal(
     rmSync(`${temporary}.aux.xml`, { force: true });
   });
   return target;
+}
+
+/** MODIS's atmosphere products subtract `add_offset` before they scale, and GDAL may pass it on as a plain offset. */
+export function withTrueOffsets(path: string, header: Header): Header {
+  if (!/^M[OYC]D0[4-8]/i.test(basename(path))) return header;
+  const stated = Number(header.metadata?.add_offset);
+  const bands = header.bands.map((band) =>
+    band.offset === stated ? { ...band, offset: -stated * (band.scale ?? 1) } : band,
+  );
+  return { ...header, bands };
 }
 
 interface Info {

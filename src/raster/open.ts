@@ -2,7 +2,7 @@ import { EarthAgentError, messageOf } from "../core/errors.ts";
 import { splitVariable } from "../core/variables.ts";
 import { readClassicHeader, readHdf5Header } from "./arrays/header.ts";
 import { toBand } from "./declared.ts";
-import { convertWithGdal, SELF_CONTAINED } from "./gdal.ts";
+import { convertWithGdal, SELF_CONTAINED, withTrueOffsets } from "./gdal.ts";
 import type { Header } from "./header.ts";
 import { readJpeg2000Header } from "./jpeg2000/header.ts";
 import { readPhotoHeader, readPngHeader } from "./pictures.ts";
@@ -73,7 +73,7 @@ async function readHeader(
         throw again instanceof UnsupportedFile ? error : again;
       },
     );
-    return { ...header, format: `${format?.name ?? "Converted"} (by GDAL)` };
+    return { ...withTrueOffsets(path, header), format: `${format?.name ?? "Converted"} (by GDAL)` };
   }
 }
 
