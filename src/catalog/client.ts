@@ -50,7 +50,7 @@ export function remoteError(url: string, problem: string, fix: string): EarthAge
 async function bodyOf(response: Response, url: string, most: number): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let length = 0;
-  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+  for await (const chunk of (response.body ?? []) as unknown as AsyncIterable<Uint8Array>) {
     length += chunk.length;
     if (length > most)
       throw remoteError(
