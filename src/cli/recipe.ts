@@ -29,10 +29,9 @@ export async function saveCommand(
 }
 
 export function listCommand({ json }: { json?: boolean }): void {
-  const recipes = savedRecipes();
+  const recipes = savedRecipes({ builtIn: true });
   if (json) printJson(recipes);
-  else
-    print(recipes.map(describe).join("\n") || 'No recipe is saved. Save one with "earth-agent recipe save RUN NAME".');
+  else print(recipes.map(describe).join("\n"));
 }
 
 function slotValue(setting: string, { slots }: Recipe): [string, Json] {

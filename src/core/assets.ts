@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 
 // Bundled code runs from dist/; in tests this file runs from src/core/.
 const DIST = new URL(import.meta.url.endsWith(".ts") ? "../../dist/" : "./", import.meta.url);
@@ -19,6 +20,11 @@ export function instantiateWasm<Exports>(name: string): Exports {
 export function reserveMemory(memory: WebAssembly.Memory, bytes: number): void {
   const missing = bytes - memory.buffer.byteLength;
   if (missing > 0) memory.grow(Math.ceil(missing / 65536));
+}
+
+/** A file or folder of the package itself. */
+export function packageFile(name: string): string {
+  return fileURLToPath(new URL(`../${name}`, DIST));
 }
 
 export function packageVersion(): string {

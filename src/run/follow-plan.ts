@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { unique } from "../core/collections.ts";
 import { EarthAgentError } from "../core/errors.ts";
-import { asList, type Json } from "../core/json.ts";
+import { asList, isRecord, type Json } from "../core/json.ts";
 import { plural } from "../core/text.ts";
 import type { Caution, Outcome, Success } from "../toolbox/outcome.ts";
 import type { Referenced, Results } from "../toolbox/references.ts";
@@ -74,6 +74,18 @@ const FORMATS: Record<string, (found: Referenced, option: string, results: Resul
       .map(({ date }) => date);
     if (dates.length === 1) return dates[0] ?? "one undated image";
     return `${plural(dates.length, "date")}, ${dates[0]} to ${dates.at(-1)}`;
+  },
+  /** Rows of fields. The option lists the columns. */
+  table: ({ value }, option) => {
+    const rows = asList(value).filter((row) => isRecord(row));
+    const columns = option ? option.split(",") : Object.keys(rows[0] ?? spell(null, undefined));
+    const cell = (item: Json = null): string =>
+      item === null ? "-" : Number.isInteger(item) ? String(item) : spell(item, undefined);
+    const lines = [columns, ...rows.map((row) => columns.map((name) => cell(row[name])))];
+    const widths = columns.map((_, at) => lines.reduce((most, line) => Math.max(most, line[at]?.length ?? 0), 0));
+    return lines
+      .map((line) => `  ${line.map((text, at) => text.padEnd(widths[at] ?? 0)).join("  ")}`.trimEnd())
+      .join("\n");
   },
   versus: ({ value }, other, results) => {
     const gap = Number(value) - Number(results.lookUp(other)?.value);

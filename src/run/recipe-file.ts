@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
+import { packageFile } from "../core/assets.ts";
 import { unique } from "../core/collections.ts";
 import { defaultConfigPath } from "../core/config.ts";
 import { EarthAgentError } from "../core/errors.ts";
@@ -49,8 +50,10 @@ export function nameOfRecipe(recipe: string): string {
   throw new EarthAgentError("usage", `${quote(name)} cannot name a recipe.`, "Use up to 50 of A-Z, a-z, 0-9, _ and -.");
 }
 
-function savedNames(): string[] {
-  const files = isFolder(recipeFolder()) ? readdirSync(recipeFolder()) : [];
+const builtInNames = (): string[] => savedNames(packageFile("recipes"));
+
+function savedNames(folder = recipeFolder()): string[] {
+  const files = isFolder(folder) ? readdirSync(folder) : [];
   return files
     .filter((file) => file.endsWith(".json") && NAME.test(stem(file)))
     .map(stem)
@@ -58,9 +61,10 @@ function savedNames(): string[] {
 }
 
 export function loadRecipe(recipe: string): Recipe {
-  const path = pathOf(recipe);
+  const builtIn = !existsSync(pathOf(recipe)) && builtInNames().includes(recipe);
+  const path = builtIn ? packageFile(`recipes/${recipe}.json`) : pathOf(recipe);
   if (!existsSync(path)) {
-    const fix = `${didYouMean(recipe, savedNames())}See "earth-agent recipe list".`;
+    const fix = `${didYouMean(recipe, [...savedNames(), ...builtInNames()])}See "earth-agent recipe list".`;
     throw new EarthAgentError("not_found", `There is no recipe ${path}.`, fix);
   }
   const invalid = (problem: string, fix = "Mend it, or save it again from a run."): EarthAgentError =>
@@ -79,8 +83,9 @@ export function loadRecipe(recipe: string): Recipe {
   );
 }
 
-export function savedRecipes(): Recipe[] {
-  return savedNames().map((name) => ({ ...loadRecipe(name), name }));
+/** The user's recipes, and if asked then those of the package that none of them replaces. */
+export function savedRecipes({ builtIn = false } = {}): Recipe[] {
+  return unique([...savedNames(), ...(builtIn ? builtInNames() : [])]).map((name) => ({ ...loadRecipe(name), name }));
 }
 
 /** Returns the file's path. */

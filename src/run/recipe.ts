@@ -51,6 +51,8 @@ function slotValues({ name, slots }: Recipe, given: Readonly<Record<string, Json
   if (unknown) throw badArgument(`The recipe ${name} has no slot ${quote(unknown)}.`, takes);
   return mapValues(slots, (slot, key) => {
     const value = given[key] ?? slot.default;
+    // A default of null makes the slot optional.
+    if (value === null) return value;
     if (value !== undefined && SLOT_TYPES[slot.type]().safeParse(value).success) return value;
     throw badArgument(`The slot ${key} of the recipe ${name} is ${quote(value)}. ${slot.description}`, takes);
   });
@@ -60,7 +62,10 @@ export function fillRecipe(recipe: Recipe, given: Readonly<Record<string, Json |
   const values = slotValues(recipe, given);
   const inText = (text: string): string =>
     text.replace(SLOT, (whole, name: string) => (Object.hasOwn(values, name) ? String(values[name]) : whole));
-  const inArgument = (text: string): Json => values[/^\{\{(\w+)\}\}$/.exec(text)?.[1] ?? ""] ?? inText(text);
+  const inArgument = (text: string): Json => {
+    const value = values[/^\{\{(\w+)\}\}$/.exec(text)?.[1] ?? ""];
+    return value === undefined ? inText(text) : value;
+  };
   const steps = recipe.steps.map(({ id, tool, args }) => {
     const { "...": spread, ...named } = mapStrings(args, inArgument) as JsonObject;
     return { id: inText(id), tool: inText(tool), args: { ...named, ...(spread as JsonObject | undefined) } };
