@@ -92,6 +92,8 @@ export class Toolbox {
     const policy = POLICIES[options.profile ?? this.setting.profile];
     const findings = new Findings();
     const selections: Selection[] = [];
+    // A tool that is given a scene finds its files itself.
+    const opened: string[] = [];
     const foresee = (bytes: number): unknown => this.setting.engine.executorFor(bytes * PIXELS_PER_BYTE);
     let outcome: Outcome;
     let resolved: JsonObject | undefined;
@@ -109,7 +111,7 @@ export class Toolbox {
       }
       resolved = spelledOut(args, selections, this.workspace);
       const plan = await planScenes(args, selections, { tool, policy, findings, outputs: this.outputs });
-      const result = await this.run(tool, args, plan, policy, findings, options);
+      const result = await this.run(tool, args, plan, policy, findings, opened, options);
       outcome = JSON.parse(JSON.stringify({ ok: true, id, ...result, ...findings.report() })) as Success;
     } catch (error) {
       outcome = { ok: false, id, error: toFailure(error) };
@@ -117,7 +119,7 @@ export class Toolbox {
     }
     this.results.keep(outcome);
     const read = selections.flatMap(({ items }) => items.filter(({ error }) => !error).map(({ path }) => path));
-    return { outcome, resolved, inputs: unique(read) };
+    return { outcome, resolved, inputs: unique([...read, ...opened.sort()]) };
   }
 
   private toolNamed(name: string, given: unknown): Tool {
@@ -134,6 +136,7 @@ export class Toolbox {
     { scenes, broadcasts }: ScenePlan,
     policy: Policy,
     findings: Findings,
+    opened: string[],
     { signal, onProgress }: CallOptions,
   ): Promise<ReturnType<typeof assemble>> {
     const { engine, workspace } = this.setting;
@@ -162,11 +165,9 @@ export class Toolbox {
       const context = new ToolContext({ ...shared, scene });
       return { scene, returned: await tool.run(scene.args, context), trace: context.trace };
     });
-    if (policy.calibrated)
-      checkObservations(
-        results.flatMap(({ trace }) => [...trace.observations.values()]),
-        findings,
-      );
+    const observations = results.flatMap(({ trace }) => [...trace.observations.values()]);
+    for (const { dataset } of observations) opened.push(dataset.path);
+    if (policy.calibrated) checkObservations(observations, findings);
     const result = assemble(tool, args, results, broadcasts);
     checkResult(result, broadcasts, findings);
     return result;
