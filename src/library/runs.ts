@@ -6,7 +6,11 @@ import type { RunOptions as InternalRunOptions } from "../run/run.ts";
 import type { ToolboxOptions } from "./toolbox.ts";
 
 export type RunOptions = ToolboxOptions & Pick<InternalRunOptions, "signal" | "onEvent">;
-export type AskOptions = RunOptions & Pick<InternalAskOptions, "model" | "baseUrl" | "maxSteps">;
+export type AskOptions = RunOptions &
+  Pick<
+    InternalAskOptions,
+    "model" | "baseUrl" | "maxSteps" | "maxTokens" | "maxSeconds" | "allTools" | "contextTokens" | "vision" | "resume"
+  >;
 
 /** Answers a question about the data. It throws only for a wrong setting; once a run has begun, it has a result. */
 export async function ask(question: string, options?: AskOptions): Promise<RunResult> {
