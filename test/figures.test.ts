@@ -1,14 +1,13 @@
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import fc from "fast-check";
 import { XMLValidator } from "fast-xml-parser";
 import sharp from "sharp";
 import { describe, expect, test } from "vitest";
 import { histogramOfValues } from "../src/render/histogram.ts";
-import { HOSTILE, lettering } from "./support/figures.ts";
+import { HOSTILE, lettering, recorded, writeZones } from "./support/figures.ts";
+import { ROOT } from "./support/files.ts";
 import { workbench } from "./support/tools.ts";
-
-const recorded = (quantity, unit) => ({ bands: [{ unit, metadata: { EARTH_AGENT_QUANTITY: quantity } }] });
 
 function studio() {
   const bench = workbench();
@@ -29,6 +28,12 @@ async function coloursOf(svg, columns, rows = 1) {
     return pixel[3] === 0 ? "clear" : `#${pixel.toString("hex", 0, 3)}`;
   });
 }
+
+test("no two kernels share a name, since they are built into one folder", () => {
+  const kernels = readdirSync(join(ROOT, "src"), { recursive: true }).filter((path) => path.endsWith(".kernel.ts"));
+  const names = kernels.map((path) => basename(path));
+  expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([]);
+});
 
 describe("maps", () => {
   test("a difference diverges about zero, with its unit, and nodata is transparent", async () => {
@@ -96,27 +101,7 @@ describe("maps", () => {
 describe("zone tables", () => {
   async function zoned(names) {
     const bench = studio();
-    await bench.put("lst.tif", [290, 310, Number.NaN], {
-      ...recorded("surface_temperature", "K"),
-      place: { geotransform: [0, 1, 0, 1, 0, -1], crs: { epsg: 4326 } },
-    });
-    const features = names.map((name, x) => ({
-      type: "Feature",
-      properties: { name },
-      geometry: {
-        type: "Polygon",
-        coordinates: [
-          [
-            [x, 0],
-            [x + 1, 0],
-            [x + 1, 1],
-            [x, 1],
-            [x, 0],
-          ],
-        ],
-      },
-    }));
-    writeFileSync(join(bench.data, "z.geojson"), JSON.stringify({ type: "FeatureCollection", features }));
+    await writeZones(bench.data, names);
     await bench.call("zonal_statistics", { raster_path: "lst.tif", zones_path: "z.geojson", sort_by: "mean" });
     return bench;
   }
@@ -133,10 +118,16 @@ describe("zone tables", () => {
     expect(await svg("draw_chart", { table: "$r1", field: "count" })).not.toContain("(K)");
   });
 
-  test("namesakes and wrong fields are refused", async () => {
-    const { error } = await zoned(["a", "a", "b"]);
-    expect(await error("draw_map", map)).toMatch(/Two zones are named "a".*group_by/);
+  test("a table that does not fit the zones, and a wrong field, are refused", async () => {
+    const { error } = await zoned(["a", "b", "c"]);
+    expect(await error("draw_map", { ...map, table: ["$r1[0]", "$r1[0]"] })).toMatch(/several rows for one zone/);
+    expect(await error("draw_map", { ...map, table: [{ zone: "x", mean: 1 }] })).toMatch(/has no zone "x".*group_by/);
     expect(await error("draw_map", { ...map, field: "zone" })).toMatch(/no field of numbers.*count, mean/);
+  });
+
+  test("numbered zones draw a warning, since a field's numbers would match too", async () => {
+    const { call } = await zoned([null, null, null]);
+    expect((await call("draw_map", map)).warnings).toEqual([expect.stringContaining("matched by number")]);
   });
 
   test("markup in a zone, a title, a unit or a file's name stays text in a well-formed SVG", async () => {
@@ -185,6 +176,14 @@ describe("charts", () => {
     const heights = [...chart.matchAll(/<rect[^>]* height="([\d.]+)"/g)].map(([, height]) => Number(height));
     expect(heights.map((height) => Math.round(height / heights[1]))).toEqual([3, 1, 2]);
     expect(lettering(chart)).toContain("6 valid pixels in all.");
+  });
+
+  test("bars of zero have no length, days get no hours, and long labels get room", async () => {
+    const { svg } = studio();
+    expect((await svg("draw_chart", { values: [0, 0], kind: "bars" })).match(/<rect[^>]* width="0"/g)).toHaveLength(2);
+    const close = await svg("draw_chart", { values: [300.00011, 300.00019], labels: ["2020-01-01", "2020-01-02"] });
+    expect(close).not.toMatch(/\d [AP]M</);
+    expect(Number(/y-axis tick label.*?<text[^>]*translate\(([\d.]+)/.exec(close)[1])).toBeGreaterThan(70);
   });
 
   test("each value falls in the bin whose edges hold it", () => {

@@ -4,7 +4,9 @@ import { present } from "../core/errors.ts";
 import { Markup, readableInXml } from "../core/markup.ts";
 import { plural } from "../core/text.ts";
 import { decimalYear, type IsoDate } from "../sensors/dates.ts";
+import { summarizeValues } from "../stats/summary.ts";
 import { fitLine, type Sample } from "../stats/trend.ts";
+import { roundedRange } from "./colour-scale.ts";
 import {
   composeFigure,
   describeMeasure,
@@ -39,6 +41,8 @@ type Plot = typeof import("@observablehq/plot");
 /** Okabe and Ito's colours, which colour-blind readers can tell apart. */
 const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
 const HEIGHT = 340;
+const TICKS = 6;
+const DAY_MS = 86_400_000;
 const MOST_DOTS = 200;
 const MOST_BARS = 40;
 
@@ -64,8 +68,10 @@ function axisTitle(text: string, { title }: Heading): Panel {
 
 /** Room for the labels of an axis that spans these values. */
 function marginFor(values: readonly number[]): number {
-  const widest = values.reduce((most, value) => Math.max(most, formatNumber(value, 4).length), 4);
-  return 16 + widthOf("0".repeat(widest));
+  const { min, max } = summarizeValues(values);
+  const { range: ends, step } = min < max ? roundedRange([min, max], 2 * TICKS) : { range: [min, max], step: 0 };
+  const labels = ends.flatMap((end) => [end, end - step, end + step]).map(tickText);
+  return 14 + Math.max(...labels.map((label) => widthOf(label)));
 }
 
 function trendOf(
@@ -90,20 +96,21 @@ function trendOf(
 export async function drawLines(all: readonly Series[], heading: ChartHeading, withTrend = false): Promise<Figure> {
   const isDated = all.every(({ dates }) => dates);
   const trends = all.map((series) => (withTrend ? trendOf(series, heading) : undefined));
+  const times = summarizeValues(all.flatMap(({ dates = [] }) => dates.map(Date.parse)));
   const longest = Math.max(...all.map(({ values }) => values.length));
   const panel = await plotPanel((plot) => ({
     marginLeft: marginFor(all.flatMap(({ values }) => values.filter((value) => value !== null))),
     x: isDated
-      ? { type: "utc", label: null, ticks: 6, inset: 10 }
+      ? { type: "utc", label: null, ticks: times.max - times.min <= TICKS * DAY_MS ? "day" : TICKS, inset: 10 }
       : {
           label: "Position in the series",
           labelAnchor: "center",
           labelArrow: false,
           labelOffset: 38,
-          ticks: Math.min(6, longest - 1),
+          ticks: Math.min(TICKS, longest - 1),
           inset: 10,
         },
-    y: { grid: true, label: null, nice: true, ticks: 6, tickFormat: tickText },
+    y: { grid: true, label: null, nice: true, ticks: TICKS, tickFormat: tickText },
     marks: all.flatMap(({ values, dates }, index): Markish[] => {
       const xOf = (at: number): number => (dates ? Date.parse(present(dates[at])) : at);
       const points = values.map((value, at) => [xOf(at), value ?? Number.NaN] as const).sort((a, b) => a[0] - b[0]);
@@ -165,7 +172,15 @@ export async function drawBars(
     marginBottom: 28,
     marginLeft: 14 + Math.max(...bars.map(({ name }) => widthOf(name))),
     marginRight: 14 + Math.max(...bars.map(({ text }) => widthOf(text))),
-    x: { grid: true, label: null, ticks: 3, nice: true, tickFormat: tickText },
+    // On an axis of no length, every bar would fill the chart.
+    x: {
+      domain: bars.some(({ value }) => value) ? undefined : [0, 1],
+      grid: true,
+      label: null,
+      ticks: 3,
+      nice: true,
+      tickFormat: tickText,
+    },
     y: {
       type: "band",
       domain: rows,
@@ -196,7 +211,7 @@ export async function drawHistogram(
 ): Promise<Figure> {
   const bins = counts.map((count, bin) => ({ from: edges[bin], to: edges[bin + 1], count }));
   const panel = await plotPanel((plot) => ({
-    marginLeft: marginFor(counts.map((count) => 2 * count)),
+    marginLeft: marginFor([0, ...counts]),
     x: {
       label: describeMeasure(heading),
       labelAnchor: "center",
@@ -205,7 +220,7 @@ export async function drawHistogram(
       ticks: 5,
       tickFormat: tickText,
     },
-    y: { grid: true, label: null, nice: true, ticks: Math.min(6, Math.max(...counts)), tickFormat: tickText },
+    y: { grid: true, label: null, nice: true, ticks: Math.min(TICKS, Math.max(...counts)), tickFormat: tickText },
     marks: [
       plot.rectY(bins, { x1: "from", x2: "to", y: "count", fill: colourOf(0), insetLeft: 0.5, insetRight: 0.5 }),
       plot.ruleY([0]),

@@ -1,6 +1,6 @@
 import { schemeSet3, schemeTableau10 } from "d3-scale-chromatic";
 import { range as indexes } from "../core/collections.ts";
-import { present } from "../core/errors.ts";
+import { badArgument, present } from "../core/errors.ts";
 import { markup } from "../core/markup.ts";
 import { isQuantity, QUANTITIES } from "../sensors/quantities.ts";
 import { colormap, colormapEntry } from "./colormaps.ts";
@@ -129,6 +129,11 @@ export function chooseScale(
   if (hasClasses || (isFree && !quantity && !measure.unit)) {
     const classes = distinctValues(values, hasClasses ? CLASS_COLOURS.length : FEW_CLASSES);
     if (classes && (hasClasses || classes.every(Number.isInteger))) return classScale(classes);
+    if (scale === "classes")
+      throw badArgument(
+        `There are more than ${CLASS_COLOURS.length} distinct values, too many for classes.`,
+        "Leave scale out.",
+      );
   }
   const extremes = present(stretchOf(values, 0));
   const [low, high] = present(stretchOf(values, clipped));

@@ -5,7 +5,7 @@ import { kernelNamed } from "../engine/kernel.ts";
 import type { Raster } from "../raster/types.ts";
 import { summarizeValues } from "../stats/summary.ts";
 import { roundedRange } from "./colour-scale.ts";
-import { countInBins } from "./histogram.kernel.ts";
+import { countInBins } from "./count-in-bins.kernel.ts";
 import { scaledInput } from "./preview.ts";
 
 export interface Histogram {
@@ -13,7 +13,7 @@ export interface Histogram {
   readonly counts: readonly number[];
 }
 
-const kernel = kernelNamed<typeof import("./histogram.kernel.ts").default>("histogram");
+const kernel = kernelNamed<typeof import("./count-in-bins.kernel.ts").default>("count-in-bins");
 const RASTER_BINS = 24;
 
 /** Round edges. Bins narrower than 1 would leave gaps between whole numbers. */

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { unique } from "../core/collections.ts";
 import { badArgument, EarthAgentError } from "../core/errors.ts";
 import { boundsOf, type Grid, type Size } from "../core/grid.ts";
-import { type Json, quote } from "../core/json.ts";
+import type { Json } from "../core/json.ts";
 import { type Markup, markup } from "../core/markup.ts";
 import { listSome, plural } from "../core/text.ts";
 import { verticesOf } from "../vector/geometry.ts";
@@ -22,7 +22,7 @@ export interface ZoneMapOptions extends ScaleOptions {
 /** The side of the grid that the zones' extent is taken as. */
 const CELLS = 1000;
 
-/** Each zone's value. Rows go by name, since a table may be sorted or cut; namesakes cannot be told apart. */
+/** Each zone's value. Rows go by name, since a table may be sorted or cut. */
 function joined(zones: readonly Zone[], { keys, values }: Column, path: string): (number | null)[] {
   const spelled = (names: readonly Json[]): string[] => names.map((name) => JSON.stringify(name));
   const [rows, names] = [spelled(keys), spelled(zones.map(({ name }) => name))];
@@ -33,16 +33,9 @@ function joined(zones: readonly Zone[], { keys, values }: Column, path: string):
       `${basename(path)} has no zone ${listSome(strangers)}.`,
       "Give the zones_path and group_by that the table was made with.",
     );
-  for (const list of [names, rows]) {
-    const seen = new Set<string>();
-    const twice = list.findIndex((name) => seen.has(name) || !seen.add(name));
-    if (twice >= 0)
-      throw badArgument(
-        `Two zones are named ${quote(JSON.parse(list[twice] ?? "null"))}.`,
-        "Make the table with group_by, and give that here too.",
-      );
-  }
   const byName = new Map(rows.map((row, index) => [row, values[index]]));
+  if (byName.size < rows.length)
+    throw badArgument("The table has several rows for one zone.", "Give one row for each.");
   return names.map((name) => byName.get(name) ?? null);
 }
 

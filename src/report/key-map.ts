@@ -75,7 +75,7 @@ async function rasterFigures(
     const map = await drawRasterMap(raster, computation);
     const isCounted =
       withHistogram && map.kind === "ramp" && raster.bands.length === 1 && pixels <= MOST_PIXELS_COUNTED;
-    const histogram = isCounted ? await histogramOfRaster(raster, 0, computation) : undefined;
+    const histogram = isCounted ? await histogramOfRaster(raster, 0, computation).catch(() => undefined) : undefined;
     const heading = { ...meaningOf(raster, 0), title: "Distribution of the values", subtitle: map.subtitle };
     const figures = histogram ? [map, await drawHistogram(histogram, "pixel", heading)] : [map];
     return figures.map((figure) => ({ figure, steps: [step.id] }));
@@ -92,7 +92,7 @@ export async function keyMap(
   options: DrawingOptions,
 ): Promise<Drawn[]> {
   for (const step of steps) {
-    // Zones that cannot be drawn, such as two of one name, leave the raster under them.
+    // Zones that cannot be drawn leave the raster under them.
     const zones = await zoneMapOf(step, files).catch(() => undefined);
     if (zones) return [zones];
     const chosen = rasterOf(step, files);

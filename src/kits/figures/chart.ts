@@ -14,7 +14,7 @@ import { type Arguments, boolean, choice, optional, raster, series, shaped, text
 import { defineTool } from "../../toolbox/tool.ts";
 import { requireValues, valuesOf } from "../common/series.ts";
 import { bandParam } from "../zones/open.ts";
-import { figureParams, requireOne, tableParams, writeFigure } from "./shared.ts";
+import { bandIndex, figureParams, requireOne, tableParams, writeFigure } from "./shared.ts";
 
 const words = (): z.ZodType<(string | number)[]> => z.array(z.union([z.string(), z.number()])).max(LIMITS.listLength);
 
@@ -124,10 +124,11 @@ export const drawChart = defineTool({
           "A raster gives only a histogram.",
           "For a series, call calc_batch_image_mean and give its result as values.",
         );
-      const histogram = await histogramOfRaster(image_path, args.band - 1, context.engine);
+      const band = bandIndex(image_path, args.band);
+      const histogram = await histogramOfRaster(image_path, band, context.engine);
       if (!histogram)
         throw new EarthAgentError("no_data", `${image_path.path} has no valid pixel.`, "Choose another image.");
-      const { quantity, unit = args.unit } = meaningOf(image_path, args.band - 1);
+      const { quantity, unit = args.unit } = meaningOf(image_path, band);
       const heading = {
         quantity,
         unit,

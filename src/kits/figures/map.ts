@@ -5,7 +5,7 @@ import { columnOf } from "../../render/table-column.ts";
 import { choice, optional, raster, shaped, text } from "../../toolbox/params.ts";
 import { defineTool } from "../../toolbox/tool.ts";
 import { groupByParam, openVector, vectorParams, zonesParam } from "../zones/open.ts";
-import { figureParams, requireOne, tableParams, writeFigure } from "./shared.ts";
+import { bandIndex, figureParams, requireOne, tableParams, writeFigure } from "./shared.ts";
 
 export const drawMap = defineTool({
   name: "draw_map",
@@ -35,11 +35,17 @@ export const drawMap = defineTool({
       if (image_path) {
         if (zones_path) context.findings.warn("zones_path was not used: zones are drawn only with a table.");
         const { drawRasterMap } = await import("../../render/map.ts");
-        return drawRasterMap(image_path, context.engine, { ...options, bands: args.bands?.map((band) => band - 1) });
+        return drawRasterMap(image_path, context.engine, {
+          ...options,
+          bands: args.bands?.map((band) => bandIndex(image_path, band)),
+        });
       }
       if (!zones_path) throw badArgument("A table has no shapes.", "Give the zones_path that it was made with.");
       const { drawZoneMap } = await import("../../render/zone-map.ts");
       const column = columnOf(present(table), args.field, context.originOf("table"));
+      // The numbers of a field can pass for the numbers of the features.
+      if (!args.group_by && column.keys.some((key) => typeof key === "number"))
+        context.findings.warn("Zones were matched by number. If the table was made with group_by, give that here too.");
       return drawZoneMap(await openVector(zones_path, args, null, context), column, {
         ...options,
         groupBy: args.group_by,

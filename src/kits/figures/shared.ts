@@ -1,8 +1,9 @@
 import * as z from "zod";
-import { badArgument } from "../../core/errors.ts";
+import { badArgument, EarthAgentError } from "../../core/errors.ts";
 import { writeFileAtomically } from "../../core/files.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { LIMITS } from "../../core/limits.ts";
+import type { Raster } from "../../raster/types.ts";
 import { type Figure, figureAsPng } from "../../render/figure.ts";
 import type { ToolContext } from "../../toolbox/context.ts";
 import { optional, output, type Param, shaped, text } from "../../toolbox/params.ts";
@@ -29,6 +30,12 @@ export function requireOne(args: Readonly<Record<string, unknown>>): void {
   if (given.length === 1) return;
   const problem = given.length === 0 ? "There is nothing to draw." : `Both ${given.join(" and ")} were given.`;
   throw badArgument(problem, `Give one of ${Object.keys(args).join(", ")}.`);
+}
+
+/** The index of a band that is counted from 1. */
+export function bandIndex({ path, bands }: Raster, band: number): number {
+  if (band <= bands.length) return band - 1;
+  throw new EarthAgentError("missing_band", `${path} has no band ${band}.`, `Give one from 1 to ${bands.length}.`);
 }
 
 /** Checks the name before any work is done, then writes what `draw` gives and returns its path. */

@@ -15,6 +15,6 @@ export function countInBins(values: Iterable<number>, edges: readonly number[]):
   return counts;
 }
 
-export default async function histogram(block: Block, edges: readonly number[]): Promise<Float64Array> {
+export default async function countWindow(block: Block, edges: readonly number[]): Promise<Float64Array> {
   return countInBins((await block.read(0))[0] ?? [], edges);
 }
