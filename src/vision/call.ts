@@ -1,9 +1,7 @@
 import { throwIfCancelled } from "../core/errors.ts";
-import type { Computation } from "../engine/computation.ts";
 
 /** What inference needs of the call that it serves. */
 export interface Call {
-  readonly engine: Computation;
   readonly signal?: AbortSignal;
   readonly findings: {
     warn(text: string, about?: { readonly file?: string }): void;

@@ -72,7 +72,7 @@ async function owl(call: Call, network: Network, label: string): Promise<Detecto
 function regionsOf({ width, height }: Size, side: number): Window[] {
   const starts = (length: number): number[] => {
     const steps = Math.max(0, Math.ceil((length - side) / (side * (1 - TILE_OVERLAP)) - 1e-9));
-    return range(steps + 1).map((step) => (step * (length - side)) / (steps || 1));
+    return range(steps + 1).map((step) => Math.ceil((step * (length - side)) / (steps || 1)));
   };
   return starts(height).flatMap((y) => starts(width).map((x) => ({ x, y, ...square(side) })));
 }

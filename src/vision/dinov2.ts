@@ -65,7 +65,7 @@ export function dinov2Graph(path: string, depth: number): Uint8Array {
   const [, count = 1, width = 0] = positions.shape;
   const side = Math.round(Math.sqrt(count - 1));
   const projection = ["weight", "bias"].map((part) => weight(`embeddings.patch_embeddings.projection.${part}`));
-  const patches = graph.node("Conv", [graph.input("pixels"), ...projection], { strides: [PATCH, PATCH] });
+  const patches = graph.node("Conv", [graph.input("pixels", 4), ...projection], { strides: [PATCH, PATCH] });
   const square = constant({ data: positions.data.subarray(width), shape: [1, side, side, width] });
   const planes = graph.node("Transpose", [square], { perm: [0, 3, 1, 2] });
   const fitted = graph.node("Resize", [planes, "", "", graph.node("Shape", [patches])], { mode: "cubic" });

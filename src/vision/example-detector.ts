@@ -22,7 +22,9 @@ const OBJECT_PATCHES = 4;
 const SIZES = [0.8, 1, 1.25];
 const SIZE_PENALTY = 0.6;
 const SAME_OBJECT = 0.35;
-const MIN_SCORE = 0.45;
+const MIN_SCORE = 0.6;
+const LEAST_CLEAR_SCORE = 0.3;
+const CLEAR_SHARE = 0.05;
 
 const LONGEST_PATCHES = 10;
 const CORE_PATCHES = 18;
@@ -80,6 +82,21 @@ function lengthwise(box: Box): Box {
   return width >= height ? box : { ...box, width: height, height: width, angle: angle + Math.PI / 2 };
 }
 
+/**
+ * What a clear match scores in this picture, which depends on how alike the objects are: the score near the top of those
+ * accepted. The very best are passed over, since they are the examples finding themselves.
+ */
+function clearScore(ranked: readonly Detection[], examples: number): number {
+  for (let rank = examples; ; ) {
+    const near = range(3).map((offset) => ranked[rank + offset]?.score ?? 0);
+    const clear = Math.max(LEAST_CLEAR_SCORE, near.reduce((sum, score) => sum + score) / near.length);
+    const accepted = ranked.filter(({ score }) => score >= MIN_SCORE * clear).length;
+    const next = examples + Math.floor(CLEAR_SHARE * accepted);
+    if (next <= rank) return clear;
+    rank = next;
+  }
+}
+
 /** Finds what looks like the examples, and is of about their size. */
 export async function detectByExample(
   call: Call,
@@ -124,9 +141,17 @@ export async function detectByExample(
     // Neighbours overlap by a patch, since they may place one peak on either side of their seam.
     for (const peak of map ? peaks(templates.reduce(map), templates.all, margin - 1 - STEP) : []) {
       const [cx, cy] = [tile.region.x + peak.cx * step, tile.region.y + peak.cy * step];
-      if (peak.score < minScore || !isWithin(wholeWindow(picture.grid), [cx, cy])) continue;
+      if (
+        peak.score < Math.min(minScore, MIN_SCORE) * LEAST_CLEAR_SCORE ||
+        !isWithin(wholeWindow(picture.grid), [cx, cy])
+      )
+        continue;
       found.push({ ...peak, cx, cy, width: peak.width * step, height: peak.height * step, label });
     }
   }
-  return suppress(found, SAME_OBJECT);
+  const ranked = suppress(found, SAME_OBJECT);
+  const clear = clearScore(ranked, examples.picture.raster.path === picture.raster.path ? boxes.length : 0);
+  return ranked.flatMap((box) =>
+    box.score >= minScore * clear ? { ...box, score: Math.min(1, box.score / clear) } : [],
+  );
 }

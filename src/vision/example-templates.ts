@@ -39,7 +39,8 @@ export interface Templates {
 const GRID = 4;
 const EXTENT = 1.1;
 const DIMENSIONS = 64;
-const SHARED_PART = 0.6;
+const SHARED_PART = 0.75;
+const WHITENING = 0.25;
 const RIDGE = 10;
 const TURNED_WEIGHT = 0.9;
 
@@ -113,7 +114,9 @@ export async function learnTemplates(
   const places = ground.flatMap((map, tile) => map.valid.flatMap((valid, patch) => (valid ? { tile, patch } : [])));
   const sample = spread(places, AXIS_SAMPLES).map(({ tile, patch }) => present(ground[tile]?.patches[patch]));
   const mean = meanVector(sample);
-  const axes = principalAxes(centred(sample, mean), DIMENSIONS, random);
+  const axes = principalAxes(centred(sample, mean), DIMENSIONS, random).map(({ axis, variance }) =>
+    scaled(axis, (variance + 1e-6) ** -WHITENING),
+  );
   const reduce = (map: FeatureMap): FeatureMap => ({
     ...map,
     patches: centred(map.patches, mean).map((patch) => unit(times(axes, patch))),

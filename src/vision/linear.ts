@@ -109,7 +109,11 @@ export function fitRidge(
 const SUBSPACE_ITERATIONS = 12;
 
 /** An orthonormal basis of the `count` directions in which centred rows vary most. */
-export function principalAxes(rows: readonly Vector[], count: number, random: () => number): Vector[] {
+export function principalAxes(
+  rows: readonly Vector[],
+  count: number,
+  random: () => number,
+): { axis: Vector; variance: number }[] {
   const covariance = scatter(rows);
   let axes: Vector[] = Array.from({ length: count }, () => Float32Array.from(covariance, () => random() - 0.5));
   for (let pass = 0; pass < SUBSPACE_ITERATIONS; pass++) {
@@ -121,7 +125,7 @@ export function principalAxes(rows: readonly Vector[], count: number, random: ()
     }
     axes = next;
   }
-  return axes;
+  return axes.map((axis) => ({ axis, variance: Math.max(0, dot(axis, times(covariance, axis))) / rows.length }));
 }
 
 /** Numbers from 0 to 1 that are the same on every run (Park and Miller's generator). */

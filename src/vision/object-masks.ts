@@ -5,7 +5,7 @@ import { type Box, BoxIndex, boundsOf, boxAround, cornersOf } from "./boxes.ts";
 import { type Call, paced } from "./call.ts";
 import { PATCH } from "./dinov2.ts";
 import { centred, DEPTH, type Encoder, openEncoder, withIntercept } from "./encoder.ts";
-import { fitRidge, otsu, times, type Vector } from "./linear.ts";
+import { fitRidge, otsu, times, unit, type Vector } from "./linear.ts";
 import { BINARY, type Mask, readAt } from "./masks.ts";
 import type { Model } from "./models.ts";
 import { type Picture, square, squareAround } from "./picture.ts";
@@ -20,6 +20,8 @@ const LEAST_EVIDENCE = -0.1;
 
 const CELLS: Size = square(SIDE / PATCH);
 const POINT_WINDOWS = [64, 128, 256, 512];
+/** Otsu's threshold alone would split a window that lies wholly on the object. */
+const ALWAYS_ALIKE = 0.55;
 const MASK_TILE = 256;
 
 /** A box, and how much each patch of the square around it looks like what the box holds. */
@@ -67,9 +69,9 @@ async function boxAt(encode: Encoder, picture: Picture, [x, y]: Point): Promise<
   for (const side of POINT_WINDOWS) {
     const step = side / width;
     const region = squareAround(x - step / 2, y - step / 2, side);
-    const patches = centred((await encode(await picture.view(region, square(SIDE)))).patches);
-    const likeness = times(patches, present(patches[seed])).map((cosine) => Math.max(0, cosine));
-    const least = otsu([likeness]);
+    const patches = (await encode(await picture.view(region, square(SIDE)))).patches.map(unit);
+    const likeness = times(patches, present(patches[seed]));
+    const least = Math.min(ALWAYS_ALIKE, otsu([likeness]));
     const cells = new Set([seed]);
     let spills = false;
     for (const cell of cells) {

@@ -1,3 +1,4 @@
+import { range } from "../core/collections.ts";
 import { bytesOf } from "../raster/types.ts";
 
 export type TensorData = Float32Array | BigInt64Array;
@@ -32,16 +33,18 @@ function attribute(name: string, value: Attribute): Uint8Array[] {
   return message([1, name], [20, 7], ...value.map((item): Field => [8, item]));
 }
 
-function valueInfo(name: string, type: keyof typeof ELEMENT_TYPES): Uint8Array[] {
-  return message([1, name], [2, message([1, message([1, ELEMENT_TYPES[type]])])]);
+/** The sides of a value of known `rank` are left open. */
+function valueInfo(name: string, type: keyof typeof ELEMENT_TYPES, rank?: number): Uint8Array[] {
+  const shape: Field[] = rank === undefined ? [] : [[2, message(...range(rank).map((): Field => [1, []]))]];
+  return message([1, name], [2, message([1, message([1, ELEMENT_TYPES[type]], ...shape)])]);
 }
 
 /** Builds an ONNX model, node by node. Each method returns the name of the value that it adds. */
 export class Graph {
   private readonly fields: Field[] = [[2, "graph"]];
 
-  input(name: string, type: keyof typeof ELEMENT_TYPES = "float32"): string {
-    this.fields.push([11, valueInfo(name, type)]);
+  input(name: string, rank: number, type: keyof typeof ELEMENT_TYPES = "float32"): string {
+    this.fields.push([11, valueInfo(name, type, rank)]);
     return name;
   }
 

@@ -2,10 +2,10 @@ import { range } from "../core/collections.ts";
 import { badArgument, EarthAgentError, present } from "../core/errors.ts";
 import type { Grid, Size, Window } from "../core/grid.ts";
 import { type Input, storedInput } from "../engine/input.ts";
-import { readBand, readWindow } from "../raster/read.ts";
-import { bytesOf, type Raster, SAMPLE_ARRAYS } from "../raster/types.ts";
+import type { Raster } from "../raster/types.ts";
 import { meaningOf } from "../sensors/meaning.ts";
 import type { Call } from "./call.ts";
+import { colourBands, findStretches, readColours, refusePalette, type Stretch } from "./colours.ts";
 
 /** Part of a picture, as a network sees it. */
 export interface View extends Size {
@@ -13,11 +13,9 @@ export interface View extends Size {
   readonly planes: Float32Array;
 }
 
-type Stretch = readonly [low: number, high: number];
 type Tap = readonly [source: number, weight: number];
 
 const STRIP_PIXELS = 1 << 21;
-const STRETCH_PERCENTILES = [2, 98];
 const GREY = 0.5;
 
 function reflected(index: number, length: number): number {
@@ -44,26 +42,6 @@ function spanOf(taps: readonly Tap[]): [first: number, length: number] {
   return [first, taps.reduce((most, [source]) => Math.max(most, source), 0) + 1 - first];
 }
 
-function colourBands(call: Call, { bands, alphaBand, path }: Raster): number[] {
-  const named = ["red", "green", "blue"].map((colour) =>
-    bands.findIndex(({ description }) => description?.trim().toLowerCase() === colour),
-  );
-  if (!named.includes(-1)) return named;
-  const count = bands.length - (alphaBand === undefined ? 0 : 1);
-  if (count !== 1 && count !== 3) {
-    const taken = count < 3 ? "band 1 as grey" : "bands 1, 2 and 3 as red, green and blue";
-    call.findings.warn(`took ${taken}, of ${count}. Choose others with "bands".`, { file: path });
-  }
-  return count < 3 ? [0] : [0, 1, 2];
-}
-
-async function refusePalette({ path, format, bands }: Raster): Promise<void> {
-  if (format !== "PNG" || bands.length > 1) return;
-  const { default: sharp } = await import("sharp");
-  if (!(await sharp(path, { limitInputPixels: false }).metadata()).isPalette) return;
-  throw new EarthAgentError("unsupported_format", `${path} holds palette indexes, not colours.`, "Save it as RGB.");
-}
-
 /** A raster of any size and type as red, green and blue. Only the part being looked at is in memory. */
 export class Picture {
   private constructor(
@@ -83,15 +61,7 @@ export class Picture {
     });
     const { type, bits } = raster.layout;
     if (type === "uint8") return new Picture(raster, inputs, Array(inputs.length).fill([0, 2 ** bits - 1]));
-    const stretches: Stretch[] = [];
-    for (const x of inputs) {
-      const percents = [...STRETCH_PERCENTILES, 0, 100];
-      const [low = 0, high = 0, least = 0, most = 0] = await call.engine.percentiles(
-        [{ inputs: { x }, formula: "x" }],
-        percents,
-      );
-      stretches.push(low < high ? [low, high] : [least, most > least ? most : least + 1]);
-    }
+    const stretches = await findStretches(call, raster, inputs);
     call.findings.note("stretched between the 2nd and 98th percentiles for the model.", raster.path);
     return new Picture(raster, inputs, stretches);
   }
@@ -102,32 +72,18 @@ export class Picture {
 
   /** The four planes of a window of whole pixels. */
   async read(window: Window): Promise<Float32Array> {
-    const { layout } = this.raster;
-    const area = window.width * window.height;
-    const stored = this.inputs.map(({ reading }) => ({ reading, values: new SAMPLE_ARRAYS[layout.type](area) }));
-    const wanted = stored.map(({ reading, values }) => ({ band: reading.band, bytes: bytesOf(values) }));
-    await readWindow(layout, window, wanted);
+    const { channels, valid } = await readColours(this.raster, this.inputs, window);
+    const area = valid.length;
     const planes = new Float32Array(4 * area);
-    const valid = planes.subarray(3 * area);
-    for (const [channel, { reading, values }] of stored.entries()) {
+    for (const [channel, values] of channels.entries()) {
       const [low, high] = present(this.stretches[channel]);
-      const [fill, otherFill] = reading.fills;
-      for (let i = 0; i < area; i++) {
-        const value = values[i] as number;
-        if (!Number.isFinite(value)) continue;
-        planes[channel * area + i] = Math.min(1, Math.max(0, (value - low) / (high - low)));
-        // In a photograph one band may well equal the nodata value, so any valid band makes the pixel valid.
-        if (value !== fill && value !== otherFill) valid[i] = 1;
-      }
+      for (let i = 0; i < area; i++)
+        planes[channel * area + i] = valid[i]
+          ? Math.min(1, Math.max(0, ((values[i] as number) - low) / (high - low))) || 0
+          : GREY;
     }
-    for (const mask of present(stored[0]).reading.masks) {
-      const flags = await readBand(mask.layout, mask.band, window);
-      for (let i = 0; i < area; i++) if (flags[i] === 0) valid[i] = 0;
-    }
-    if (stored.length === 1) planes.copyWithin(area, 0, area).copyWithin(2 * area, 0, area);
-    for (let i = 0; i < area; i++) {
-      if (valid[i] === 0) for (let channel = 0; channel < 3; channel++) planes[channel * area + i] = GREY;
-    }
+    if (channels.length === 1) planes.copyWithin(area, 0, area).copyWithin(2 * area, 0, area);
+    planes.set(valid, 3 * area);
     return planes;
   }
 

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { present } from "../../core/errors.ts";
 import type { ToolContext } from "../../toolbox/context.ts";
 import { output, raster, shaped, text } from "../../toolbox/params.ts";
 import { defineTool, type ToolDeclaration } from "../../toolbox/tool.ts";
@@ -31,8 +32,9 @@ function sceneTool(
     summary: `The scene class of an aerial image, among ${labels.length}.`,
     details: `The classes: ${labels.join(", ")}.`,
     params: { input_image_path },
-    async run({ input_image_path: image_paths }, context) {
-      const result = credit(context, name, await (await scenes()).classify(context, [name], { image_paths, labels }));
+    async run({ input_image_path: image }, context) {
+      const [found] = await (await scenes()).classify(context, [name], { image_paths: [image], labels });
+      const result = credit(context, name, present(found));
       const top5_predictions = result.top5_predictions.map(([label, share], index) => entry(label, share, index + 1));
       return { predicted_class: result.predicted_class, confidence: result.confidence, top5_predictions };
     },

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { eachRaster, file, folder, number, optional, output, raster, shaped, text } from "../../toolbox/params.ts";
+import { allRasters, file, folder, number, optional, output, raster, shaped, text } from "../../toolbox/params.ts";
 import { defineTool, type Kit } from "../../toolbox/tool.ts";
 import { masks, objects, scenes } from "./load.ts";
 import { BOXES, common, image_path, overlay_path, prompts, search, zoom } from "./params.ts";
@@ -17,12 +17,12 @@ const classify_scene = defineTool({
     "It gives {predicted_class, confidence, top5_predictions, model} for each. It always picks one of the classes, so include those that you are not looking for. Prefer examples where there are some.",
   source: DINOV2,
   params: {
-    image_paths: eachRaster("The images: GeoTIFF, PNG or JPEG.", { aliases: ["image_path"] }),
+    image_paths: allRasters("The images: GeoTIFF, PNG or JPEG.", { aliases: ["image_path"] }),
     labels: optional(shaped("The classes to choose among.", () => z.array(z.string().min(1)).min(2).max(200))),
     examples_path: optional(folder("A folder with one sub-folder of example images for each class.")),
     ...common,
   },
-  run: async (args, context) => (await scenes()).classify(context, ["classify_scene"], args),
+  run: async (args, context) => (await scenes()).classifyScenes(context, args),
 });
 
 const detect_objects = defineTool({

@@ -1,12 +1,14 @@
 import { join } from "node:path";
-import { unique } from "../../core/collections.ts";
+import { groupBy, unique } from "../../core/collections.ts";
 import { badArgument, present } from "../../core/errors.ts";
 import { isFolder } from "../../core/files.ts";
 import { listSome } from "../../core/text.ts";
 import { hasRasterExtension, openRaster } from "../../raster/open.ts";
-import type { Raster } from "../../raster/types.ts";
 import type { ToolContext } from "../../toolbox/context.ts";
+import type { Dataset } from "../../toolbox/params.ts";
+import { type Annotated, annotated } from "../../toolbox/tool.ts";
 import { Workspace } from "../../toolbox/workspace.ts";
+import { paced } from "../../vision/call.ts";
 import { type Model, Models, modelName, sameLabel } from "../../vision/models.ts";
 import { Picture } from "../../vision/picture.ts";
 import {
@@ -19,7 +21,7 @@ import {
 import { type Common, suggesting, type Tools } from "./setting.ts";
 
 interface Request extends Common {
-  readonly image_paths: Raster;
+  readonly image_paths: readonly Dataset[];
   readonly labels?: readonly string[] | undefined;
   readonly examples_path?: string | undefined;
 }
@@ -30,9 +32,6 @@ export interface SceneClass {
   readonly top5_predictions: Ranking;
   readonly model: string;
 }
-
-/** The images of one call share its findings, and so one classifier. */
-const classifiers = new WeakMap<object, Promise<{ model: Model; classifier: Classifier }>>();
 
 /** With `labels`, only the sub-folders of those classes, spelt as the labels are. */
 async function readExamples(workspace: Workspace, folder: string, labels: Request["labels"]): Promise<ExampleScene[]> {
@@ -81,12 +80,24 @@ async function prepare(
   return { model, classifier };
 }
 
-export async function classify(context: ToolContext, tools: Tools, request: Request): Promise<SceneClass> {
-  const prepared = classifiers.get(context.findings) ?? prepare(context, tools, request);
-  classifiers.set(context.findings, prepared);
-  const { model, classifier } = await prepared;
-  const ranking = await classifier(await Picture.open(context, request.image_paths, request.bands));
-  const top5_predictions = ranking.slice(0, 5).map(([label, share]): Ranking[0] => [label, Number(share.toFixed(4))]);
-  const [predicted_class, confidence] = present(top5_predictions[0]);
-  return { predicted_class, confidence, top5_predictions, model: modelName(model) };
+export async function classify(context: ToolContext, tools: Tools, request: Request): Promise<SceneClass[]> {
+  const { model, classifier } = await prepare(context, tools, request);
+  const classes: SceneClass[] = [];
+  for (const image of paced(context, request.image_paths, model.size ** 2)) {
+    const ranking = await classifier(await Picture.open(context, image, request.bands));
+    const top5_predictions = ranking.slice(0, 5).map(([label, share]): Ranking[0] => [label, Number(share.toFixed(4))]);
+    const [predicted_class, confidence] = present(top5_predictions[0]);
+    classes.push({ predicted_class, confidence, top5_predictions, model: modelName(model) });
+  }
+  return classes;
+}
+
+export async function classifyScenes(context: ToolContext, request: Request): Promise<Annotated> {
+  const classes = await classify(context, ["classify_scene"], request);
+  // A language model is shown only the start of a long list, and must not be left to count.
+  const tally = [...groupBy(classes, ({ predicted_class }) => predicted_class)]
+    .sort(([, a], [, b]) => b.length - a.length)
+    .map(([label, { length }]) => `${label} ${length}`);
+  if (classes.length > 1) context.findings.note(`Images of each class: ${tally.join(", ")}.`);
+  return annotated(classes, { labels: request.image_paths.map(({ path, date }) => ({ file: path, date })) });
 }
