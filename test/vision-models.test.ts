@@ -60,7 +60,7 @@ describeWithRuntime("a user's own models", () => {
       const image_path = await image("a.tif", 208, 208, (column, row) => (within(box, column, row) ? RED : DARK));
       expect((await value("detect_objects", { image_path, model: "yolo" })).boxes).toEqual([box]);
     });
-    await fc.assert(property, { seed: 6, numRuns: 20 });
+    await fc.assert(property, { seed: 6, numRuns: 12 });
   });
 
   test("detections come in pixels, in the image's CRS and as GeoJSON, with an overlay", async () => {

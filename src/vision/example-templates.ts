@@ -12,12 +12,12 @@ import {
   principalAxes,
   repeatableRandom,
   scaled,
-  scatter,
   solve,
   times,
   unit,
   type Vector,
 } from "./linear.ts";
+import { scatter } from "./network.ts";
 import { type Picture, square, squareAround, turned } from "./picture.ts";
 import { spread } from "./tiles.ts";
 
@@ -114,7 +114,8 @@ export async function learnTemplates(
   const places = ground.flatMap((map, tile) => map.valid.flatMap((valid, patch) => (valid ? { tile, patch } : [])));
   const sample = spread(places, AXIS_SAMPLES).map(({ tile, patch }) => present(ground[tile]?.patches[patch]));
   const mean = meanVector(sample);
-  const axes = principalAxes(centred(sample, mean), DIMENSIONS, random).map(({ axis, variance }) =>
+  const covariance = (await scatter(centred(sample, mean))).map((row) => scaled(row, 1 / sample.length));
+  const axes = principalAxes(covariance, DIMENSIONS, random).map(({ axis, variance }) =>
     scaled(axis, (variance + 1e-6) ** -WHITENING),
   );
   const reduce = (map: FeatureMap): FeatureMap => ({
@@ -147,7 +148,7 @@ export async function learnTemplates(
   const descriptors = poses.map(({ map, box }) => describe(map, box));
   const shared = meanVector(descriptors);
   const targets = descriptors.map((own) => addScaled(scaled(own, 1 - SHARED_PART), shared, SHARED_PART));
-  const solutions = solve(scatter([...nearMisses, ...elsewhere]), RIDGE / DIMENSIONS, targets);
+  const solutions = solve(await scatter([...nearMisses, ...elsewhere]), RIDGE / DIMENSIONS, targets);
   const all = poses.map(({ box, original }, index): Template => {
     const solution = present(solutions[index]);
     const whole = scaled(solution, (original ? 1 : TURNED_WEIGHT) / dot(solution, present(descriptors[index])));

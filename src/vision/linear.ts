@@ -34,7 +34,9 @@ export function meanVector(vectors: readonly Vector[]): Vector {
 
 /** The product of a matrix, given as rows, and a vector. */
 export function times(rows: readonly Vector[], vector: Vector): Vector {
-  return Float32Array.from(rows, (row) => dot(row, vector));
+  const product = new Float32Array(rows.length);
+  for (let i = 0; i < rows.length; i++) product[i] = dot(rows[i] as Vector, vector);
+  return product;
 }
 
 function transposed(rows: readonly Vector[]): Vector[] {
@@ -55,11 +57,6 @@ function gram(rows: readonly Vector[]): Vector[] {
     }
   }
   return result;
-}
-
-/** The sum of the rows' outer products. */
-export function scatter(rows: readonly Vector[]): Vector[] {
-  return gram(transposed(rows));
 }
 
 /** Solves (matrix + ridge · I) x = b for each b, by Cholesky's method. The matrix must be positive semi-definite. */
@@ -108,13 +105,12 @@ export function fitRidge(
 
 const SUBSPACE_ITERATIONS = 12;
 
-/** An orthonormal basis of the `count` directions in which centred rows vary most. */
+/** The `count` directions of most variance, with the variance along each. */
 export function principalAxes(
-  rows: readonly Vector[],
+  covariance: readonly Vector[],
   count: number,
   random: () => number,
 ): { axis: Vector; variance: number }[] {
-  const covariance = scatter(rows);
   let axes: Vector[] = Array.from({ length: count }, () => Float32Array.from(covariance, () => random() - 0.5));
   for (let pass = 0; pass < SUBSPACE_ITERATIONS; pass++) {
     const next: Vector[] = [];
@@ -125,7 +121,7 @@ export function principalAxes(
     }
     axes = next;
   }
-  return axes.map((axis) => ({ axis, variance: Math.max(0, dot(axis, times(covariance, axis))) / rows.length }));
+  return axes.map((axis) => ({ axis, variance: Math.max(0, dot(axis, times(covariance, axis))) }));
 }
 
 /** Numbers from 0 to 1 that are the same on every run (Park and Miller's generator). */

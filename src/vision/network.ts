@@ -1,12 +1,13 @@
 import { existsSync, statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname, join, posix } from "node:path";
+import { lazy, range } from "../core/collections.ts";
 import { EarthAgentError, messageOf, present } from "../core/errors.ts";
 import { fetchHubFile } from "../core/hub.ts";
 import { importOptional } from "../core/optional.ts";
 import type { Call } from "./call.ts";
 import type { Model } from "./models.ts";
-import type { TensorData } from "./onnx.ts";
+import { Graph, type TensorData } from "./onnx.ts";
 import type { View } from "./picture.ts";
 
 export interface Tensor<Data = Float32Array> {
@@ -28,6 +29,28 @@ interface Runtime {
 
 const sessions = new Map<string, Promise<Session>>();
 const downloads = new Map<string, Promise<string>>();
+
+function loadRuntime(): Promise<Runtime> {
+  process.env.ORT_DISABLE_TELEMETRY ??= "1";
+  return importOptional<Runtime>("vision");
+}
+
+const scatterSession = lazy(async () => {
+  const graph = new Graph();
+  const rows = graph.input("rows", 2);
+  graph.output("sum", graph.node("Gemm", [rows, rows], { transA: 1 }));
+  return (await loadRuntime()).InferenceSession.create(graph.encode(), { intraOpNumThreads: 1 });
+});
+
+/** The sum of the rows' outer products. In JavaScript it would take longer than the network does. */
+export async function scatter(rows: readonly Float32Array[]): Promise<Float32Array[]> {
+  const { length } = present(rows[0]);
+  const data = new Float32Array(rows.length * length);
+  for (const [index, row] of rows.entries()) data.set(row, index * length);
+  const input = new (await loadRuntime()).Tensor(data, [rows.length, length]);
+  const sum = present((await (await scatterSession()).run({ rows: input })).sum).data as Float32Array;
+  return range(length).map((row) => sum.subarray(row * length, (row + 1) * length));
+}
 
 function download(call: Call, model: Model & { repo: string }, file: string): Promise<string> {
   let [scheduled, counted] = [0, 0];
@@ -76,8 +99,7 @@ export class Network {
     model: Model,
     build?: { readonly key: string; graph(path: string): Uint8Array },
   ): Promise<Network> {
-    process.env.ORT_DISABLE_TELEMETRY ??= "1";
-    const runtime = await importOptional<Runtime>("vision");
+    const runtime = await loadRuntime();
     const path = await modelFile(call, model);
     const key = [path, statSync(path).mtimeMs, build?.key, model.device].join("|");
     const options = {
