@@ -132,6 +132,7 @@ describeWithDinov2("DINOv2", () => {
     const { default: proj4 } = await import("proj4");
     const place = ([x, y]) => proj4("EPSG:32633", "WGS84", [500000 + 30 * x, 4400000 - 30 * y]);
     const area = (name, [left, top, right, bottom]) => ({
+      type: "Feature",
       properties: { class: name },
       geometry: {
         type: "Polygon",
@@ -145,7 +146,8 @@ describeWithDinov2("DINOv2", () => {
         ],
       },
     });
-    const save = (...features) => writeFileSync(join(data, "areas.geojson"), JSON.stringify({ features }));
+    const save = (...features) =>
+      writeFileSync(join(data, "areas.geojson"), JSON.stringify({ type: "FeatureCollection", features }));
     save(area("grass", [0, 0, 150, 120]), area("roof", [20, 20, 100, 100]));
     const found = await value("segment_classes", { image_path, examples_path: "areas.geojson" });
     expect(found.classes.map(({ label }) => label)).toEqual(["grass", "roof"]);

@@ -204,6 +204,15 @@ describeWithRuntime("a user's own models", () => {
     expect(readdirSync(out)).toEqual([]);
   });
 
+  test("a binding to the wrong kind of model is an error, not a reason to use another", async () => {
+    const { call, image } = withOwnModels({ SM3Det: "cover", detect_objects: "yolo" });
+    const outcome = await call("SM3Det", {
+      input_image_path: await image("a.tif", 64, 64, harbour),
+      text_prompt: "ship",
+    });
+    expect(outcome.error.message).toMatch(/cover is a segmenter model/);
+  });
+
   test("weights that cannot be had are an error that says what to do", async () => {
     const models = { "owlv2-base": { task: "text-detector", repo: "someone/absent", file: "model.onnx" } };
     const { call, image } = visionBox({ models });

@@ -1,6 +1,7 @@
 import { badArgument, present } from "../core/errors.ts";
-import type { Point, Size, Window } from "../core/grid.ts";
+import { boundsOf, type Point, type Size, type Window } from "../core/grid.ts";
 import { quote } from "../core/json.ts";
+import { signedArea } from "../vector/geometry.ts";
 
 /** A rectangle about its centre, turned clockwise by `angle` radians. */
 export interface Box extends Size {
@@ -14,8 +15,6 @@ export interface Detection extends Box {
   readonly score: number;
 }
 
-export type Bounds = [xMin: number, yMin: number, xMax: number, yMax: number];
-
 /** The point at `u` widths and `v` heights from the centre. */
 export function pointOf({ cx, cy, width, height, angle }: Box, u: number, v: number): Point {
   const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
@@ -24,13 +23,6 @@ export function pointOf({ cx, cy, width, height, angle }: Box, u: number, v: num
 
 export function cornersOf(box: Box): Point[] {
   return [pointOf(box, -0.5, -0.5), pointOf(box, 0.5, -0.5), pointOf(box, 0.5, 0.5), pointOf(box, -0.5, 0.5)];
-}
-
-export function boundsOf(points: readonly Point[]): Bounds {
-  const bounds: Bounds = [Infinity, Infinity, -Infinity, -Infinity];
-  for (const [x, y] of points)
-    bounds.splice(0, 4, Math.min(bounds[0], x), Math.min(bounds[1], y), Math.max(bounds[2], x), Math.max(bounds[3], y));
-  return bounds;
 }
 
 /** The smallest box at `angle` that holds the points. */
@@ -67,11 +59,7 @@ export function requireInside(point: Point, { width, height }: Size, what: strin
 }
 
 export function areaOf(ring: readonly Point[]): number {
-  const twice = ring.reduce((sum, [x, y], i) => {
-    const [nextX, nextY] = present(ring[(i + 1) % ring.length]);
-    return sum + x * nextY - y * nextX;
-  }, 0);
-  return Math.abs(twice) / 2;
+  return Math.abs(signedArea(ring));
 }
 
 /** The part of a polygon inside a convex one whose corners run clockwise on the screen (Sutherland and Hodgman). */

@@ -1,17 +1,7 @@
 import { range } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
-import { corners, type Point, type Size, type Window, wholeWindow } from "../core/grid.ts";
-import {
-  areaOf,
-  BoxIndex,
-  boundsOf,
-  boxAround,
-  clipped,
-  cornersOf,
-  type Detection,
-  isWithin,
-  suppress,
-} from "./boxes.ts";
+import { boundsOf, corners, type Point, type Size, type Window, wholeWindow } from "../core/grid.ts";
+import { areaOf, BoxIndex, boxAround, clipped, cornersOf, type Detection, isWithin, suppress } from "./boxes.ts";
 import { type Call, paced } from "./call.ts";
 import { sigmoid } from "./linear.ts";
 import { labelIndex, type Model } from "./models.ts";

@@ -1,21 +1,14 @@
-import { range, unique } from "../core/collections.ts";
-import { projDefinition } from "../core/crs.ts";
-import { badArgument, EarthAgentError, present } from "../core/errors.ts";
-import {
-  applyAffine,
-  describeGrid,
-  type Grid,
-  type Point,
-  pixelMapping,
-  sameGrid,
-  sameSize,
-  type Window,
-} from "../core/grid.ts";
-import { isRecord, quote, tryParseJson } from "../core/json.ts";
-import { byCodePoint, readText } from "../core/text.ts";
+import { badArgument, EarthAgentError } from "../core/errors.ts";
+import { describeGrid, type Grid, sameGrid, sameSize, toPixels, type Window } from "../core/grid.ts";
+import { quote } from "../core/json.ts";
 import { readBand } from "../raster/read.ts";
 import type { Raster } from "../raster/types.ts";
-import { boundsOf } from "./boxes.ts";
+import { mapRings } from "../vector/geometry.ts";
+import { crsOfLayer, placer } from "../vector/place.ts";
+import { packZones, spansOf, zonesNear } from "../vector/rasterize.ts";
+import type { Shape, VectorLayer } from "../vector/types.ts";
+import { zonesOf } from "../vector/zones.ts";
+import type { Call } from "./call.ts";
 import { NO_CLASS } from "./masks.ts";
 import { planTiles } from "./tiles.ts";
 
@@ -25,8 +18,6 @@ export interface ExampleAreas {
   /** The index of each pixel's label, or `NO_CLASS`. */
   read(window: Window): Promise<Uint8Array> | Uint8Array;
 }
-
-type Rings = readonly (readonly Point[])[];
 
 function requireClasses(count: number, path: string): void {
   if (count >= 2 && count < NO_CLASS) return;
@@ -57,79 +48,39 @@ export async function areasOfMask(mask: Raster, grid: Grid): Promise<ExampleArea
   };
 }
 
-/** GeoJSON is in longitude and latitude unless it names a CRS. On a picture with no CRS, it is in the picture's units. */
-async function toPixels(
-  collection: Record<string, unknown>,
-  grid: Grid,
-  path: string,
-): Promise<(point: Point) => Point> {
-  const mapping = pixelMapping({ ...grid, geotransform: null }, grid);
-  const named = /EPSG:[\d.]*:?(\d{4,})"/.exec(JSON.stringify(collection.crs ?? null))?.[1];
-  const epsg = Number(named ?? 4326);
-  if (!grid.crs || !grid.geotransform || epsg === grid.crs.epsg) return (point) => applyAffine(mapping, point);
-  const [from, to] = [epsg === 4326 ? "WGS84" : await projDefinition({ epsg }), await projDefinition(grid.crs)];
-  if (!from || !to) throw badArgument(`${path} cannot be brought into the image's CRS.`, "Save it in that CRS.");
-  const projection = (await import("proj4")).default(from, to);
-  return ([x, y]) => applyAffine(mapping, projection.forward<[number, number]>([x, y]));
+/** On a picture with no CRS, shapes are in the picture's own units: pixels, unless it has a geotransform. */
+async function placing(call: Call, layer: VectorLayer, { path, grid }: Raster): Promise<(shape: Shape) => Shape> {
+  const { crs, geotransform } = grid;
+  if (!geotransform) return (shape) => shape;
+  if (!crs) return (shape) => mapRings(shape, (ring) => ring.map(toPixels(geotransform)));
+  const warn = (text: string): void => call.findings.warn(text, { file: layer.path });
+  return placer(
+    crsOfLayer(layer, crs, warn),
+    { ...grid, crs, geotransform },
+    { vector: layer.path, raster: path },
+    warn,
+  );
 }
 
-const isPoint = (point: unknown): boolean => Array.isArray(point) && point.length >= 2 && point.every(Number.isFinite);
-const isRings = (rings: unknown): rings is Rings =>
-  Array.isArray(rings) && rings.every((ring) => Array.isArray(ring) && ring.every(isPoint));
-
-/** Sets the pixels whose centres are inside, by the even-odd rule. */
-function fillPolygon(values: Uint8Array, { x, y, width, height }: Window, rings: Rings, value: number): void {
-  for (const row of range(height)) {
-    const level = y + row + 0.5;
-    const crossings = rings.flatMap((ring) =>
-      ring.flatMap(([x0, y0], i) => {
-        const [x1, y1] = present(ring[(i + 1) % ring.length]);
-        return y0 > level === y1 > level ? [] : x0 + ((level - y0) * (x1 - x0)) / (y1 - y0);
-      }),
-    );
-    const cells = crossings
-      .sort((a, b) => a - b)
-      .map((at) => row * width + Math.min(width, Math.max(0, Math.ceil(at - x - 0.5))));
-    for (let i = 0; i < cells.length; i += 2) values.fill(value, cells[i], cells[i + 1]);
-  }
-}
-
-/** Polygons with their class in the property `field`. Where they overlap, the later one holds. */
-export async function areasOfPolygons(path: string, field: string, grid: Grid): Promise<ExampleAreas> {
-  const collection = tryParseJson(readText(path));
-  if (!isRecord(collection) || !Array.isArray(collection.features))
-    throw new EarthAgentError(
-      "unsupported_format",
-      `${path} is not a GeoJSON FeatureCollection.`,
-      "Give one, or a mask.",
-    );
-  const project = await toPixels(collection, grid, path);
-  const polygons = collection.features.flatMap((feature, index) => {
-    const { geometry, properties } = feature ?? {};
-    const label = properties?.[field];
-    if (typeof label !== "string" && typeof label !== "number") {
-      const fix = `Set class_field to one of ${quote(Object.keys(properties ?? {}), 200)}.`;
-      throw badArgument(`Feature ${index + 1} of ${path} has no ${quote(field)}.`, fix);
-    }
-    const parts: unknown = geometry?.type === "MultiPolygon" ? geometry.coordinates : [geometry?.coordinates];
-    if (!/Polygon$/.test(geometry?.type) || !Array.isArray(parts) || !parts.every(isRings))
-      throw badArgument(`Feature ${index + 1} of ${path} is not a polygon.`, "Draw the examples as areas.");
-    return parts.map((part) => {
-      const rings = part.map((ring) => ring.map(project));
-      return { label: String(label), rings, bounds: boundsOf(rings.flat()) };
-    });
-  });
-  const labels = unique(polygons.map(({ label }) => label)).sort(byCodePoint);
-  requireClasses(labels.length, path);
+/** Features with their class in the attribute `field`. Where classes overlap, the one that the file names later holds. */
+export async function areasOfLayer(
+  call: Call,
+  layer: VectorLayer,
+  field: string,
+  image: Raster,
+): Promise<ExampleAreas> {
+  const classes = zonesOf(layer, field);
+  if (classes.some(({ name }) => name === null))
+    throw badArgument(`Some features of ${layer.path} have no ${quote(field)}.`, "Give each one its class.");
+  requireClasses(classes.length, layer.path);
+  const zones = packZones(classes.map(await placing(call, layer, image)), false);
   return {
-    labels,
+    labels: classes.map(({ name }) => String(name)),
     read(window) {
-      const { x, y, width, height } = window;
-      const values = new Uint8Array(width * height).fill(NO_CLASS);
-      for (const { label, rings, bounds } of polygons) {
-        const [left, top, right, bottom] = bounds;
-        if (right > x && left < x + width && bottom > y && top < y + height)
-          fillPolygon(values, window, rings, labels.indexOf(label));
+      const values = new Uint8Array(window.width * window.height).fill(NO_CLASS);
+      for (const zone of zonesNear(zones, window)) {
+        const spans = spansOf(zones, zone, window);
+        for (let i = 0; i < spans.length; i += 2) values.fill(zone, spans[i], spans[i + 1]);
       }
       return values;
     },

@@ -1,7 +1,7 @@
 import { projDefinition } from "../core/crs.ts";
 import { writeFileAtomically } from "../core/files.ts";
-import { applyAffine, corners, type Grid, type Point } from "../core/grid.ts";
-import { type Bounds, boundsOf, cornersOf, type Detection } from "./boxes.ts";
+import { applyAffine, boundsOf, corners, type Grid, type Point } from "../core/grid.ts";
+import { cornersOf, type Detection } from "./boxes.ts";
 
 const rounded = (value: number, digits: number): number => Number(value.toFixed(digits));
 
@@ -9,12 +9,10 @@ const rounded = (value: number, digits: number): number => Number(value.toFixed(
 export function describeDetection(
   detection: Detection,
   { width, height, geotransform }: Grid,
-): { label: string; score: number; box: Bounds; corners?: number[]; map_box?: Bounds } {
+): { label: string; score: number; box: number[]; corners?: number[]; map_box?: number[] } {
   const points = cornersOf(detection);
-  const box = boundsOf(points).map((value, i) =>
-    rounded(Math.min(i % 2 ? height : width, Math.max(0, value)), 1),
-  ) as Bounds;
-  const [left, top, right, bottom] = box;
+  const box = boundsOf(points).map((value, i) => rounded(Math.min(i % 2 ? height : width, Math.max(0, value)), 1));
+  const [left = 0, top = 0, right = 0, bottom = 0] = box;
   const upright = corners({ x: left, y: top, width: right - left, height: bottom - top });
   const onMap = geotransform && boundsOf(upright.map((point) => applyAffine(geotransform, point)));
   return {
@@ -22,7 +20,7 @@ export function describeDetection(
     score: rounded(detection.score, 3),
     box,
     corners: detection.angle === 0 ? undefined : points.flat().map((value) => rounded(value, 1)),
-    map_box: onMap?.map((value) => Number(value.toPrecision(11))) as Bounds | undefined,
+    map_box: onMap?.map((value) => Number(value.toPrecision(11))),
   };
 }
 

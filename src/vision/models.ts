@@ -115,7 +115,6 @@ export class Models {
     Object.entries({ ...mapValues(BUILT_IN, (entry) => manifest.parse(entry)), ...this.file.models }),
   );
 
-  /** `tasks` are those that can do what is asked; the first names the built-in default. */
   private get(name: string, tasks: readonly Task[], use: string): Model {
     const model = this.all.get(name);
     if (model && tasks.includes(model.task)) {
@@ -130,13 +129,14 @@ export class Models {
     throw new EarthAgentError("no_model", problem, `${known} a ${tasks.join(" or ")} to ${this.path}.`);
   }
 
-  /** The model that was asked for, else the first that is bound to one of `tools` and can do the job, else the default. */
+  /** The model that was asked for, else the first that is bound to one of `tools`, else the built-in one for the first of `tasks`. */
   choose(asked: string | undefined, tools: readonly string[], tasks: readonly Task[], use: string): Model {
     const bound = tools
       .flatMap((tool) => this.bindingOf(tool).model ?? [])
       .find((name) => {
         const task = this.all.get(name)?.task;
-        return !task || tasks.includes(task);
+        // A tool may work from examples or without them, and a binding is for one of the two ways.
+        return !task || (task === "features" ? tasks.includes(task) : tasks.some((other) => other !== "features"));
       });
     const builtIn = Object.entries(BUILT_IN).find(([, { task }]) => task === tasks[0])?.[0];
     const name = asked ?? bound ?? builtIn;

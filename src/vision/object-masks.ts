@@ -1,7 +1,7 @@
 import { range } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
-import type { Point, Size, Window } from "../core/grid.ts";
-import { type Box, BoxIndex, boundsOf, boxAround, cornersOf } from "./boxes.ts";
+import { boundsOf, type Point, type Size, type Window } from "../core/grid.ts";
+import { type Box, BoxIndex, boxAround, cornersOf } from "./boxes.ts";
 import { type Call, paced } from "./call.ts";
 import { PATCH } from "./dinov2.ts";
 import { centred, DEPTH, type Encoder, openEncoder, withIntercept } from "./encoder.ts";

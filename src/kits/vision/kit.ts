@@ -88,7 +88,7 @@ const segment_classes = defineTool({
   params: {
     image_path,
     examples_path: optional(
-      file("GeoJSON polygons of two or more classes, or a mask of class numbers with nodata where unknown."),
+      file("Polygons of two or more classes, or a mask of class numbers with nodata where unknown."),
     ),
     class_field: text("The polygons' property that holds the class.", { default: "class" }),
     zoom,

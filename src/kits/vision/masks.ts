@@ -6,10 +6,11 @@ import { hasRasterExtension, openRaster } from "../../raster/open.ts";
 import type { Raster } from "../../raster/types.ts";
 import { RECORDED, RECORDED_FORMAT_VERSION } from "../../sensors/meaning.ts";
 import type { ToolContext } from "../../toolbox/context.ts";
+import { readVector } from "../../vector/read.ts";
 import { readBox, requireInside } from "../../vision/boxes.ts";
 import { classChange, featureChange, requireAligned } from "../../vision/change.ts";
 import { classesByExample, classesByModel, segmenterMask } from "../../vision/classes.ts";
-import { areasOfMask, areasOfPolygons, type ExampleAreas } from "../../vision/example-areas.ts";
+import { areasOfLayer, areasOfMask, type ExampleAreas } from "../../vision/example-areas.ts";
 import { BINARY, type Mask, writeMask } from "../../vision/masks.ts";
 import { type Model, Models, modelName } from "../../vision/models.ts";
 import { objectMask, withinBoxes } from "../../vision/object-masks.ts";
@@ -89,14 +90,10 @@ export async function segmentObjects(
   return saveBinary(context, args, { tool: tools[0], model, pictures: [picture], mask });
 }
 
-async function readAreas(
-  { workspace }: ToolContext,
-  path: string,
-  field: string,
-  { grid }: Raster,
-): Promise<ExampleAreas> {
-  if (!hasRasterExtension(path)) return areasOfPolygons(path, field, grid);
-  return areasOfMask(await openRaster(path, (sidecar) => workspace.readable(sidecar)), grid);
+async function readAreas(context: ToolContext, path: string, field: string, image: Raster): Promise<ExampleAreas> {
+  const guard = (sidecar: string): string => context.workspace.readable(sidecar);
+  if (hasRasterExtension(path)) return areasOfMask(await openRaster(path, guard), image.grid);
+  return areasOfLayer(context, await readVector(path, { guard }), field, image);
 }
 
 export async function segmentClasses(
