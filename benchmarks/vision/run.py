@@ -21,7 +21,9 @@ DEFAULT_SCORE = 0.6
 
 def tool(out, name, **args):
     flags = ["--args", json.dumps(args, default=str), "--data", data.SHARED, "--out", out, "--json"]
-    outcome = json.loads(subprocess.run(["node", BIN, "tool", name, *flags], stdout=subprocess.PIPE, check=False).stdout)
+    outcome = json.loads(
+        subprocess.run(["node", BIN, "tool", name, *flags], stdout=subprocess.PIPE, check=False).stdout
+    )
     if not outcome["ok"]:
         raise RuntimeError(outcome["error"]["message"])
     return outcome["value"]
@@ -100,6 +102,11 @@ def development(out):
         )
 
 
+def judged(out, case, examples):
+    boxes, scores = detections(out, case, examples, min_score=LOW_SCORE)
+    return f"{measures.ap50(boxes, case.boxes):.3f}, {(scores >= DEFAULT_SCORE).sum()}"
+
+
 def objects(out):
     known = data.development_objects()
     least, _ = best_threshold(known, [matches(case) for case in known])
@@ -107,12 +114,13 @@ def objects(out):
     for case in data.scored_objects():
         boxes, scores = matches(case)
         theirs = f"{measures.ap50(boxes, case.boxes):.3f}, {(scores >= least).sum()}"
-        for kind, examples in [("upright", case.boxes), ("rotated", case.corners)]:
-            if examples is None:
-                continue
-            ranked, own = detections(out, case, examples, min_score=LOW_SCORE)
-            ours = f"{measures.ap50(ranked, case.boxes):.3f}, {(own >= DEFAULT_SCORE).sum()}"
-            print(f"  {case.name}, {kind} examples: {len(case.boxes)} | {ours} | {theirs}", flush=True)
+        print(f"  {case.name}: {len(case.boxes)} | {judged(out, case, case.boxes)} | {theirs}", flush=True)
+
+
+def rotated(out):
+    for case in data.scored_objects():
+        if case.corners is not None:
+            print(f"{case.name} from rotated examples, AP50 and count: {judged(out, case, case.corners)}", flush=True)
 
 
 def masks(out):
@@ -162,7 +170,7 @@ def memory(out):
         )
 
 
-PARTS = {part.__name__: part for part in (memory, scenes, change, development, objects, masks, classes)}
+PARTS = {part.__name__: part for part in (memory, scenes, change, development, objects, rotated, masks, classes)}
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(PARTS):

@@ -15,7 +15,8 @@ export const DINOV2 = hubPath({
 
 function describeIf(present, lack) {
   return (name, body) => {
-    if (present) return describe(name, body);
+    // Inference slows many times over on a busy machine.
+    if (present) return describe(name, { timeout: 300_000 }, body);
     if (process.env.EARTH_AGENT_REQUIRE_VISION) throw new Error(`${name}: ${lack}`);
     console.warn(`Skipped "${name}": ${lack}; "source .ci/setup/vision.sh" fetches it.`);
     return describe(name, (test) => test.skip(lack, () => {}));
