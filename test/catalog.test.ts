@@ -82,16 +82,22 @@ describe("fetching", () => {
   });
 
   test.each([
-    [{ "earthsearch:boa_offset_applied": true }, 0],
-    [{}, -0.1],
-    [{ "s2:processing_baseline": "03.01" }, 0],
-  ])("scales Sentinel-2 with %j by an offset of %d", async (properties, offset) => {
-    server.serve([scene(properties)]);
+    ["S2B_13TDE_20230813_0_L2A", { "earthsearch:boa_offset_applied": true }, 0],
+    ["S2B_13TDE_20230813_0_L2A", { "s2:processing_baseline": "03.01" }, 0],
+    ["S2B_T13TDE_20230813T100753_L2A", {}, -0.1],
+  ])("scales %s with %j by an offset of %d", async (id, properties, offset) => {
+    server.serve([{ ...scene(properties), id }]);
     const { value, outputs } = await fetchRed();
     const red = await readRaster(outputs[0]);
     expect(red.bands[0]).toMatchObject({ scale: 0.0001, offset });
     const calibrated = await bench.bands("calibrate_scene", { scene_path: value[0], bands: ["red"] });
     expect(calibrated[0][0]).toBeCloseTo(redAt(200, 200) * 0.0001 + offset, 6);
+  });
+
+  test("leaves raw, with a warning, a scene whose offset Earth Search may have removed", async () => {
+    const { outputs, warnings } = await fetchRed();
+    expect((await readRaster(outputs[0])).bands[0]).toMatchObject({ scale: 1, offset: 0 });
+    expect(warnings).toEqual([expect.stringMatching(/B04.tif: .* holds raw numbers/)]);
   });
 
   test("takes the area from a raster or a vector file", async () => {

@@ -153,14 +153,24 @@ export function assetsFor(item: Item, bands: readonly string[]): Map<string, Ass
   return new Map([...found, ...images.filter(([key]) => MASK_ASSET.test(key))]);
 }
 
+/** An area as a ring. Across the antimeridian its longitudes run on beyond 180. */
+export function outlineOf([west, south, east, north]: Bounds): Point[] {
+  const right = east < west ? east + 360 : east;
+  return [
+    [west, south],
+    [right, south],
+    [right, north],
+    [west, north],
+    [west, south],
+  ];
+}
+
 /** The shares of the area that the footprint covers, and of the footprint that lies in the area. */
-export function overlap(
-  { geometry }: Item,
-  [west, south, east, north]: Bounds,
-): { ofArea: number; ofScene: number } | undefined {
+export function overlap({ geometry }: Item, area: Bounds): { ofArea: number; ofScene: number } | undefined {
   if (!geometry?.type.endsWith("Polygon")) return undefined;
   const polygons = (geometry.type === "Polygon" ? [geometry.coordinates] : geometry.coordinates) as Point[][][];
-  const right = east < west ? east + 360 : east;
+  const box = outlineOf(area);
+  const [west, south, right, north] = boundsOf(box);
   let [whole, inside] = [0, 0];
   for (const [outline = []] of polygons) {
     const [left, , far] = boundsOf(outline);
@@ -170,13 +180,6 @@ export function overlap(
     for (const turn of [-360, 0, 360])
       inside += Math.abs(signedArea(clipRing(ring, [west + turn, south, right + turn, north])));
   }
-  const box: Point[] = [
-    [west, south],
-    [right, south],
-    [right, north],
-    [west, north],
-    [west, south],
-  ];
   return { ofArea: Math.min(1, inside / Math.abs(signedArea(box))), ofScene: inside / whole };
 }
 

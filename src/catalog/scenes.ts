@@ -27,7 +27,7 @@ import { meaningOf, RECORDED } from "../sensors/meaning.ts";
 import { verticesOf } from "../vector/geometry.ts";
 import { placer } from "../vector/place.ts";
 import type { Client } from "./client.ts";
-import { type Asset, assetsFor, bandOf, dateOfItem, type Item } from "./items.ts";
+import { type Asset, assetsFor, bandOf, dateOfItem, type Item, outlineOf } from "./items.ts";
 import { RemoteTiff } from "./remote-tiff.ts";
 
 /** The part of one asset that covers the area. */
@@ -61,15 +61,8 @@ function addressOf(item: Item, { href }: Asset): string {
   );
 }
 
-async function windowOver(raster: Raster, [west, south, east, north]: Bounds, warn: Warn): Promise<Window> {
-  const right = east < west ? east + 360 : east;
-  const box: Point[] = [
-    [west, south],
-    [right, south],
-    [right, north],
-    [west, north],
-    [west, south],
-  ];
+async function windowOver(raster: Raster, area: Bounds, warn: Warn): Promise<Window> {
+  const box = outlineOf(area);
   const names = { vector: "the area", raster: raster.path };
   const toPixels = await placer(LON_LAT, placedGrid(raster), names, (text) => warn(text, raster.path));
   return coveringWindow(verticesOf(toPixels({ polygons: [[box]], paths: [] })), raster.grid);
