@@ -166,6 +166,12 @@ describe("areas, points and tables", () => {
       zones_path: "zones.geojson",
     });
     expect(warnings.join()).toMatch(/1 of 4 objects lie in no zone/);
+    save("wide.geojson", collection([box(12, 50, 20, 54), box(30, 50, 31, 54)]));
+    const searched = { objects_path: "objects.geojson", zones_path: "wide.geojson", image_path: "map.tif" };
+    expect((await call("count_in_zones", searched)).value).toEqual([
+      { zone: 1, count: 2, reason: "only partly on the image" },
+      { zone: 2, count: null, reason: "outside the raster" },
+    ]);
     const csv = await call("export_table", { rows: `$${id}` });
     expect(readFileSync(csv.value, "utf8")).toBe(`\ufeffzone,count\r\n'=1+1,1\r\n"a ""b"", c",2\r\n`);
     const map = await call("export_table", {

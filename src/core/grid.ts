@@ -36,7 +36,7 @@ function invertAffine(t: Affine): Affine {
 
 /** The column and row of a place. On an upright grid it divides, so that a place on a pixel's edge stays exactly there. */
 export function toPixels(t: Affine): (place: Point) => Point {
-  if (t[2] === 0 && t[4] === 0) return ([x, y]) => [(x - t[0]) / t[1], (y - t[3]) / t[5]];
+  if (t[2] === 0 && t[4] === 0) return ({ 0: x, 1: y }) => [(x - t[0]) / t[1], (y - t[3]) / t[5]];
   const inverse = invertAffine(t);
   return (place) => applyAffine(inverse, place);
 }
@@ -46,7 +46,7 @@ export type Bounds = readonly [west: number, south: number, east: number, north:
 /** Points that are not finite are left out; with none left, west exceeds east. */
 export function boundsOf(points: Iterable<Point>): Bounds {
   let [west, south, east, north] = [Infinity, Infinity, -Infinity, -Infinity];
-  for (const [x, y] of points) {
+  for (const { 0: x, 1: y } of points) {
     if (!Number.isFinite(x + y)) continue;
     west = Math.min(west, x);
     east = Math.max(east, x);

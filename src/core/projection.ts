@@ -51,7 +51,7 @@ export async function projectionOf(crs: Crs, owner: string): Promise<Projection>
 export async function transformBetween(from: Projection, to: Projection): Promise<Transform> {
   if (from.definition === to.definition) return (place) => place;
   const { forward } = (await import("proj4")).default(from.definition, to.definition);
-  return ([x, y]) => {
+  return ({ 0: x, 1: y }) => {
     if (!Number.isFinite(x + y) || (from.geographic && Math.abs(y) > 90)) return NOWHERE;
     try {
       const place = forward({ x, y });

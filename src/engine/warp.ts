@@ -51,8 +51,15 @@ function halves({ x, y, width, height }: Window): Window[] {
   ];
 }
 
+/** Columns and rows in the source, for each pixel of a window. */
+interface Positions {
+  readonly us: Float64Array;
+  readonly vs: Float64Array;
+  readonly stride: number;
+}
+
 /** The source position of each pixel's centre. Projections are slow, so patches that hardly bend are interpolated. */
-function positions(locate: Transform, window: Window): { us: Float64Array; vs: Float64Array } {
+function positions(locate: Transform, window: Window): Positions {
   const [us, vs] = [new Float64Array(window.width * window.height), new Float64Array(window.width * window.height)];
   const fill = (patch: Window): void => {
     const { x, y, width, height } = patch;
@@ -84,7 +91,7 @@ function positions(locate: Transform, window: Window): { us: Float64Array; vs: F
     }
   };
   fill(window);
-  return { us, vs };
+  return { us, vs, stride: window.width };
 }
 
 type Sampler = (u: number, v: number) => number;
@@ -124,46 +131,53 @@ function samplerOf(plan: Warp, values: Float64Array, { x, y, width, height }: Wi
   };
 }
 
+/** The source pixels that part of a window needs; it may be empty. Positions off the source become NaN. */
+function coverOf({ us, vs, stride }: Positions, part: Window, source: Size, [across, down]: Point): Window {
+  const { width, height } = source;
+  let left = width;
+  let top = height;
+  let right = -1;
+  let bottom = -1;
+  for (let row = part.y; row < part.y + part.height; row++) {
+    for (let at = row * stride + part.x, end = at + part.width; at < end; at++) {
+      const u = us[at] as number;
+      const v = vs[at] as number;
+      if (!(u >= 0 && v >= 0 && u < width && v < height)) {
+        us[at] = Number.NaN;
+        continue;
+      }
+      if (u < left) left = u;
+      if (v < top) top = v;
+      if (u > right) right = u;
+      if (v > bottom) bottom = v;
+    }
+  }
+  if (right < 0) return { x: 0, y: 0, width: 0, height: 0 };
+  return coveringWindow(
+    [
+      [left - across, top - down],
+      [Math.floor(right + across) + 1, Math.floor(bottom + down) + 1],
+    ],
+    source,
+  );
+}
+
+/** Replaces each column position in part of a window with the value there. */
+function sampleInPlace({ us, vs, stride }: Positions, part: Window, sample: Sampler): void {
+  for (let row = part.y; row < part.y + part.height; row++) {
+    for (let at = row * stride + part.x, end = at + part.width; at < end; at++)
+      if (!Number.isNaN(us[at])) us[at] = sample(us[at] as number, vs[at] as number);
+  }
+}
+
 /** The source's values on a window of the target grid. */
 export async function warp(read: ReadSource, plan: Warp, source: Size, window: Window): Promise<Float64Array> {
-  const { us, vs } = positions(await locator(plan, source), window);
-  const output = new Float64Array(us.length).fill(Number.NaN);
-  const [across, down] = reachOf(plan);
-  const eachInside = (part: Window, visit: (u: number, v: number, at: number) => void): void => {
-    for (let row = part.y; row < part.y + part.height; row++) {
-      for (let at = row * window.width + part.x, end = at + part.width; at < end; at++) {
-        const u = us[at] as number;
-        const v = vs[at] as number;
-        if (u >= 0 && v >= 0 && u < source.width && v < source.height) visit(u, v, at);
-      }
-    }
-  };
+  const found = positions(await locator(plan, source), window);
   const parts: Window[] = [{ ...window, x: 0, y: 0 }];
   for (let part = parts.pop(); part; part = parts.pop()) {
-    const box = Float64Array.of(source.width, source.height, -1, -1);
-    eachInside(part, (u, v) => {
-      if (u < (box[0] as number)) box[0] = u;
-      if (v < (box[1] as number)) box[1] = v;
-      if (u > (box[2] as number)) box[2] = u;
-      if (v > (box[3] as number)) box[3] = v;
-    });
-    const [left = 0, top = 0, right = 0, bottom = 0] = box;
-    if (right < 0) continue;
-    const cover = coveringWindow(
-      [
-        [left - across, top - down],
-        [Math.floor(right + across) + 1, Math.floor(bottom + down) + 1],
-      ],
-      source,
-    );
-    if (cover.width * cover.height > MOST_SOURCE_PIXELS && part.width * part.height > 1) {
-      parts.push(...halves(part));
-      continue;
-    }
-    const sample = samplerOf(plan, await read(cover), cover);
-    eachInside(part, (u, v, at) => {
-      output[at] = sample(u, v);
-    });
+    const cover = coverOf(found, part, source, reachOf(plan));
+    if (cover.width * cover.height > MOST_SOURCE_PIXELS && part.width * part.height > 1) parts.push(...halves(part));
+    else if (cover.width > 0) sampleInPlace(found, part, samplerOf(plan, await read(cover), cover));
   }
-  return output;
+  return found.us;
 }

@@ -47,7 +47,9 @@ function featuresOf(value: unknown): Feature[] {
 }
 
 export function fitsLonLat(shapes: readonly Shape[]): boolean {
-  return shapes.every((shape) => verticesOf(shape).every(([x, y]) => Math.abs(x) <= 360 && Math.abs(y) <= 90.000001));
+  return shapes.every((shape) =>
+    verticesOf(shape).every(({ 0: x, 1: y }) => Math.abs(x) <= 360 && Math.abs(y) <= 90.000001),
+  );
 }
 
 /** The `crs` member of GeoJSON before RFC 7946, which GDAL and QGIS still write. */

@@ -2,7 +2,10 @@ import type { Bounds, Point } from "../core/grid.ts";
 import type { Polygon, Ring, Shape } from "./types.ts";
 
 export function verticesOf({ polygons, paths }: Shape): Point[] {
-  return [...polygons.flat(), ...paths].flat(1);
+  // Several times as fast as flat().
+  const vertices: Point[] = [];
+  for (const rings of [...polygons, paths]) for (const ring of rings) for (const vertex of ring) vertices.push(vertex);
+  return vertices;
 }
 
 export function mapRings({ polygons, paths }: Shape, map: (ring: Ring) => Ring): Shape {

@@ -36,7 +36,7 @@ const MOST_SPLITS = 10;
 function traced(path: Ring, convert: Transform): Point[] {
   const pixels: Point[] = [];
   const between = (a: Point, b: Point, p: Point, q: Point, splits: number): void => {
-    const length = Math.hypot(q[0] - p[0], q[1] - p[1]);
+    const length = Math.sqrt((q[0] - p[0]) ** 2 + (q[1] - p[1]) ** 2);
     if (!(length > SHORT_EDGE) || splits === MOST_SPLITS) return;
     const middle: Point = [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2];
     const m = convert(middle);
@@ -46,7 +46,8 @@ function traced(path: Ring, convert: Transform): Point[] {
     pixels.push(m);
     between(middle, b, m, q, splits + 1);
   };
-  for (const [index, place] of path.entries()) {
+  for (let index = 0; index < path.length; index++) {
+    const place = path[index] as Point;
     const previous = pixels.at(-1);
     const pixel = convert(place);
     if (previous) between(path[index - 1] as Point, place, previous, pixel, 0);

@@ -25,9 +25,9 @@ export function packZones(shapes: readonly Shape[], allTouched: boolean): Packed
   const [zoneParts, partRings, ringVertices] = [[0], [0], [0]];
   const [zoneBoxes, partBoxes, partFilled, coordinates]: [number[], number[], number[], number[]] = [[], [], [], []];
   const add = (rings: readonly Ring[], filled: number): void => {
-    const vertices = rings.flat(1);
-    if (vertices.some(([x, y]) => Number.isNaN(x + y))) return;
-    for (const [x, y] of vertices) coordinates.push(x, y);
+    const vertices = verticesOf({ polygons: [], paths: rings });
+    if (vertices.some(({ 0: x, 1: y }) => Number.isNaN(x + y))) return;
+    for (const { 0: x, 1: y } of vertices) coordinates.push(x, y);
     for (const ring of rings) ringVertices.push((ringVertices.at(-1) as number) + ring.length);
     partRings.push(ringVertices.length - 1);
     partBoxes.push(...boundsOf(vertices));

@@ -2,7 +2,7 @@ import { badArgument, present } from "../../core/errors.ts";
 import { boundsMeet, boundsOf } from "../../core/grid.ts";
 import { longitudeNear } from "../../core/projection.ts";
 import { meanOf, poolSummaries } from "../../stats/summary.ts";
-import { file, raster } from "../../toolbox/params.ts";
+import { file, optional, raster } from "../../toolbox/params.ts";
 import { annotated, defineTool } from "../../toolbox/tool.ts";
 import { centroid, contains, verticesOf } from "../../vector/geometry.ts";
 import { zonesOf } from "../../vector/zones.ts";
@@ -74,6 +74,7 @@ export const countInZones = defineTool({
     objects_path: file("Points, boxes or outlines: GeoJSON, a shapefile, a GeoPackage or a CSV."),
     zones_path: zonesParam,
     group_by: groupByParam,
+    image_path: optional(raster("The image that was searched. A zone off it gets no count, rather than 0.")),
     ...vectorParams,
   },
   async run(args, context) {
@@ -88,7 +89,9 @@ export const countInZones = defineTool({
     const { convert, geographic } = await converterBetween(objects, layer, context);
     const places = objects.features.map((object) => convert(centroid(object)));
     const counted = new Set<number>();
-    const rows = zones.map(({ name, polygons }) => {
+    const seen = args.image_path && (await openZones(args.zones_path, args.image_path, args, context));
+    const rows = zones.map(({ name, polygons }, zone) => {
+      if (seen?.reasons[zone]) return { zone: name, count: null, reason: seen.reasons[zone] };
       const inside = new Set<number>();
       for (const polygon of polygons) {
         const box = boundsOf(polygon.flat(1));
@@ -99,7 +102,7 @@ export const countInZones = defineTool({
         }
       }
       for (const index of inside) counted.add(index);
-      return { zone: name, count: inside.size };
+      return { zone: name, count: inside.size, reason: seen?.partial[zone] ? "only partly on the image" : undefined };
     });
     if (counted.size < places.length) {
       const text = `${places.length - counted.size} of ${places.length} objects lie in no zone.`;
