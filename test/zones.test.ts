@@ -91,6 +91,12 @@ describe("zonal_statistics", () => {
     expect((await zonal(collection([box(0, 0, 1, 1)]).slice(0, -9))).error.code).toBe("corrupt_file");
   });
 
+  test.each([29701, 3375, 22275, 5513])("refuses EPSG:%i, which would be misplaced", async (code) => {
+    const { zonal } = await numbered();
+    const { error } = await zonal(collection([box(0, 0, 1, 1)]), { crs: `EPSG:${code}` });
+    expect(error.message).toMatch(/unknown coordinate system/);
+  });
+
   test("takes projected coordinates to be the raster's, with a warning", async () => {
     const { zonal } = await numbered({ geotransform: [5e5, 30, 0, 44e5, 0, -30], crs: { epsg: 32633 } });
     const { value, warnings } = await zonal(collection([box(5e5, 44e5 - 30, 5e5 + 60, 44e5)]));

@@ -44,17 +44,32 @@ function commonDefinition(epsg: number | null): string | undefined {
   return zone && `+proj=utm +zone=${Number(zone)}${hemisphere === "7" ? " +south" : ""} +datum=WGS84`;
 }
 
+/** Definitions that proj4 accepts but places kilometres from where GDAL does. They are refused as unknown. */
+const MISPLACED = [
+  /\+proj=(labrd|eqc .*\+ellps)/,
+  // The table of codes does not tell the two origins of an oblique Mercator apart.
+  /\+proj=omerc(?!.*\+alpha=90 )/,
+  /\+proj=poly(?!.*\+ellps=(GRS|aust))/,
+  /\+axis=[sw]{2}/,
+  /South_Orientated|"Equidistant_Cylindrical"/,
+  /"Krovak"(?!.*"XY_Plane_Rotation",\s*90)/s,
+  /"Mercator"\].*"Standard_Parallel_1",\s*-?(0\.0*)?[1-9]/s,
+  /PRIMEM\["Ferro".*"Cassini"/s,
+];
+
+const isSound = (definition: string): boolean => !MISPLACED.some((pattern) => pattern.test(definition));
+
 async function definitionFromKeys(keys: GeoKeys): Promise<string | undefined> {
   const { toProj4 } = await import("geotiff-geokeys-to-proj4");
   const { proj4, errors, isGCS, conversionParameters } = toProj4(keys as Parameters<typeof toProj4>[0]);
   // A user-defined projection names its geographic system too, and that is no fault.
   if (Object.keys(errors).some((error) => error !== "bothGCSAndPCSAreSet")) return undefined;
   const inOtherUnit = Math.abs(conversionParameters.x - 1) > 1e-9;
-  if (isGCS && inOtherUnit) return undefined;
+  if ((isGCS && inOtherUnit) || !isSound(proj4)) return undefined;
   // GeoTIFF coordinates are always east then north, whatever axis order the registry gives.
-  const eastNorth = proj4.replace(/\+axis=(ne|en)\S* ?/, "").trim();
-  if (/\+axis=[sw]{2}/.test(eastNorth)) return undefined;
-  const plain = eastNorth.replace(/\+axis=\S+ ?/, "");
+  const eastNorth = proj4.replace(/\+axis=\S+ ?/, "").trim();
+  // The table gives a Mercator's standard parallel under another name.
+  const plain = eastNorth.replace(/\+lat_1=(\S+) \+lat_ts /, "+lat_ts=$1 ");
   return inOtherUnit ? `${plain.replace(/\+(units|to_meter)=\S+ ?/g, "")} +to_meter=${conversionParameters.x}` : plain;
 }
 
@@ -70,7 +85,7 @@ export async function projDefinition({ epsg, geoKeys, wkt }: Crs): Promise<strin
   const common = commonDefinition(epsg);
   if (common) return common;
   const keys = wkt || !geoKeys ? epsg && { GTModelTypeGeoKey: 1, ProjectedCRSGeoKey: epsg } : geoKeys;
-  const definition = (keys && (await definitionFromKeys(keys))) || (wkt && inOgcTerms(wkt));
+  const definition = (keys && (await definitionFromKeys(keys))) || (wkt && isSound(wkt) ? inOgcTerms(wkt) : undefined);
   return definition && withDatumShift(definition, epsg ?? Number(geoKeys?.GeodeticCRSGeoKey));
 }
 
