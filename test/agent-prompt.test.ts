@@ -91,6 +91,16 @@ describe("view_image", () => {
     expect((await replay(run, { out: scratch() })).identical).toBe(true);
   });
 
+  test("shows only the first few of many", async () => {
+    const data = [await folderOf(daysFrom("2020-01-01", 6, 1).map((date) => `${date}.tif`))];
+    const { requests } = await askScript([call("view_image", { image_path: "*.tif" }), { text: "A" }], {
+      vision: true,
+      data,
+    });
+    expect(requests[1].body.messages.at(-1).content.filter(({ type }) => type === "image_url")).toHaveLength(4);
+    expect(requests[1].results[0]).toContain("only the first 4");
+  });
+
   test("is hidden from one that cannot", async () => {
     const { requests } = await askScript(script, { allTools: true });
     expect(JSON.stringify(requests[0].body)).not.toContain("view_image");

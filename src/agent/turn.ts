@@ -21,6 +21,8 @@ export interface TurnSetting {
   readonly plain: boolean;
 }
 
+const MOST_PICTURES = 4;
+
 interface Told {
   readonly text: string;
   readonly failed?: boolean;
@@ -80,7 +82,9 @@ async function answerCall({ run, shelf, plain }: TurnSetting, call: ModelCall): 
     ...(unseen && name === tool ? [`Note: ${name} is now loaded. Check that you meant it: ${offer.summary}`] : []),
     ...(first ? [`Note: this repeats the call $${first.id}. Use what you have, or try something else.`] : []),
   ];
-  const pictures = name === VIEW_IMAGE && outcome.ok ? outcome.outputs : [];
+  const pictures = name === VIEW_IMAGE && outcome.ok ? outcome.outputs.slice(0, MOST_PICTURES) : [];
+  if (outcome.ok && pictures.length > 0 && pictures.length < outcome.outputs.length)
+    notes.push(`Note: only the first ${MOST_PICTURES} pictures are shown.`);
   return { text: [textOf(run, outcome), ...notes].join("\n"), failed: !outcome.ok, pictures };
 }
 
