@@ -194,6 +194,7 @@ describe("areas, points and tables", () => {
   test.each([
     ["clean", "date,rain\n2020-04-03,1234.5\n2020-04-13,\n"],
     ["German", "Rain at the station\r\n\r\ndate;rain\r\n03.04.2020;1.234,5\r\n13.04.2020;NA\r\n;\r\n"],
+    ["summed", "date,rain\n[day],[mm]\n43924,1234.5\n43934,#DIV/0!\nTotal,1234.5\n"],
     ["American", 'date,rain\n4/3/2020 0:00,"1,234.5"\n4/13/2020 0:00,\n'],
     ["UTF-16", Buffer.from("\ufeffdate\train\n3 Apr 2020\t1234.5\nApril 13, 2020\t\n", "utf16le")],
   ])("read_table reads a %s file", async (_, content) => {

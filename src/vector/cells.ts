@@ -2,15 +2,18 @@ import { quote } from "../core/json.ts";
 
 export type Cell = string | number | null;
 
-const MISSING = /^(|na|n\/a|nan|null|none|#n\/a|-|–)$/i;
+const MISSING = /^(|na|n\/a|nan|null|none|#n\/a|#[a-z/0]+[!?]|-|–)$/i;
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-const WITH_POINT = /^[-+]?((\d+|[1-9]\d{0,2}([, '’\u00a0\u202f]\d{3})+)(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
-const WITH_COMMA = /^[-+]?((\d+|[1-9]\d{0,2}([. '’\u00a0\u202f]\d{3})+)(,\d*)?|,\d+)(e[-+]?\d+)?$/i;
+const WITH_POINT = /^[-+]?((\d+|[1-9]\d{0,2}([, '’]\d{3})+)(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
+const WITH_COMMA = /^[-+]?((\d+|[1-9]\d{0,2}([. '’]\d{3})+)(,\d*)?|,\d+)(e[-+]?\d+)?$/i;
 /** Such as a postcode or a census tract, which a number would change. */
 const IDENTIFIER = /^(0\d+|\d{16,})$/;
 
 function numberOf(cell: string, decimalComma: boolean): number | undefined {
-  const text = cell.replace("−", "-");
+  const text = cell
+    .normalize("NFKC")
+    .replace("−", "-")
+    .replace(/^\((.+)\)$|^(.+)-$/, "-$1$2");
   if (!(decimalComma ? WITH_COMMA : WITH_POINT).test(text)) return undefined;
   return Number(text.replace(decimalComma ? /[^\d,e+-]/gi : /[^\d.e+-]/gi, "").replace(",", "."));
 }
@@ -44,6 +47,13 @@ function dateOf(cell: string, dayFirst: boolean): string | undefined {
       ? isoDate(c, b, a)
       : isoDate(c, a, b);
   return date && date + time;
+}
+
+/** A spreadsheet's count of days, for the years 1954 to 2064. */
+function fromSerial(cell: string): string | undefined {
+  return /^[2-5]\d{4}$/.test(cell)
+    ? new Date(Date.UTC(1899, 11, 30 + Number(cell))).toISOString().slice(0, 10)
+    : undefined;
 }
 
 type Reading = readonly Cell[] | undefined;
@@ -91,8 +101,10 @@ export function typedColumns(
       name,
       column.map((cell) => cell || null),
     );
+    const serials = /(^|[ _])date$/i.test(name) && readAll(column, fromSerial);
+    if (serials) columns.set(name, serials);
     const kind = kinds.find(({ readings }) => readings[index]?.some(Boolean));
-    if (!kind || column.some((cell) => IDENTIFIER.test(cell))) continue;
+    if (serials || !kind || column.some((cell) => IDENTIFIER.test(cell))) continue;
     const [a, b] = kind.readings[index] ?? [];
     const differs = a && b && kind.choice === undefined ? a.findIndex((value, row) => value !== b[row]) : -1;
     if (differs < 0) columns.set(name, (kind.choice ? (b ?? a) : (a ?? b)) ?? []);

@@ -79,6 +79,9 @@ export async function parseTable(path: string, text: string, options: TableOptio
   });
   const start = headerIndex(rows);
   const [header = [], ...body] = rows.slice(start);
+  // Neither a row of units nor one of totals is an observation.
+  if (body.length > 1 && body[0]?.every((cell) => /^(|-|\[.*\]|\(\D.*\))$/.test(cell))) body.shift();
+  if (/^(grand )?(total|sum|summe|gesamt):?$/i.test(body.at(-1)?.find(Boolean) ?? "")) body.pop();
   if (body.length === 0)
     throw new EarthAgentError("no_data", `${path} holds no rows.`, "Give a header and at least one row.");
   if (header.every(looksLikeData))
