@@ -7,28 +7,41 @@ import { describeShared, makeRaster, SHARED, scratch } from "./support/files.ts"
 import { call, scriptedModel } from "./support/model-server.ts";
 import { serve } from "./support/web.ts";
 
-if (!CHROMIUM) console.warn('Skipped "the web app in Chromium": none is on the path, and EARTH_AGENT_CHROMIUM is not set.');
+if (!CHROMIUM)
+  console.warn('Skipped "the web app in Chromium": none is on the path, and EARTH_AGENT_CHROMIUM is not set.');
 
 const MODIS = join(SHARED, "samples", "modis-ndvi-2016");
-/** As GDAL reads them: the grid, and for day 1 the stored value of a pixel and the mean of a window. */
+/** As GDAL reads them: the grid, and for day 1 the stored value of a pixel and the mean of a window's valid pixels. */
 const GRID = { width: 65, height: 122, west: 711648.3325868805, north: 5132578.273691645, pixel: 463.3127165275 };
-const KNOWN = { column: 20, row: 40, day1: 4666, day193: 8121, windowMean: 5497.31 };
+const KNOWN = { column: 20, row: 40, day1: 4666, day193: 8121, windowMean: 4750.195 };
 const SPHERE = 6371007.181;
 
 /** Where on the screen the raster is drawn, and its colour at a place there. */
 function lookAt(page, place) {
-  return page.locator(".raster canvas").last().evaluate((canvas, [x, y]) => {
-    const [box, { data, width, height }] = [canvas.getBoundingClientRect(), canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height)];
-    let [left, top, right, bottom] = [width, height, 0, 0];
-    for (let cell = 0; cell < width * height; cell++) {
-      if (data[4 * cell + 3] === 0) continue;
-      const [column, row] = [cell % width, Math.floor(cell / width)];
-      [left, top, right, bottom] = [Math.min(left, column), Math.min(top, row), Math.max(right, column + 1), row + 1];
-    }
-    const scale = box.width / width;
-    const at = 4 * (Math.floor((y - box.top) / scale) * width + Math.floor((x - box.left) / scale));
-    return { left: box.left + left * scale, top: box.top + top * scale, width: (right - left) * scale, height: (bottom - top) * scale, colour: [...data.subarray(at, at + 3)] };
-  }, place ?? [0, 0]);
+  return page
+    .locator(".raster canvas")
+    .last()
+    .evaluate((canvas, [x, y]) => {
+      const [box, { data, width, height }] = [
+        canvas.getBoundingClientRect(),
+        canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height),
+      ];
+      let [left, top, right, bottom] = [width, height, 0, 0];
+      for (let cell = 0; cell < width * height; cell++) {
+        if (data[4 * cell + 3] === 0) continue;
+        const [column, row] = [cell % width, Math.floor(cell / width)];
+        [left, top, right, bottom] = [Math.min(left, column), Math.min(top, row), Math.max(right, column + 1), row + 1];
+      }
+      const scale = box.width / width;
+      const at = 4 * (Math.floor((y - box.top) / scale) * width + Math.floor((x - box.left) / scale));
+      return {
+        left: box.left + left * scale,
+        top: box.top + top * scale,
+        width: (right - left) * scale,
+        height: (bottom - top) * scale,
+        colour: [...data.subarray(at, at + 3)],
+      };
+    }, place ?? [0, 0]);
 }
 
 describe.skipIf(!CHROMIUM)("the web app in Chromium", () => {
@@ -72,10 +85,16 @@ describe.skipIf(!CHROMIUM)("the web app in Chromium", () => {
       const place = screen(KNOWN.column + 0.5, KNOWN.row + 0.5);
       await page.mouse.click(...place);
       await soon(() => page.locator(".reading output").textContent()).toBe(String(KNOWN.day1 / 1e4));
-      const [lat, lon] = /Latitude (\S+), longitude (\S+)/.exec(await page.locator(".reading").innerText()).slice(1).map(Number);
+      const [lat, lon] = /Latitude (\S+), longitude (\S+)/
+        .exec(await page.locator(".reading").innerText())
+        .slice(1)
+        .map(Number);
       const radians = (GRID.north - (KNOWN.row + 0.5) * GRID.pixel) / SPHERE;
       expect(lat).toBeCloseTo((radians * 180) / Math.PI, 2);
-      expect(lon).toBeCloseTo((((GRID.west + (KNOWN.column + 0.5) * GRID.pixel) / SPHERE / Math.cos(radians)) * 180) / Math.PI, 2);
+      expect(lon).toBeCloseTo(
+        (((GRID.west + (KNOWN.column + 0.5) * GRID.pixel) / SPHERE / Math.cos(radians)) * 180) / Math.PI,
+        2,
+      );
       const [low, high] = (await page.locator(".legend").innerText()).match(/-?[\d.]+/g).map(Number);
       const entry = 3 * colormapEntry((KNOWN.day1 / 1e4 - low) / (high - low));
       expect((await lookAt(page, place)).colour).toEqual([...colormap("YlGn").subarray(entry, entry + 3)]);
@@ -91,7 +110,9 @@ describe.skipIf(!CHROMIUM)("the web app in Chromium", () => {
       await ask("What is the mean NDVI for each date?");
       await page.getByText("Limited to a drawn area").waitFor();
       await page.locator(".step summary", { hasText: "calc_batch_image_mean" }).click();
-      expect(await page.locator(".step tr", { hasText: "2016-01-01" }).innerText()).toContain(String(KNOWN.windowMean / 1e4));
+      expect(await page.locator(".step tr", { hasText: "2016-01-01" }).innerText()).toContain(
+        (KNOWN.windowMean / 1e4).toFixed(7),
+      );
 
       await page.getByRole("tab", { name: "Tools" }).click();
       await page.getByRole("button", { name: /^calculate_tif_average/ }).click();
@@ -101,7 +122,9 @@ describe.skipIf(!CHROMIUM)("the web app in Chromium", () => {
       const [left, top] = screen(10, 30);
       await soon(async () => {
         const made = await lookAt(page);
-        return Math.max(...[made.left - left, made.top - top, made.width - 30 * size, made.height - 30 * size].map(Math.abs));
+        return Math.max(
+          ...[made.left - left, made.top - top, made.width - 30 * size, made.height - 30 * size].map(Math.abs),
+        );
       }).toBeLessThan(2);
     });
 
@@ -136,15 +159,29 @@ describe.skipIf(!CHROMIUM)("the web app in Chromium", () => {
   });
 
   test("markup in a file's name, a zone or a reply stays text, and so does a formula in an exported CSV", async () => {
-    const [data, markup] = [scratch(), "<img src=x onerror=alert(1)>"];
+    const [data, markup] = [scratch(), "<img src=x onerror=alert`1`>"];
     const place = { geotransform: [10, 1, 0, 50, 0, -1], crs: { epsg: 4326 } };
     const files = [];
     for (const date of ["2024-01-01", "2024-02-01"])
       files.push(await makeRaster(join(data, `=1+1 ${markup} ${date}.tif`), [[1.5, 2, 3, 4]], { width: 2, place }));
-    const geometry = { type: "Polygon", coordinates: [[[10, 48], [12, 48], [12, 50], [10, 50], [10, 48]]] };
+    const geometry = {
+      type: "Polygon",
+      coordinates: [
+        [
+          [10, 48],
+          [12, 48],
+          [12, 50],
+          [10, 50],
+          [10, 48],
+        ],
+      ],
+    };
     files.push(join(data, "zones.geojson"));
     writeFileSync(files[2], JSON.stringify({ type: "Feature", properties: { name: `Zone ${markup}` }, geometry }));
-    const { page, ask, press } = await open({ data: scratch(), flags: withModel(await scriptedModel([{ text: `Reply ${markup}` }])) });
+    const { page, ask, press } = await open({
+      data: scratch(),
+      flags: withModel(await scriptedModel([{ text: `Reply ${markup}` }])),
+    });
     await page.getByText("No rasters in this folder").waitFor();
     await page.getByRole("tab", { name: "Data" }).click();
     await page.locator("input[type=file]").setInputFiles(files);

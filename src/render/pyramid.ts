@@ -6,7 +6,7 @@ import { type Input, storedInput } from "../engine/input.ts";
 import { prepareJob } from "../engine/job.ts";
 import { POLICIES } from "../engine/policy.ts";
 import { planWindows } from "../engine/windows.ts";
-import type { Raster } from "../raster/types.ts";
+import { blockBytes, type Raster } from "../raster/types.ts";
 import { meaningOf } from "../sensors/meaning.ts";
 import type { Sampled } from "./sample.kernel.ts";
 
@@ -54,7 +54,11 @@ export class Pyramids {
 
   reduced(raster: Raster, bands: readonly number[]): Promise<Image> {
     const { grid, path, layout } = raster;
-    const key = JSON.stringify([path, layout.stamp, bands, raster.bands]);
+    const key = JSON.stringify([
+      path,
+      layout.stamp,
+      bands.map((band) => [band, raster.bands[band]?.nodata, meaningOf(raster, band)]),
+    ]);
     const step = reducedStep(grid);
     const size = { width: Math.ceil(grid.width / step), height: Math.ceil(grid.height / step) };
     const make = async (): Promise<Image> => {
@@ -118,7 +122,7 @@ export class Pyramids {
     const job = { kernel: { name: "sample" }, params: step, layers: [{ inputs, formula: Object.keys(inputs).join() }] };
     const { layers, kernel, needs } = await prepareJob(job, POLICIES.standard);
     const grid = { width: raster.grid.width, height: raster.grid.height };
-    const executor = this.engine.executorFor(grid.width * grid.height);
+    const executor = this.engine.executorFor(Math.max(grid.width * grid.height, blockBytes(raster.layout)));
     await forEachInOrder(
       planWindows(within, needs).windows,
       executor.capacity,

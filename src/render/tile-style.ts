@@ -64,8 +64,8 @@ function classesIn(planes: readonly Float32Array[]): number[] | undefined {
 }
 
 /** One style for all the images, so that a colour means the same on every date. */
-export function chooseStyle(raster: Raster, bands: readonly number[], images: readonly Image[]): TileStyle {
-  const planesOf = (position: number): Float32Array[] => images.map(({ planes }) => present(planes[position]));
+export function chooseStyle(raster: Raster, bands: readonly number[], images: readonly Image["planes"][]): TileStyle {
+  const planesOf = (position: number): Float32Array[] => images.map((planes) => present(planes[position]));
   const { quantity, scale, scaledBy } = meaningOf(raster, present(bands[0]));
   const isPhotograph = bands.length === 3 && raster.layout.type === "uint8" && scale === 1;
   const ranges = bands.map(

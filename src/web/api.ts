@@ -14,8 +14,14 @@ export interface Frame {
   readonly units: "metres" | "degrees" | "mercator" | "other";
 }
 
-export interface MapFile {
+/** A file, or where its bands are dates, one of those. */
+export interface Source {
   readonly path: string;
+  readonly band?: number;
+}
+
+export interface MapFile extends Source {
+  readonly id: string;
   readonly name: string;
   /** Changes whenever the file does. */
   readonly stamp: string;

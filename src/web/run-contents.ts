@@ -5,7 +5,8 @@ import { hasRasterExtension } from "../raster/open.ts";
 import type { RunRecord } from "../run/record.ts";
 import { DATE_OR_SERIAL, type InventoryFile } from "../toolbox/inventory.ts";
 import type { Contents, Layer, Overlay } from "./api.ts";
-import { type Library, toLayer } from "./library.ts";
+import { toLayers } from "./layers.ts";
+import type { Library } from "./library.ts";
 import { type Detections, detectionsOf, isVectorFile } from "./overlays.ts";
 
 /** Undefined once the image, or its folder, is gone or out of bounds. */
@@ -34,14 +35,12 @@ export async function runContents(library: Library, run: string, record: RunReco
     const files: InventoryFile[] = [];
     for (const path of paths.filter((each) => hasRasterExtension(each) && !/\.(png|jpe?g|webp)$/i.test(each)))
       files.push(await library.open(path));
-    for (const [kind, some] of groupBy(files, ({ name }) => name.replace(DATE_OR_SERIAL, "*"))) {
-      const byDate = some.toSorted((a, b) => (a.date ?? "").localeCompare(b.date ?? "", "en"));
-      layers.push(await toLayer(`${run}:${step}:${kind}`, event.tool, byDate));
-    }
+    for (const some of groupBy(files, ({ name }) => name.replace(DATE_OR_SERIAL, "*")).values())
+      layers.push(...(await toLayers(`${run}:${step}`, event.tool, some)));
     const found = detectionsOf(event);
     const image = found && (await imageOf(library, record, found));
     if (image) {
-      layers.push(await toLayer(`${run}:${step}:image`, image.name, [image]));
+      layers.push(...(await toLayers(`${run}:${step}`, image.name, [image])));
       overlays.push({ id: `${run}:${step}`, title: `Found by ${event.tool}`, source: { run, step } });
     } else
       for (const path of paths.filter(isVectorFile))

@@ -16,7 +16,8 @@ export async function serve({ data, out = scratch(), flags = [], env }) {
   const { url } = JSON.parse((await Promise.race([once(child.stdout, "data"), failed]))[0]);
 
   const get = async (path, values = {}) => (await fetch(`${url}api/${path}?${new URLSearchParams(values)}`)).json();
-  const post = async (path, body = {}) => (await fetch(`${url}api/${path}`, { method: "POST", body: JSON.stringify(body) })).json();
+  const post = async (path, body = {}) =>
+    (await fetch(`${url}api/${path}`, { method: "POST", body: JSON.stringify(body) })).json();
   return {
     url,
     out,

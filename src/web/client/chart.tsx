@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { number } from "./format.ts";
 
-const [WIDTH, HEIGHT, LEFT, EDGE, FOOT] = [300, 112, 46, 8, 20];
+const [WIDTH, HEIGHT, LEFT, EDGE, FOOT] = [300, 112, 52, 8, 20];
 
 interface Props {
   readonly points: readonly { readonly date: string; readonly value: number | null }[];

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Layer, MapFile, Overlay, Styled } from "../api.ts";
-import { post } from "./http.ts";
+import { post, sourceOf } from "./http.ts";
 import type { Session } from "./session.ts";
 
 export interface Shown {
@@ -19,7 +19,8 @@ export interface Display {
   toggle(item: Layer | Overlay): void;
   raise(shown: Shown): void;
   change(id: string, change: Partial<Shown>): void;
-  restyle(layer: Layer, bands?: readonly number[]): void;
+  /** Chooses its colours anew: for all its dates, or for the one shown alone. */
+  restyle(layer: Layer, bands?: readonly number[], onlyShown?: boolean): void;
   /** The layer's file of the chosen date, or its last one before that. */
   fileOf(layer: Layer): MapFile;
   goTo(file: MapFile): void;
@@ -28,17 +29,21 @@ export interface Display {
 export function useDisplay({ contents, results, run, folder }: Session): Display {
   const [layers, setLayers] = useState<readonly Shown[]>([]);
   const [overlays, setOverlays] = useState<readonly Overlay[]>([]);
-  const [cursor, goTo] = useState<MapFile>();
+  const [cursor, goTo] = useState<Partial<MapFile>>();
 
   const fileOf = ({ files }: Layer): MapFile =>
-    files.find(({ path }) => path === cursor?.path) ??
+    files.find(({ id }) => id === cursor?.id) ??
     files.findLast(({ date }) => date && cursor?.date && date <= cursor.date) ??
     (files[0] as MapFile);
   const change = (id: string, changed: Partial<Shown>): void =>
     setLayers((all) => all.map((shown) => (shown.layer.id === id ? { ...shown, ...changed } : shown)));
-  const restyle = (layer: Layer, bands?: readonly number[]): void => {
+  const restyle = (layer: Layer, bands?: readonly number[], onlyShown = false): void => {
     change(layer.id, { styled: undefined, error: undefined });
-    post<Styled>("style", { files: layer.files.map(({ path }) => path), shown: fileOf(layer).path, bands }).then(
+    post<Styled>("style", {
+      files: onlyShown ? [] : layer.files.map(sourceOf),
+      shown: sourceOf(fileOf(layer)),
+      bands,
+    }).then(
       (styled) => change(layer.id, { styled }),
       ({ message }: Error) => change(layer.id, { error: message }),
     );
@@ -54,6 +59,9 @@ export function useDisplay({ contents, results, run, folder }: Session): Display
     if (run.value?.status === "running" && layers.length > 0) return;
     setLayers(featured ? [{ layer: featured, opacity: 1 }] : []);
     if (featured) restyle(featured);
+    // An answer about one date opens on that date.
+    const last = run.value?.turns.at(-1)?.steps.at(-1)?.outcome;
+    if (last?.ok && last.label?.date) goTo({ date: last.label.date });
   }, [featured?.id, featured?.files.length]);
   const found = made?.overlays.at(-1);
   useEffect(() => setOverlays(found ? [found] : []), [found?.id, folder]);

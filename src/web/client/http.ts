@@ -1,4 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
+import type { Source } from "../api.ts";
 
 export const UNREACHABLE = "The server does not answer. Check that earth-agent serve is still running.";
 
@@ -18,6 +19,8 @@ export function post<T>(path: string, body: object = {}, signal?: AbortSignal): 
 export function query(values: Record<string, string>): string {
   return `?${new URLSearchParams(values)}`;
 }
+
+export const sourceOf = ({ path, band }: Source): Source => ({ path, band });
 
 export function runFileUrl(run: string, path: string): string {
   return `/api/runs/${run}/file${query({ path })}`;

@@ -89,6 +89,16 @@ function StyleEditor({
             ))}
           </select>
         ))}
+      {layer.files.length > 1 && (
+        <>
+          <button type="button" onClick={() => display.restyle(layer, bands, true)}>
+            Fit this date
+          </button>
+          <button type="button" onClick={() => display.restyle(layer, bands)}>
+            Fit all dates
+          </button>
+        </>
+      )}
       {ramp && (
         <>
           <select

@@ -57,7 +57,7 @@ export function MapPane({ session, display }: { session: Session; display: Displ
   const choices = here.flatMap((shown) =>
     shown.layer.files.filter((each) => each.frame.id === frame).map((each) => ({ shown, file: each })),
   );
-  const before = choices.find((choice) => choice.file.path === compared);
+  const before = choices.find((choice) => choice.file.id === compared);
   const sides = [
     ...(before ? [{ ...before, side: "before" as const }] : []),
     ...here.map((shown) => ({ shown, file: display.fileOf(shown.layer), side: "after" as const })),
@@ -106,7 +106,7 @@ export function MapPane({ session, display }: { session: Session; display: Displ
     const files = top?.layer.files ?? [];
     const earlier = files.length > 1 ? files[0] : choices[1]?.file;
     if (!before && earlier === file) display.goTo(files.at(-1) as MapFile);
-    setCompared(before ? undefined : earlier?.path);
+    setCompared(before ? undefined : earlier?.id);
   };
   const draw = (): void => {
     setDrawing(!drawing);
@@ -116,7 +116,7 @@ export function MapPane({ session, display }: { session: Session; display: Displ
 
   return (
     <section
-      class={`map-pane${before ? " swiping" : ""}${drawing ? " is-drawing" : ""}`}
+      class={`map-pane${file ? "" : " is-empty"}${before ? " swiping" : ""}${drawing ? " is-drawing" : ""}`}
       aria-label="Map"
       aria-busy={isLoading}
       style={{ "--split": `${split}%` }}
@@ -154,8 +154,8 @@ export function MapPane({ session, display }: { session: Session; display: Displ
             >
               {choices.map((choice) => (
                 <option
-                  key={choice.file.path}
-                  value={choice.file.path}
+                  key={choice.file.id}
+                  value={choice.file.id}
                 >{`${here.length > 1 ? `${choice.shown.layer.title}, ` : ""}${labelOf(choice.file)}`}</option>
               ))}
             </select>

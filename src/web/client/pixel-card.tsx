@@ -3,7 +3,7 @@ import type { MapFile, Probe, Reading } from "../api.ts";
 import { SeriesChart } from "./chart.tsx";
 import type { Display, Shown } from "./display.ts";
 import { inline, number, unitSuffix } from "./format.ts";
-import { type Loaded, post, useLoaded } from "./http.ts";
+import { type Loaded, post, sourceOf, useLoaded } from "./http.ts";
 import { labelOf } from "./layers-card.tsx";
 import { IconButton, Pending } from "./parts.tsx";
 import type { Place } from "./stage.ts";
@@ -16,7 +16,7 @@ export interface Picked {
 }
 
 function probeOf({ frame, place }: Picked, { styled }: Shown, files: readonly MapFile[]): object | undefined {
-  return styled && { frame, point: place, bands: styled.style.bands, files: files.map(({ path }) => path) };
+  return styled && { frame, point: place, bands: styled.style.bands, files: files.map(sourceOf) };
 }
 
 function useProbe(body: object | undefined): Loaded<Probe> {
@@ -69,7 +69,7 @@ function PixelSeries({ picked, shown, file }: { picked: Picked; shown: Shown; fi
     <>
       <SeriesChart points={points} marked={file.date} label="The pixel by date" />
       <div class="row">
-        <span class="muted grow">As in the files, with no cloud mask added.</span>
+        <span class="muted grow">No cloud mask is added.</span>
         <button type="button" onClick={() => download(body)}>
           CSV
         </button>

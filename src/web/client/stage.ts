@@ -52,12 +52,16 @@ function projectionOf({ id, units }: Frame): Projection | string {
 }
 
 function tileSource({ file, style }: Drawn, projection: Projection): TileImage {
-  const { extent, width, height, path, stamp } = file;
+  const { extent, width, height, path, band, stamp } = file;
   const [across, down] = [(extent[2] - extent[0]) / width, (extent[3] - extent[1]) / height];
   const top = Math.max(0, Math.ceil(Math.log2(Math.max(width, height) / TILE_SIDE)));
   const resolutions = Array.from({ length: top + 1 }, (_, zoom) => across * 2 ** (top - zoom));
   const tileGrid = new TileGrid({ extent, resolutions, tileSize: [TILE_SIDE, (TILE_SIDE * down) / across] });
-  const search = query({ file: path, stamp, style: JSON.stringify(style) });
+  const search = query({
+    file: path,
+    stamp,
+    style: JSON.stringify(band === undefined ? style : { ...style, bands: [band] }),
+  });
   return new TileImage({
     projection,
     tileGrid,
@@ -108,7 +112,7 @@ export class Stage {
     const { frame, extent, width } = file;
     if (isNewFrame) {
       const pixel = (extent[2] - extent[0]) / width;
-      const limits = { minResolution: pixel / 256, maxResolution: pixel * Math.max(width, 1000) };
+      const limits = { minResolution: pixel / 1024, maxResolution: pixel * Math.max(width, 1000) };
       this.map.setView(
         new View({ projection: projectionOf(frame), multiWorld: true, enableRotation: false, ...limits }),
       );
@@ -119,10 +123,11 @@ export class Stage {
   }
 
   fit(): void {
-    if (this.file)
-      this.map.getView().fit(this.file.extent, {
-        padding: [56, 56, 56, 56].map((most) => Math.min(most, this.target.clientHeight / 10)),
-      });
+    const { clientWidth, clientHeight } = this.target;
+    const margin = Math.min(64, clientHeight / 7);
+    // Where there is room, the image stays clear of the cards on the right.
+    const padding = [margin, clientWidth > 800 ? 300 : 16, margin, 16];
+    if (this.file) this.map.getView().fit(this.file.extent, { padding });
   }
 
   visibleExtent(): Extent {
