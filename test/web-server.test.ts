@@ -143,8 +143,48 @@ describe("the web server", () => {
       const { id, status } = await app.finish("ask", { question, folder, withModel: false });
       expect(status, question).toBe("answered");
       const zip = unzipSync(new Uint8Array(await (await fetch(`${app.url}api/runs/${id}/archive`)).arrayBuffer()));
+      const report = await app.raw(`/api/runs/${id}/report`);
+      expect(report.text).toContain(question);
+      expect(report.headers["content-security-policy"]).toMatch(/^sandbox;/);
+      expect(Buffer.from(zip[`${id}/report.html`]).toString()).toBe(report.text);
       expect(Buffer.from(zip[`${id}/run.jsonl`])).toEqual(readFileSync(join(app.out, id, "run.jsonl")));
     }
+  });
+
+  test("the boxes that a step found are placed on their image", async () => {
+    const folder = join(app.out, "run-detections");
+    const resolved = { image_path: "count.tif" };
+    const outcome = {
+      ok: true,
+      id: "r1",
+      value: { boxes: [[1, 0, 3, 2]], labels: ["tree"] },
+      outputs: [],
+      warnings: [],
+    };
+    const events = [
+      {
+        type: "run_started",
+        format: "earth-agent-run",
+        version: 1,
+        time: "2024-01-01T00:00:00Z",
+        question: "Trees?",
+        folder,
+        data: [join(data, "scaled")],
+      },
+      { type: "tool_finished", tool: "detect_objects", args: resolved, resolved, outcome, inputs: [] },
+    ];
+    mkdirSync(folder);
+    writeFileSync(join(folder, "run.jsonl"), events.map((event) => JSON.stringify(event)).join("\n"));
+    const { layers, overlays } = await app.get("runs/run-detections/contents");
+    const { features } = await app.get(`runs/run-detections/boxes/${overlays[0].source.step}`, {
+      on: layers[0].files[0].path,
+    });
+    expect(features[0].properties.about).toEqual({ box: 1, label: "tree" });
+    expect(features[0].geometry.geometries[0].coordinates[0].slice(0, 3)).toEqual([
+      [500030, 4400000],
+      [500090, 4400000],
+      [500090, 4399940],
+    ]);
   });
 
   test("a foreign Host, Origin or site is refused", async () => {

@@ -2,12 +2,12 @@ import { forEachInOrder } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
 import { corners, coveringWindow, type Point, type Size, type Window, wholeWindow } from "../core/grid.ts";
 import type { Engine } from "../engine/engine.ts";
-import { type Input, storedInput } from "../engine/input.ts";
 import { prepareJob } from "../engine/job.ts";
 import { POLICIES } from "../engine/policy.ts";
 import { planWindows } from "../engine/windows.ts";
 import { blockBytes, type Raster } from "../raster/types.ts";
 import { meaningOf } from "../sensors/meaning.ts";
+import { scaledInput } from "./preview.ts";
 import type { Sampled } from "./sample.kernel.ts";
 
 export const TILE_SIDE = 256;
@@ -18,11 +18,6 @@ const CACHE_BYTES = 256 << 20;
 /** Calibrated values, row by row, with NaN where a pixel is invalid. */
 export interface Image extends Size {
   readonly planes: readonly Float32Array[];
-}
-
-function calibrated(raster: Raster, band: number): Input {
-  const { scale, offset, fill } = meaningOf(raster, band);
-  return { ...storedInput(raster, band, "all", fill === undefined ? [] : [fill]), scale, offset };
 }
 
 function blank(size: Size, bands: readonly number[]): Image {
@@ -118,7 +113,7 @@ export class Pyramids {
     take: (part: Sampled) => void,
   ): Promise<void> {
     if (within.width === 0 || within.height === 0) return;
-    const inputs = Object.fromEntries(bands.map((band, index) => [`band${index}`, calibrated(raster, band)]));
+    const inputs = Object.fromEntries(bands.map((band, index) => [`band${index}`, scaledInput(raster, band)]));
     const job = { kernel: { name: "sample" }, params: step, layers: [{ inputs, formula: Object.keys(inputs).join() }] };
     const { layers, kernel, needs } = await prepareJob(job, POLICIES.standard);
     const grid = { width: raster.grid.width, height: raster.grid.height };

@@ -141,7 +141,6 @@ export interface RunView extends RunSummary, Scope {
   readonly leftOut: readonly string[];
   /** For a replay by this server: what it found changed. */
   readonly changes?: readonly string[];
-  readonly hasReport: boolean;
 }
 
 export interface Field {

@@ -6,7 +6,7 @@ import { EarthAgentError, present, throwIfCancelled } from "../core/errors.ts";
 import { applyAffine, coveringWindow, type Grid, sameGrid, type Window } from "../core/grid.ts";
 import { isRecord, tryParseJson } from "../core/json.ts";
 import { readText } from "../core/text.ts";
-import { hasRasterExtension, openRaster } from "../raster/open.ts";
+import { openRaster } from "../raster/open.ts";
 import { readWindow } from "../raster/read.ts";
 import { bytesPerSample, type Layout, type Raster } from "../raster/types.ts";
 import { createGeoTiff, defaultTiling } from "../raster/write.ts";
@@ -87,7 +87,19 @@ function croppedGrid({ geotransform: t, crs }: Grid, { x, y, width, height }: Wi
 async function crop(raster: Raster, window: Window, path: string, signal: AbortSignal): Promise<void> {
   const { layout, bands, mask, alphaBand, metadata } = raster;
   const grid = croppedGrid(raster.grid, window);
-  const spec = { grid, type: layout.type, bands, nodata: bands[0]?.nodata ?? null, colour: alphaBand === 3, metadata };
+  // GDAL's stored statistics are those of the whole scene.
+  const described = bands.map((band) => ({
+    ...band,
+    metadata: Object.fromEntries(Object.entries(band.metadata).filter(([key]) => !key.startsWith("STATISTICS_"))),
+  }));
+  const spec = {
+    grid,
+    type: layout.type,
+    bands: described,
+    nodata: bands[0]?.nodata ?? null,
+    colour: alphaBand === 3,
+    metadata,
+  };
   await copyPixels(path, spec, layout, [...bands.keys()], window, signal);
   const [maskLayout, maskBand] = mask ? [mask, 0] : [layout, spec.colour ? undefined : alphaBand];
   if (maskBand !== undefined) {
@@ -137,8 +149,7 @@ export async function dataFor(library: Library, { folder, area }: Scope, signal:
   const making = mkdtempSync(join(dirname(target), ".making-"));
   try {
     for (const [index, name] of names.entries()) {
-      const belongs =
-        (COMPANION.test(name) && isOtherFile(name) && !hasRasterExtension(name)) || SHAPEFILE_PART.test(name);
+      const belongs = (COMPANION.test(name) && isOtherFile(name)) || SHAPEFILE_PART.test(name);
       if (!belongs || present(stats[index]).size > LARGEST_COMPANION) continue;
       mkdirSync(dirname(join(making, name)), { recursive: true });
       copyFileSync(join(source, name), join(making, name));

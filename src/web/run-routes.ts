@@ -38,6 +38,11 @@ function send(content: Readable, headers: Record<string, string>): Response {
   return new Response(Readable.toWeb(content) as ReadableStream, { headers });
 }
 
+function sendFile(file: string): Response {
+  const type = SHOWN_TYPES[extname(file).toLowerCase()] ?? "application/octet-stream";
+  return send(createReadStream(file), { "content-type": type, "content-security-policy": SANDBOX });
+}
+
 export function runRoutes(library: Library, runs: Runs): Hono {
   const app = new Hono();
   app.get("/", (c) => c.json(runs.list()));
@@ -80,8 +85,10 @@ export function runRoutes(library: Library, runs: Runs): Hono {
     const shown = await library.open(checked(path, c.req.query("on")));
     return Response.json(await boxesOnMap(found, image.raster.grid, shown.raster.grid));
   });
-  app.get("/:id/archive", (c) => {
+  app.get("/:id/report", async (c) => sendFile(library.existing(await runs.report(c.req.param("id")))));
+  app.get("/:id/archive", async (c) => {
     const id = c.req.param("id");
+    await runs.report(id).catch(() => {}); // A run is worth having without its report.
     const zip = Readable.from(archive(library, runs.folderOf(id)), { objectMode: false });
     return send(zip, { "content-type": "application/zip", "content-disposition": `attachment; filename="${id}.zip"` });
   });
@@ -89,8 +96,7 @@ export function runRoutes(library: Library, runs: Runs): Hono {
     const folder = runs.folderOf(c.req.param("id"));
     const file = library.existing(library.within(folder).readable(resolve(folder, checked(path, c.req.query("path")))));
     if (isFolder(file)) throw new EarthAgentError("not_found", `${file} is a folder.`, "Name a file of the run.");
-    const type = SHOWN_TYPES[extname(file).toLowerCase()] ?? "application/octet-stream";
-    return send(createReadStream(file), { "content-type": type, "content-security-policy": SANDBOX });
+    return sendFile(file);
   });
   return app;
 }

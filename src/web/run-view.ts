@@ -1,11 +1,9 @@
-import { existsSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import type { Json } from "../core/json.ts";
 import type { RunRecord } from "../run/record.ts";
 import type { RunSummary, RunView, StepView, Turn } from "./api.ts";
 import { readAreaNote } from "./area.ts";
 
-export const REPORT_NAME = "report.html";
 /** The record holds the rest. */
 const LONGEST_VALUE = 100_000;
 
@@ -68,6 +66,5 @@ export function viewOf(folder: string, record: RunRecord, live?: Live): RunView 
     leftOut: note?.leftOut ?? [],
     turns: turnsOf(record, live),
     changes: live?.changes,
-    hasReport: existsSync(join(folder, REPORT_NAME)),
   };
 }

@@ -6,6 +6,7 @@ import { type AskOptions, ask } from "../agent/ask.ts";
 import { EarthAgentError } from "../core/errors.ts";
 import { type JsonObject, quote } from "../core/json.ts";
 import type { Engine } from "../engine/engine.ts";
+import { REPORT_NAME, writeReport } from "../report/report.ts";
 import type { Ending, RunEvent } from "../run/events.ts";
 import { RECORD_NAME, type RunRecord, readRecord } from "../run/record.ts";
 import { replay } from "../run/replay.ts";
@@ -34,6 +35,8 @@ interface Job extends Live {
 export class Runs {
   private readonly jobs = new Map<string, Job>();
   private readonly changes = new EventEmitter().setMaxListeners(0);
+  /** Reports are written one by one, after their answers are out. */
+  private reporting: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly library: Library,
@@ -108,8 +111,8 @@ export class Runs {
 
   replay(id: string): Promise<string> {
     this.requireIdle(id);
-    // A record may have come from anywhere, and names its own data folders.
-    const data = this.record(id).started.data.map((folder) => this.library.existing(folder));
+
+    const data = this.dataOf(id);
     return this.start(async (options, job) => {
       const { changedInputs, changedResults, reason } = await replay(this.folderOf(id), { ...options, data });
       if (reason === "cancelled" || reason === "failed") return;
@@ -120,6 +123,13 @@ export class Runs {
     });
   }
 
+  /** The path of the run's report, which is written now if there is none. */
+  async report(id: string): Promise<string> {
+    await this.reporting;
+    const path = join(this.folderOf(id), REPORT_NAME);
+    return existsSync(path) ? path : this.writeReport(id);
+  }
+
   async stop(id: string): Promise<void> {
     this.jobs.get(id)?.controller.abort();
     await this.jobs.get(id)?.done;
@@ -127,6 +137,18 @@ export class Runs {
 
   async close(): Promise<void> {
     await Promise.all([...this.jobs.keys()].map((id) => this.stop(id)));
+    await this.reporting;
+  }
+
+  /** A record may have come from anywhere, and names its own data folders. */
+  private dataOf(id: string): string[] {
+    return this.record(id).started.data.map((folder) => this.library.workspace.readable(folder));
+  }
+
+  private writeReport(id: string): Promise<string> {
+    this.dataOf(id);
+    this.library.workspace.readable(this.record(id).started.folder);
+    return writeReport(this.folderOf(id), { engine: this.engine });
   }
 
   private requireIdle(id: string): void {
@@ -154,6 +176,8 @@ export class Runs {
         .catch(reject)
         .then(() => {
           job.running = false;
+          // Asking for a report that failed here tries again, and says why.
+          if (id) this.reporting = this.reporting.then(() => this.writeReport(id)).catch(() => {});
           this.changes.emit(`run ${id}`);
         });
     });

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import type { MapFile, Probe, Reading } from "../api.ts";
 import { SeriesChart } from "./chart.tsx";
 import type { Display, Shown } from "./display.ts";
-import { inline, number, unitSuffix } from "./format.ts";
+import { inline, unitSuffix } from "./format.ts";
 import { type Loaded, post, sourceOf, useLoaded } from "./http.ts";
 import { labelOf } from "./layers-card.tsx";
 import { IconButton, Pending } from "./parts.tsx";
@@ -47,7 +47,7 @@ function PixelValue({ picked, shown, file }: { picked: Picked; shown: Shown; fil
       {reading.pixel && (
         <p class="muted lines">
           {`Column ${reading.pixel[0]}, row ${reading.pixel[1]}`}
-          {lon !== undefined && lat !== undefined && `\nLatitude ${number(lat, 7)}, longitude ${number(lon, 7)}`}
+          {lon !== undefined && lat !== undefined && `\nLatitude ${lat.toFixed(5)}, longitude ${lon.toFixed(5)}`}
           {reading.raw && "\nAs stored: no calibration is known."}
         </p>
       )}

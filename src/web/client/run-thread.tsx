@@ -119,11 +119,9 @@ export function RunThread({ run, onReplay }: { run: RunView; onReplay(): void })
       ))}
       {status !== "running" && (
         <div class="row">
-          {run.hasReport && (
-            <a class="button" href={runFileUrl(id, "report.html")} target="_blank" rel="noopener">
-              Report
-            </a>
-          )}
+          <a class="button" href={`/api/runs/${id}/report`} target="_blank" rel="noopener">
+            Report
+          </a>
           <button type="button" onClick={onReplay}>
             Replay
           </button>
