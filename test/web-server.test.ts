@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { unzipSync } from "fflate";
 import sharp from "sharp";
@@ -7,7 +7,7 @@ import { Engine } from "../src/engine/engine.ts";
 import { openRaster } from "../src/raster/open.ts";
 import { Pyramids } from "../src/render/pyramid.ts";
 import { cli } from "./support/cli.ts";
-import { makeRaster, scratch } from "./support/files.ts";
+import { describeShared, makeRaster, SHARED, scratch } from "./support/files.ts";
 import { call, scriptedModel } from "./support/model-server.ts";
 import { serve } from "./support/web.ts";
 
@@ -283,5 +283,34 @@ describe("the web server", () => {
       code: 2,
       stderr: expect.stringContaining("needs a token"),
     });
+  });
+});
+
+describeShared("the web server on a NetCDF file", () => {
+  test("each variable is a layer, and its clipped copy holds the same series", async () => {
+    const data = scratch();
+    copyFileSync(join(SHARED, "samples", "netcdf", "bcsd_obs_1999.nc"), join(data, "obs.nc"));
+    const app = await serve({ data });
+    onTestFinished(() => app.stop());
+    const seriesIn = async (folder, name) => {
+      const { files } = (await app.get("contents", { folder })).layers.find(({ origin }) => origin === name);
+      const { readings } = await app.post("probe", {
+        files,
+        bands: [0],
+        frame: files[0].frame.id,
+        point: [-80.05, 35.05],
+      });
+      return { frame: files[0].frame.id, series: readings.map(({ date, values, unit }) => [date, values[0], unit]) };
+    };
+    const { frame, series } = await seriesIn(data, "obs.nc:tas");
+    expect(series.filter(([, value]) => value !== null)).toHaveLength(12);
+    await app.finish("call", {
+      folder: data,
+      area: { frame, extent: [-81, 34, -79, 36] },
+      tool: "find_files",
+      args: {},
+    });
+    const [clipped] = readdirSync(join(app.out, "areas"));
+    expect((await seriesIn(join(app.out, "areas", clipped), "obs_tas.tif")).series).toEqual(series);
   });
 });

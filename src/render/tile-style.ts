@@ -19,7 +19,7 @@ export interface TileStyle {
 }
 
 export const CLASS_COLOURS = schemeTableau10.slice(0, 9);
-const OTHER_CLASS_COLOUR = "#999999";
+export const OTHER_CLASS_COLOUR = "#999999";
 const SAMPLED_VALUES = 50_000;
 const CLIPPED_SHARE = 0.02;
 const RAMPS: readonly (readonly [quantity: RegExp, ramp: string])[] = [

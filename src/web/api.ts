@@ -74,6 +74,7 @@ export interface Setup {
   readonly uploadMegabytes: number;
   /** A few colours along each ramp. */
   readonly ramps: Readonly<Record<string, readonly string[]>>;
+  /** The last is for any other value. */
   readonly classColours: readonly string[];
 }
 

@@ -6,6 +6,7 @@ import { EarthAgentError, present, throwIfCancelled } from "../core/errors.ts";
 import { applyAffine, coveringWindow, type Grid, sameGrid, type Window } from "../core/grid.ts";
 import { isRecord, tryParseJson } from "../core/json.ts";
 import { readText } from "../core/text.ts";
+import { splitVariable } from "../core/variables.ts";
 import { openRaster } from "../raster/open.ts";
 import { readWindow } from "../raster/read.ts";
 import { bytesPerSample, type Layout, type Raster } from "../raster/types.ts";
@@ -114,6 +115,13 @@ async function crop(raster: Raster, window: Window, path: string, signal: AbortS
   writeFileSync(`${path}.aux.xml`, `<PAMDataset>${entries.join("")}</PAMDataset>`);
 }
 
+/** Products are recognised by name, so a copy keeps as much of it as it can. */
+function tiffName(name: string): string {
+  const { file, variable } = splitVariable(name);
+  if (!variable && /\.g?tiff?$/i.test(file)) return name;
+  return `${file.replace(/\.\w+$/, "")}${variable ? `_${variable.replace(/\W/g, "_")}` : ""}.tif`;
+}
+
 async function requireFaithful(raster: Raster, window: Window, path: string): Promise<void> {
   const copy = await openRaster(path);
   const sense = (each: Raster): unknown => [
@@ -161,9 +169,9 @@ export async function dataFor(library: Library, { folder, area }: Scope, signal:
         leftOut.push(`${name} ${window}`);
         continue;
       }
-      const asTiff = name.replace(/\.(?!g?tiff?$)\w+$/i, ".tif");
+      const asTiff = tiffName(name);
       const isTaken = asTiff !== name && (names.includes(asTiff) || existsSync(join(making, asTiff)));
-      const path = join(making, isTaken ? `${name}.tif` : asTiff);
+      const path = join(making, isTaken ? `${name.replaceAll(":", "_")}.tif` : asTiff);
       await crop(raster, window, path, signal);
       await requireFaithful(raster, window, path);
       clipped++;

@@ -1,17 +1,21 @@
 import { VARIABLES, type Variable } from "../agent/planner/variables.ts";
 import { unique } from "../core/collections.ts";
-import type { Inventory, InventoryFile } from "../toolbox/inventory.ts";
+import type { FileGroup, Inventory, InventoryFile } from "../toolbox/inventory.ts";
 
 const MOST_EXAMPLES = 4;
 const FAVOURITES = ["ndvi", "surface_temperature"];
 
-/** The files that hold a variable, or the first input from which it can be derived. */
-function filesFor({ quantity, bandName, derivation }: Variable, files: readonly InventoryFile[]): InventoryFile[] {
-  const own = files.filter(
-    ({ meaning }) => meaning.quantity === quantity && (!bandName || meaning.bandName === bandName),
-  );
-  if (own.length > 0 || !derivation) return own;
-  const inputs = Object.values(derivation.inputs).map((input) => filesFor(input, files));
+/** The files that hold a variable, or the first input from which it can be derived. None among unlike scenes. */
+function filesFor(
+  { quantity, bandName, derivation }: Variable,
+  groups: readonly FileGroup[],
+): readonly InventoryFile[] {
+  const holds = ({ meaning }: InventoryFile): boolean =>
+    meaning.quantity === quantity && (!bandName || meaning.bandName === bandName);
+  const [own, ...rivals] = groups.filter(({ files }) => files.some(holds));
+  if (own || !derivation)
+    return own && rivals.every(({ files }) => files[0]?.date === own.files[0]?.date) ? own.files : [];
+  const inputs = Object.values(derivation.inputs).map((input) => filesFor(input, groups));
   return inputs.every((some) => some.length > 0) ? (inputs[0] ?? []) : [];
 }
 
@@ -29,7 +33,7 @@ export function exampleQuestions({ groups }: Inventory, hasModel: boolean): stri
   const files = groups.flatMap((group) => group.files);
   const rank = ({ quantity }: Variable): number => [...FAVOURITES, quantity].indexOf(quantity);
   const lists = VARIABLES.toSorted((a, b) => rank(a) - rank(b)).map((variable) =>
-    questionsAbout(variable, filesFor(variable, files)),
+    questionsAbout(variable, filesFor(variable, groups)),
   );
   const [first = [], second = []] = lists.filter((list) => list.length > 0);
   const photograph = files.find(({ raster }) => raster.layout.type === "uint8" && raster.bands.length >= 3);

@@ -34,7 +34,7 @@ async function toMapFiles({ name, raster, date }: InventoryFile): Promise<MapFil
 }
 
 function titleOf({ meaning: { quantity, bandName, product } }: InventoryFile): string | undefined {
-  const label = quantity && QUANTITIES[quantity].label;
+  const label = quantity === "digital_number" ? undefined : quantity && QUANTITIES[quantity].label;
   const band = bandName && quantity === "reflectance" ? bandName.replace(/^(nir|swir)/, (s) => s.toUpperCase()) : "";
   return (label && `${band} ${label}`.trim().replace(/^./, (letter) => letter.toUpperCase())) ?? product;
 }

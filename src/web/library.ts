@@ -3,8 +3,8 @@ import { basename, join, resolve } from "node:path";
 import { mapInOrder } from "../core/collections.ts";
 import { EarthAgentError } from "../core/errors.ts";
 import { isFolder, realPath } from "../core/files.ts";
-
 import { byCodePoint } from "../core/text.ts";
+import { splitVariable, withVariable } from "../core/variables.ts";
 
 import { type InventoryFile, openFile, takeInventory } from "../toolbox/inventory.ts";
 import { Workspace } from "../toolbox/workspace.ts";
@@ -88,8 +88,9 @@ export class Library {
 
   /** A header is read once for all its tiles. */
   open(given: string): Promise<InventoryFile> {
-    const path = this.existing(given);
-    const { mtimeMs, size, ino } = statSync(path);
+    const { file: name, variable } = splitVariable(given);
+    const { mtimeMs, size, ino } = statSync(this.existing(name));
+    const path = this.workspace.readable(withVariable(resolve(name), variable));
     const key = JSON.stringify([path, mtimeMs, size, ino]);
     const file = this.opened.get(key) ?? openFile(this.workspace, basename(path), path);
     if (this.opened.size >= OPEN_FILES) this.opened.clear();

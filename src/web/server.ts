@@ -12,7 +12,7 @@ import { guardedAddress, listen, originOf } from "../core/listening.ts";
 import { redact } from "../core/secrets.ts";
 import { DEFAULT_OUT, openToolbox } from "../kits/open.ts";
 import { COLORMAP_NAMES, colormap } from "../render/colormaps.ts";
-import { CLASS_COLOURS } from "../render/tile-style.ts";
+import { CLASS_COLOURS, OTHER_CLASS_COLOUR } from "../render/tile-style.ts";
 import { writeLandsatYear } from "../synthetic/landsat-year.ts";
 import type { Setup } from "./api.ts";
 import { toForm } from "./forms.ts";
@@ -70,7 +70,13 @@ export async function serveWebApp({ port, host, maxUpload, data = ["."], ...opti
     app.get(name === "index.html" ? "/" : `/${name}`, (c) => c.body(content, 200, { "content-type": type }));
   }
   app.get("/api/setup", () => {
-    const fixed = { version: packageVersion(), model, uploadMegabytes: maxUpload, ramps, classColours: CLASS_COLOURS };
+    const fixed = {
+      version: packageVersion(),
+      model,
+      uploadMegabytes: maxUpload,
+      ramps,
+      classColours: [...CLASS_COLOURS, OTHER_CLASS_COLOUR],
+    };
     return Response.json({ ...fixed, folders: library.folders() } satisfies Setup);
   });
   app.get("/api/contents", async (c) =>

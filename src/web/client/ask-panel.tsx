@@ -39,7 +39,8 @@ function Welcome({ session, onPick }: { session: Session; onPick(question: strin
       ))}
       {!session.withModel && (
         <p class="muted">
-          With no model, common questions are answered by recipe, and Tools runs any tool by hand.
+          With no model, recipes answer common questions about a recognised variable, such as its mean or trend, and
+          Tools runs any tool by hand.
           {session.setup.model === "none" && " For open questions, start the server with --model."}
         </p>
       )}

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Layer } from "../api.ts";
+import type { Layer, Overlay } from "../api.ts";
 import type { Display } from "./display.ts";
 import { Icon, Notice, Pending } from "./parts.tsx";
 import type { Session } from "./session.ts";
@@ -36,6 +36,19 @@ function Footprints({ layer: { files } }: { layer: Layer }): VNode {
   );
 }
 
+function ShowButton({ item, display }: { item: Layer | Overlay; display: Display }): VNode {
+  return (
+    <button
+      type="button"
+      aria-label={`Show ${item.title}`}
+      aria-pressed={display.has(item.id)}
+      onClick={() => display.toggle(item)}
+    >
+      Show
+    </button>
+  );
+}
+
 export function DataPanel({ session, display }: { session: Session; display: Display }): VNode {
   const { value, error } = session.contents;
   return (
@@ -69,14 +82,7 @@ export function DataPanel({ session, display }: { session: Session; display: Dis
               </p>
             ))}
           </div>
-          <button
-            type="button"
-            aria-label={`Show ${layer.title}`}
-            aria-pressed={display.has(layer.id)}
-            onClick={() => display.toggle(layer)}
-          >
-            Show
-          </button>
+          <ShowButton item={layer} display={display} />
         </section>
       ))}
       {value && value.layers.length > MOST_LAYERS && (
@@ -88,14 +94,7 @@ export function DataPanel({ session, display }: { session: Session; display: Dis
             <h2>{overlay.title}</h2>
             <p class="muted">Vector shapes</p>
           </div>
-          <button
-            type="button"
-            aria-label={`Show ${overlay.title}`}
-            aria-pressed={display.has(overlay.id)}
-            onClick={() => display.toggle(overlay)}
-          >
-            Show
-          </button>
+          <ShowButton item={overlay} display={display} />
         </section>
       ))}
       {value?.unreadable.slice(0, 20).map(({ name, reason }) => (

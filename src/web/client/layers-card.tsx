@@ -29,6 +29,10 @@ function Legend({
             {value}
           </li>
         ))}
+        <li>
+          <i style={{ background: setup.classColours.at(-1) }} />
+          other
+        </li>
       </ul>
     );
   }
