@@ -52,7 +52,15 @@ async function bundle() {
   };
   // Loading these file by file would cost more than the rest of start-up.
   const deps = {
-    alwaysBundle: [/^zod/, "commander", "@cogeotiff/core", "picomatch", "fastest-levenshtein", "fast-xml-parser"],
+    alwaysBundle: [
+      /^zod/,
+      /^d3-/,
+      "commander",
+      "@cogeotiff/core",
+      "picomatch",
+      "fastest-levenshtein",
+      "fast-xml-parser",
+    ],
     onlyBundle: false,
   };
   await build({ ...shared, deps, entry: { index: "src/index.ts", cli: "src/cli/main.ts" } });
