@@ -80,6 +80,8 @@ export async function segmentObjects(
     return [x, y];
   });
   if (boxes.length + points.length === 0) throw badArgument("Nothing says what to segment.", "Give boxes or points.");
+  if (points.length > 0)
+    context.findings.warn("A mask from a point often spills far beyond the object: check the overlay, or give a box.");
   const tasks = points.length > 0 ? (["features"] as const) : (["features", "segmenter"] as const);
   const model = new Models().choose(args.model, tools, tasks, "outline these objects");
   const picture = await Picture.open(context, args.image_path, args.bands);
