@@ -35,10 +35,10 @@ const MEANT = {
   calculate_ndwi: "calculate_ndwi",
   calculate_pairwise_distances: "centroid_distance_extremes",
   calculate_threshold_value_mean: "calc_threshold_value_mean",
-  calculate_tif_sum: null,
+  calculate_tif_sum: "band_math",
   detect_fire_prone_areas: "identify_fire_prone_areas",
   modis_day_night_lstd: "modis_day_night_lst",
-  resample_raster: null,
+  resample_raster: "align_raster",
 };
 
 const UNKNOWN_TOOL = /is not a valid tool/;
