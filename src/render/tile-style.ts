@@ -14,6 +14,8 @@ export interface TileStyle {
   /** One for each band. */
   readonly ranges: readonly ValueRange[];
   readonly ramp?: string;
+  /** The brightness of one invalid band among valid ones: in a photograph, a band may well equal the nodata. */
+  readonly fill?: number;
   /** The values that get `CLASS_COLOURS`, in order. Any other valid value is grey. */
   readonly classes?: readonly number[];
 }
@@ -71,7 +73,7 @@ export function chooseStyle(raster: Raster, bands: readonly number[], images: re
   const ranges = bands.map(
     (_, position): ValueRange => (isPhotograph ? [0, 255] : stretch(sortedSample(planesOf(position)))),
   );
-  if (bands.length === 3) return { bands, ranges };
+  if (bands.length === 3) return { bands, ranges, fill: isPhotograph ? (raster.bands[0]?.nodata ?? 0) : 0 };
   const mayBeCodes = quantity ? QUANTITIES[quantity].categorical : scaledBy === "unknown";
   const classes = mayBeCodes ? classesIn(planesOf(0)) : undefined;
   if (classes?.length) return { bands, ranges, classes };
@@ -81,7 +83,10 @@ export function chooseStyle(raster: Raster, bands: readonly number[], images: re
 }
 
 /** Red, green, blue and alpha for each pixel. It is transparent where every band is invalid. */
-export function paint({ planes, width, height }: Image, { ranges, ramp, classes }: TileStyle): Uint8ClampedArray {
+export function paint(
+  { planes, width, height }: Image,
+  { ranges, ramp, classes, fill = 0 }: TileStyle,
+): Uint8ClampedArray {
   const rgba = new Uint8ClampedArray(4 * width * height);
   const classTable = classes && Buffer.from([OTHER_CLASS_COLOUR, ...CLASS_COLOURS].join("").replaceAll("#", ""), "hex");
   const table = planes.length === 3 ? undefined : (classTable ?? colormap(ramp ?? "viridis"));
@@ -89,7 +94,10 @@ export function paint({ planes, width, height }: Image, { ranges, ramp, classes 
     const [low, high] = present(ranges[channel]);
     for (let cell = 0; cell < plane.length; cell++) {
       const value = plane[cell] as number;
-      if (Number.isNaN(value)) continue;
+      if (Number.isNaN(value)) {
+        rgba[4 * cell + channel] = fill;
+        continue;
+      }
       const position = (value - low) / (high - low);
       rgba[4 * cell + 3] = 255;
       if (!table) rgba[4 * cell + channel] = 255 * position;

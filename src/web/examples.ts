@@ -5,7 +5,7 @@ import type { FileGroup, Inventory, InventoryFile } from "../toolbox/inventory.t
 const MOST_EXAMPLES = 4;
 const FAVOURITES = ["ndvi", "surface_temperature"];
 
-/** The files that hold a variable, or the first input from which it can be derived. None among unlike scenes. */
+/** The files that hold a variable, or the first input from which it can be derived. None if products differ. */
 function filesFor(
   { quantity, bandName, derivation }: Variable,
   groups: readonly FileGroup[],
@@ -14,7 +14,9 @@ function filesFor(
     meaning.quantity === quantity && (!bandName || meaning.bandName === bandName);
   const [own, ...rivals] = groups.filter(({ files }) => files.some(holds));
   if (own || !derivation)
-    return own && rivals.every(({ files }) => files[0]?.date === own.files[0]?.date) ? own.files : [];
+    return own && rivals.every(({ files }) => files[0]?.meaning.product === own.files[0]?.meaning.product)
+      ? [own, ...rivals].flatMap(({ files }) => files)
+      : [];
   const inputs = Object.values(derivation.inputs).map((input) => filesFor(input, groups));
   return inputs.every((some) => some.length > 0) ? (inputs[0] ?? []) : [];
 }

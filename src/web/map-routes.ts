@@ -32,6 +32,7 @@ const style = z
     bands,
     ranges: z.array(z.tuple([z.number(), z.number()])),
     ramp: z.string().optional(),
+    fill: z.number().optional(),
     classes: z.array(z.number()).max(CLASS_COLOURS.length).optional(),
   })
   .refine((given) => given.ranges.length === given.bands.length, "give one range for each band");

@@ -9,15 +9,17 @@ import { toLayers } from "./layers.ts";
 import type { Library } from "./library.ts";
 import { type Detections, detectionsOf, isVectorFile } from "./overlays.ts";
 
+function recordedPath({ started }: RunRecord, name: string): string | undefined {
+  return [started.folder, ...started.data].map((folder) => resolve(folder, name)).find((path) => existsSync(path));
+}
+
 /** Undefined once the image, or its folder, is gone or out of bounds. */
 export async function imageOf(
   library: Library,
-  { started }: RunRecord,
+  record: RunRecord,
   { image }: Detections,
 ): Promise<InventoryFile | undefined> {
-  const path = [started.folder, ...started.data]
-    .map((folder) => resolve(folder, image))
-    .find((each) => existsSync(each));
+  const path = recordedPath(record, image);
   try {
     return path === undefined ? undefined : await library.open(path);
   } catch {
@@ -42,9 +44,12 @@ export async function runContents(library: Library, run: string, record: RunReco
     if (image) {
       layers.push(...(await toLayers(`${run}:${step}`, image.name, [image])));
       overlays.push({ id: `${run}:${step}`, title: `Found by ${event.tool}`, source: { run, step } });
-    } else
-      for (const path of paths.filter(isVectorFile))
-        overlays.push({ id: path, title: basename(path), source: { path } });
+      continue;
+    }
+    const { zones_path: zones } = event.resolved ?? {};
+    const used = typeof zones === "string" ? (recordedPath(record, zones) ?? []) : [];
+    for (const path of [used, paths].flat().filter(isVectorFile))
+      if (!overlays.some(({ id }) => id === path)) overlays.push({ id: path, title: basename(path), source: { path } });
   }
   return { layers, overlays };
 }

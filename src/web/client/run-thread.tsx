@@ -4,7 +4,7 @@ import { SeriesChart } from "./chart.tsx";
 import { baseName, duration, unitSuffix } from "./format.ts";
 import { runFileUrl } from "./http.ts";
 import { Notice, Waiting } from "./parts.tsx";
-import { PICTURE, Step, seriesOf } from "./step.tsx";
+import { PICTURE, Result, Step, seriesOf } from "./step.tsx";
 
 function openStep(id: string): void {
   const step = document.getElementById(`step-${id}`) as HTMLDetailsElement | null;
@@ -57,12 +57,20 @@ function Exchange({
 }): VNode {
   const results = steps.flatMap(({ tool, outcome }) => (outcome?.ok ? [{ tool, ...outcome }] : []));
   const pictures = results.flatMap(({ outputs }) => outputs.filter((path) => PICTURE.test(path)));
-  const charted = ending?.answer && pictures.length === 0 ? results.findLast(seriesOf) : undefined;
+  // A tool that was run from its form has a result rather than an answer in words.
+  const direct = ending?.answer && steps.length === 1 && question === `Run ${steps[0]?.tool}` ? results[0] : undefined;
+  const charted = !direct && ending?.answer && pictures.length === 0 ? results.findLast(seriesOf) : undefined;
   return (
     <article class="turn">
       <h2>{question}</h2>
       {run.area && <p class="scope">Limited to a drawn area</p>}
-      {ending && <Ending ending={ending} />}
+      {direct ? (
+        <div class="result">
+          <Result outcome={direct} run={run.id} />
+        </div>
+      ) : (
+        ending && <Ending ending={ending} />
+      )}
       {!ending && !running && (
         <Notice kind="warning">This run has no ending: it was interrupted, or another program is running it.</Notice>
       )}

@@ -68,7 +68,7 @@ function Value({ value, labels }: { value: unknown; labels?: Success["labels"] }
   );
 }
 
-function Result({ outcome, run }: { outcome: Success; run: string }): VNode {
+export function Result({ outcome, run }: { outcome: Success; run: string }): VNode {
   const { value, labels, unit, pixels, notes = [], outputs } = outcome;
   const [series, isFiles] = [seriesOf(outcome), [value].flat().every((item) => outputs.includes(item as string))];
   return (
