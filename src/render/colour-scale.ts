@@ -38,8 +38,8 @@ const MASK_COLOURS = ["#d9dee4", "#c8371f"];
 const FEW_CLASSES = 16;
 
 /** The quantities whose sign matters, as does that of any difference. */
-const ABOUT_ZERO = /difference$|^trend$|^z_score$/;
-const RAMPS: readonly (readonly [quantities: RegExp, colormap: string])[] = [
+export const ABOUT_ZERO = /difference$|^trend$|^z_score$/;
+export const RAMPS: readonly (readonly [quantities: RegExp, colormap: string])[] = [
   [/temperature$/, "inferno"],
   [/^(ndvi|evi|fvc|leaf_area_index|fpar|productivity)$/, "YlGn"],
   [/^(ndwi|ndsi|water_vapour|soil_moisture|snow_\w+|ice_concentration|evapotranspiration)$/, "Blues"],

@@ -4,6 +4,7 @@ import type { Raster } from "../raster/types.ts";
 import { meaningOf } from "../sensors/meaning.ts";
 import { QUANTITIES } from "../sensors/quantities.ts";
 import { colormap, colormapEntry } from "./colormaps.ts";
+import { ABOUT_ZERO, RAMPS } from "./colour-scale.ts";
 import type { ValueRange } from "./preview.ts";
 import type { Image } from "./pyramid.ts";
 
@@ -24,12 +25,6 @@ export const CLASS_COLOURS = schemeTableau10.slice(0, 9);
 export const OTHER_CLASS_COLOUR = "#999999";
 const SAMPLED_VALUES = 50_000;
 const CLIPPED_SHARE = 0.02;
-const RAMPS: readonly (readonly [quantity: RegExp, ramp: string])[] = [
-  [/difference|z_score|anomaly|trend/, "RdBu_r"],
-  [/temperature/, "inferno"],
-  [/^(ndvi|evi|fvc)$/, "YlGn"],
-  [/ndwi|water|moisture|snow|ice/, "Blues"],
-];
 
 export function defaultBands({ bands, layout }: Raster): number[] {
   return bands.length >= 3 && bands.length <= 4 && layout.format !== "float" ? [0, 1, 2] : [0];
@@ -77,7 +72,8 @@ export function chooseStyle(raster: Raster, bands: readonly number[], images: re
   const mayBeCodes = quantity ? QUANTITIES[quantity].categorical : scaledBy === "unknown";
   const classes = mayBeCodes ? classesIn(planesOf(0)) : undefined;
   if (classes?.length) return { bands, ranges, classes };
-  const ramp = RAMPS.find(([pattern]) => pattern.test(quantity ?? ""))?.[1] ?? "viridis";
+  const fitting = RAMPS.find(([pattern]) => pattern.test(quantity ?? ""))?.[1] ?? "viridis";
+  const ramp = ABOUT_ZERO.test(quantity ?? "") ? "RdBu_r" : fitting;
   const reach = Math.max(...present(ranges[0]).map(Math.abs));
   return { bands, ramp, ranges: ramp === "RdBu_r" ? [[-reach, reach]] : ranges };
 }
