@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { EarthAgentError } from "../core/errors.ts";
 import { isRecord, quote, tryParseJson } from "../core/json.ts";
 import { readText } from "../core/text.ts";
-import { openToolbox } from "../kits/open.ts";
+import { openToolboxFor } from "../kits/open-for.ts";
 import { runBatch } from "../toolbox/batch.ts";
 import type { Outcome } from "../toolbox/outcome.ts";
 import { exactSchema, typeName } from "../toolbox/schema.ts";
@@ -103,7 +103,7 @@ export async function toolCommand(
   options: ToolOptions,
   command: Command,
 ): Promise<void> {
-  const toolbox = openToolbox({ ...options, confined: false });
+  const toolbox = await openToolboxFor(name, { ...options, confined: false });
   if (options.help) return print(name ? toolHelp(toolbox.catalogue.get(name)) : command.helpInformation());
   if (options.batch && name) throw usage(`--batch cannot be combined with ${quote(name)}.`, "Give one or the other.");
   if (options.batch) return batch(toolbox, options.batch);

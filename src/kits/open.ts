@@ -1,45 +1,10 @@
-import { Engine, type EngineOptions } from "../engine/engine.ts";
-import type { Profile } from "../engine/policy.ts";
-import { Catalogue } from "../toolbox/catalogue.ts";
-import type { Kit } from "../toolbox/tool.ts";
-import { Toolbox } from "../toolbox/toolbox.ts";
-import { Workspace, type WorkspaceOptions } from "../toolbox/workspace.ts";
+import type { Toolbox } from "../toolbox/toolbox.ts";
 import { BUILT_IN_KITS } from "./all.ts";
+import { type ToolboxOptions, toolboxOf } from "./toolbox-of.ts";
 
-export const DEFAULT_OUT = "earth-agent-out";
+export { DEFAULT_OUT, type ToolboxOptions } from "./toolbox-of.ts";
 
-export interface ToolboxOptions extends Partial<WorkspaceOptions>, Pick<EngineOptions, "workers"> {
-  readonly profile?: Profile;
-  /** More kits, beside the built-in ones. */
-  readonly kits?: readonly Kit[];
-  /** More kits, whose tools take the place of any others of the same name. */
-  readonly replacements?: readonly Kit[];
-  /** The only tools that may be called. */
-  readonly tools?: readonly string[];
-  /** Takes every call as written, as the paper's tools do: no patterns, references or repairs. */
-  readonly literal?: boolean;
-  /** An engine to share with other toolboxes; by default a new one. */
-  readonly engine?: Engine;
-}
-
-function catalogueOf({ kits = [], replacements = [], tools }: ToolboxOptions): Catalogue {
-  const replaced = new Set(replacements.flatMap((kit) => kit.tools.map(({ name }) => name)));
-  const kept = [...BUILT_IN_KITS, ...kits].map((kit) => ({
-    ...kit,
-    tools: kit.tools.filter(({ name }) => !replaced.has(name)),
-  }));
-  const catalogue = new Catalogue([...kept, ...replacements]);
-  return tools ? catalogue.only(tools) : catalogue;
-}
-
-/** A toolbox with the built-in kits. It is confined to its folders unless told otherwise. */
+/** A toolbox with all the built-in kits. */
 export function openToolbox(options: ToolboxOptions = {}): Toolbox {
-  const { data = ["."], out = DEFAULT_OUT, outRoot, confined = true, profile = "standard", literal, workers } = options;
-  return new Toolbox({
-    catalogue: catalogueOf(options),
-    engine: options.engine ?? new Engine({ workers }),
-    workspace: new Workspace({ data, out, outRoot, confined }),
-    profile,
-    literal,
-  });
+  return toolboxOf(BUILT_IN_KITS, options);
 }

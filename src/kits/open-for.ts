@@ -1,0 +1,19 @@
+import type { Kit } from "../toolbox/tool.ts";
+import type { Toolbox } from "../toolbox/toolbox.ts";
+import { type ToolboxOptions, toolboxOf } from "./toolbox-of.ts";
+
+/** These hold most of the paper's tools, and a fraction of the code. */
+const LIGHT_KITS: readonly (() => Promise<Kit>)[] = [
+  async () => (await import("./statistics/kit.ts")).statisticsKit,
+  async () => (await import("./index/kit.ts")).indexKit,
+  async () => (await import("./inversion/kit.ts")).inversionKit,
+];
+
+/** A toolbox for a process that calls one tool, where loading every kit could take longer than the call. */
+export async function openToolboxFor(tool: string | undefined, options: ToolboxOptions): Promise<Toolbox> {
+  for (const load of tool ? LIGHT_KITS : []) {
+    const kit = await load();
+    if (kit.tools.some(({ name }) => name === tool)) return toolboxOf([kit], options);
+  }
+  return (await import("./open.ts")).openToolbox(options);
+}

@@ -1,0 +1,44 @@
+import { Engine, type EngineOptions } from "../engine/engine.ts";
+import type { Profile } from "../engine/policy.ts";
+import { Catalogue } from "../toolbox/catalogue.ts";
+import type { Kit } from "../toolbox/tool.ts";
+import { Toolbox } from "../toolbox/toolbox.ts";
+import { Workspace, type WorkspaceOptions } from "../toolbox/workspace.ts";
+
+export const DEFAULT_OUT = "earth-agent-out";
+
+export interface ToolboxOptions extends Partial<WorkspaceOptions>, Pick<EngineOptions, "workers"> {
+  readonly profile?: Profile;
+  /** More kits, beside the built-in ones. */
+  readonly kits?: readonly Kit[];
+  /** More kits, whose tools take the place of any others of the same name. */
+  readonly replacements?: readonly Kit[];
+  /** The only tools that may be called. */
+  readonly tools?: readonly string[];
+  /** Takes every call as written, as the paper's tools do: no patterns, references or repairs. */
+  readonly literal?: boolean;
+  /** An engine to share with other toolboxes; by default a new one. */
+  readonly engine?: Engine;
+}
+
+function catalogueOf(builtIn: readonly Kit[], { kits = [], replacements = [], tools }: ToolboxOptions): Catalogue {
+  const replaced = new Set(replacements.flatMap((kit) => kit.tools.map(({ name }) => name)));
+  const kept = [...builtIn, ...kits].map((kit) => ({
+    ...kit,
+    tools: kit.tools.filter(({ name }) => !replaced.has(name)),
+  }));
+  const catalogue = new Catalogue([...kept, ...replacements]);
+  return tools ? catalogue.only(tools) : catalogue;
+}
+
+/** It is confined to its folders unless told otherwise. */
+export function toolboxOf(builtIn: readonly Kit[], options: ToolboxOptions): Toolbox {
+  const { data = ["."], out = DEFAULT_OUT, outRoot, confined = true, profile = "standard", literal, workers } = options;
+  return new Toolbox({
+    catalogue: catalogueOf(builtIn, options),
+    engine: options.engine ?? new Engine({ workers }),
+    workspace: new Workspace({ data, out, outRoot, confined }),
+    profile,
+    literal,
+  });
+}
