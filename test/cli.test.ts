@@ -82,7 +82,7 @@ describe("bad input gives one clear message and writes nothing", () => {
     ["scrambled.tif", /scrambled\.tif is damaged.*could not be decoded/],
     ["empty.tif", /empty\.tif is empty/],
     ["text.tif", /text\.tif is not a raster/],
-    ["wide.tif", /big\.tif is 300 x 300.*wide\.tif is 4 x 1.*resample/],
+    ["wide.tif", /big\.tif is 300 x 300.*wide\.tif is 4 x 1.*align_raster/],
   ])("%s", async (red, message) => {
     const { code, stdout, stderr, cwd } = await cli([
       "tool",
