@@ -1,92 +1,92 @@
-"""Times earth-agent beside its Python peers as whole processes, interleaved, and checks that the results agree.
-
-It imports nothing large, since a child's peak memory starts from its parent's. It needs Linux or macOS.
-"""
+"""Times earth-agent beside its Python peers as whole processes, interleaved, and checks that the results agree."""
 
 import argparse
 import json
-import math
 import os
-import statistics
-import subprocess
 import sys
-import time
-from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parent.parent
-DATA, OUT = ROOT / ".bench" / "data", ROOT / ".bench" / "out"
-CONTENDERS = ("ours", "plain", "tuned")
+from harness import BENCH, HERE, ROOT, earth_agent, inputs, interleave, out_folder
+from jobs import JOBS, call
 
-JOBS = {
-    "means": ("(a) mean of 200 LZW files", "calc_batch_image_mean", {"file_list": "series/*.tif"}),
-    "ndvi": (
-        "(b) NDVI of a full scene",
-        "calculate_batch_ndvi",
-        {"input_nir_paths": ["nir.tif"], "input_red_paths": ["red.tif"], "output_paths": ["ours.tif"]},
-    ),
-    "median": ("(c) exact median of a full scene", "calc_batch_image_median", {"file_list": ["nir.tif"]}),
-}
+PEERS = ("plain", "tuned")
+STORAGE = {"tiles": "deflate tiles", "none": "one plain strip", "deflate": "one deflate strip", "lzw": "one LZW strip"}
 
 
-def command(job, contender, node):
-    if contender != "ours":
-        return [sys.executable, HERE / f"{contender}.py", job, DATA, OUT / f"{contender}.tif"]
-    _, tool, args = JOBS[job]
-    flags = ["--args", json.dumps(args), "--data", DATA, "--out", OUT, "--json"]
-    return [node, ROOT / "bin" / "earth-agent.js", "tool", tool, *flags]
+def row(*cells):
+    print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def measure(arguments):
-    """Returns seconds, peak megabytes and the value printed."""
-    began = time.perf_counter()
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE) as process:
-        printed = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - began
-    if status != 0:
-        sys.exit(f"{arguments} failed: {printed.decode()}")
-    return seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6, json.loads(printed)["value"]
+def table(*headings):
+    print()
+    row(*headings)
+    print("|---" * len(headings) + "|")
 
 
-def agree(ours, theirs):
-    if isinstance(theirs, str):
-        return subprocess.run([sys.executable, HERE / "data.py", "same", ours[0], theirs], check=False).returncode == 0
-    return len(ours) == len(theirs) and all(math.isclose(a, b, rel_tol=1e-9) for a, b in zip(ours, theirs))
+def compare(name, node, rounds):
+    job = JOBS[name]
+    data = inputs(job.inputs)
+    commands = {
+        "ours": earth_agent(node, job.calls, data),
+        **{peer: [sys.executable, HERE / f"{peer}.py", name, data, out_folder(peer)] for peer in PEERS},
+        "floor": [node, BENCH / "floor" / "floor.js", *sorted(data.glob(job.reads))],
+    }
+    ours, plain, tuned, floor = interleave(commands, rounds).values()
+    outcomes = ours.printed.splitlines() if len(job.calls) > 1 else [ours.printed]
+    values = [json.loads(outcome)["value"] for outcome in outcomes]
+    for peer, theirs in zip(PEERS, (plain, tuned)):
+        if not job.agrees(values, json.loads(theirs.printed)["value"], peer):
+            sys.exit(f"{job.title}: our result differs from {peer}'s.")
+    ratios = [f"{peer.seconds / ours.seconds:.1f}x" for peer in (plain, tuned)]
+    seconds = " / ".join(f"{run.seconds:.2f}" for run in (ours, plain, tuned))
+    memory = " / ".join(f"{run.megabytes:.0f}" for run in (ours, plain, tuned))
+    row(job.title, *ratios, seconds, f"{floor.seconds:.2f}", memory)
 
 
-def compare(job, node, rounds):
-    runs = {contender: [] for contender in CONTENDERS}
-    # The first round only warms the file cache.
-    for _ in range(rounds + 1):
-        for contender in CONTENDERS:
-            (OUT / f"{contender}.tif").unlink(missing_ok=True)
-            runs[contender].append(measure(command(job, contender, node)))
-    for peer in CONTENDERS[1:]:
-        if not agree(runs["ours"][-1][2], runs[peer][-1][2]):
-            sys.exit(f"{JOBS[job][0]}: our result differs from {peer}'s.")
-    ours, plain, tuned = (statistics.median(run[0] for run in runs[name][1:]) for name in CONTENDERS)
-    memory = " / ".join(f"{max(run[1] for run in runs[name]):.0f}" for name in CONTENDERS)
-    seconds = f"{ours:.2f} / {plain:.2f} / {tuned:.2f}"
-    print(f"| {JOBS[job][0]} | {plain / ours:.1f}x | {tuned / ours:.1f}x | {seconds} | {memory} |", flush=True)
+def start_up(node, rounds):
+    commands = {"ours": [node, ROOT / "bin" / "earth-agent.js", "--help"], "bare": [node, "-e", ""]}
+    ours, bare = (run.seconds for run in interleave(commands, 4 * rounds).values())
+    print(f"\n--help takes {ours / bare:.1f} times as long as bare Node: {ours * 1e3:.0f} and {bare * 1e3:.0f} ms.")
+
+
+def grow(title, calls, data, node, rounds):
+    commands = {size: earth_agent(node, [own], data) for size, own in zip(("small", "large"), calls)}
+    small, large = interleave(commands, rounds).values()
+    seconds, memory = f"{small.seconds:.2f} / {large.seconds:.2f}", f"{small.megabytes:.0f} / {large.megabytes:.0f}"
+    row(title, f"{large.seconds / small.seconds:.1f}x", seconds, memory)
+
+
+def growth(node, rounds):
+    table("Mean of", "Time at ten times the size", "Seconds", "Peak MB")
+    for kind, title in STORAGE.items():
+        calls = [call("calc_batch_image_mean", file_list=[f"{kind}_{size}.tif"]) for size in ("small", "large")]
+        grow(f"25 and 250 million pixels in {title}", calls, inputs("growth"), node, rounds)
+    series, links = inputs("series"), BENCH / "data" / "links"
+    links.mkdir(exist_ok=True)
+    for path in series.glob("*.tif"):
+        for copy in "abcdefghij":
+            if not (links / f"{copy}_{path.name}").exists():
+                os.link(path, links / f"{copy}_{path.name}")
+    calls = [call("calc_batch_image_mean", file_list=pattern) for pattern in ("a_*.tif", "*.tif")]
+    grow("200 and 2,000 files", calls, links, node, rounds)
 
 
 def main():
+    extras = {"start": start_up, "growth": growth}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--node", default="node")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--job", choices=JOBS, action="append")
+    parser.add_argument("--job", choices=[*JOBS, *extras], action="append")
     options = parser.parse_args()
-    OUT.mkdir(parents=True, exist_ok=True)
-    if not (DATA / "ready").exists():
-        print("Writing the inputs…", file=sys.stderr)
-        subprocess.run([sys.executable, HERE / "data.py", "write", DATA], check=True)
-        (DATA / "ready").touch()
-    print(f"{os.cpu_count()} cores; medians of {options.rounds} rounds; triples are ours / plain / tuned.\n")
-    print("| Job | Against plain | Against tuned | Seconds | Peak MB |\n|---|---|---|---|---|")
-    for job in options.job or JOBS:
-        compare(job, options.node, options.rounds)
-    print("\nAll results agree.")
+    chosen = options.job or [*JOBS, *extras]
+    print(f"{os.cpu_count()} cores; medians of {options.rounds} rounds; triples are ours / plain / tuned.")
+    if jobs := [name for name in chosen if name in JOBS]:
+        table("Job", "Against plain", "Against tuned", "Seconds", "Floor", "Peak MB")
+        for name in jobs:
+            compare(name, options.node, options.rounds)
+        print("\nAll results agree.")
+    for name in chosen:
+        if name in extras:
+            extras[name](options.node, options.rounds)
 
 
 if __name__ == "__main__":
