@@ -3,6 +3,7 @@ import { type AskOptions, ask, Conversation } from "../agent/ask.ts";
 import { withReport } from "../report/report.ts";
 import type { RunResult } from "../run/events.ts";
 import { type CommonOptions, finish } from "./options.ts";
+import { requireQueue } from "./queue.ts";
 import { runView, showEnding } from "./run-view.ts";
 import { interruptSignal, printJson, progressBar, tell } from "./terminal.ts";
 
@@ -25,11 +26,13 @@ function show(result: RunResult, { json }: Flags): void {
 }
 
 export async function askCommand(question: string | undefined, flags: Flags): Promise<void> {
+  await requireQueue(flags);
   const settings = settingsOf(flags);
   show(await withReport(await ask(question ?? "", settings), settings), flags);
 }
 
 export async function chatCommand(flags: Flags): Promise<void> {
+  await requireQueue(flags);
   const settings = settingsOf(flags);
   const conversation = await Conversation.open(settings);
   const { isTTY } = process.stdin;

@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { packageVersion } from "../core/assets.ts";
 import { toFailure } from "../core/errors.ts";
+import { redact } from "../core/secrets.ts";
 import { addAskCommands } from "./commands/ask.ts";
 import { addBenchCommands } from "./commands/bench.ts";
 import { addDemoCommand } from "./commands/demo.ts";
@@ -9,6 +10,7 @@ import { addReportCommand } from "./commands/report.ts";
 import { addServeCommand } from "./commands/serve.ts";
 import { addSetupCommand } from "./commands/setup.ts";
 import { addToolCommands } from "./commands/tools.ts";
+import { addWorkerCommand } from "./commands/worker.ts";
 import { EXIT } from "./options.ts";
 import { printJson, tell } from "./terminal.ts";
 
@@ -17,6 +19,7 @@ const program = new Command("earth-agent")
   .description("Ask questions about satellite data. A model plans; tools do every calculation.")
   .version(packageVersion())
   .showHelpAfterError("(add --help for usage)")
+  .configureOutput({ outputError: (text, write) => write(redact(text)) })
   .exitOverride();
 
 for (const add of [
@@ -27,6 +30,7 @@ for (const add of [
   addServeCommand,
   addMcpCommand,
   addBenchCommands,
+  addWorkerCommand,
   addSetupCommand,
 ])
   add(program);

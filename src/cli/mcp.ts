@@ -1,11 +1,13 @@
 import { once } from "node:events";
 import { EarthAgentError } from "../core/errors.ts";
+import { PASSWORD_VARIABLE, parseQueueAddress } from "../engine/queue/address.ts";
 import { openToolbox } from "../kits/open.ts";
 import { type Address, addressAt } from "../mcp/address.ts";
 import { clientConfigs } from "../mcp/client-config.ts";
 import { makeOffer } from "../mcp/offer.ts";
 import type { Workspace } from "../toolbox/workspace.ts";
 import type { CommonOptions } from "./options.ts";
+import { warnOfQueue } from "./queue.ts";
 import { interruptSignal, print, printJson, tell } from "./terminal.ts";
 
 interface McpOptions extends CommonOptions {
@@ -23,10 +25,13 @@ function addressOf({ http: port, host, printConfig }: McpOptions): Address | und
   return port === undefined ? undefined : addressAt(port, host);
 }
 
-function printConfigs({ data, out }: Workspace, { kits, profile, workers, json }: McpOptions, address?: Address): void {
+function printConfigs({ data, out }: Workspace, options: McpOptions, address?: Address): void {
+  const { kits, profile, workers, json } = options;
+  const queue = options.queue === undefined ? undefined : parseQueueAddress(options.queue);
+  if (queue?.password) tell(`The queue's password is left out. Have the client set ${PASSWORD_VARIABLE}.`, "yellow");
   const flags = [
     ...data.flatMap((folder) => ["--data", folder]),
-    ...Object.entries({ out, kits, profile, workers }).flatMap(([flag, value]) =>
+    ...Object.entries({ out, kits, profile, workers, queue: queue?.shown }).flatMap(([flag, value]) =>
       value === undefined ? [] : [`--${flag}`, String(value)],
     ),
   ];
@@ -45,6 +50,7 @@ export async function mcpCommand(options: McpOptions): Promise<void> {
   const { setting } = openToolbox({ ...options, kits: [] });
   const offer = makeOffer(setting, options.kits?.toLowerCase().match(/[^\s,]+/g) ?? undefined);
   if (options.printConfig) return printConfigs(setting.workspace, options, address);
+  warnOfQueue(options);
   const signal = interruptSignal();
   const stopped = once(signal, "abort");
   const onerror = (error: Error): void => tell(`MCP: ${error.message}`, "yellow");

@@ -8,8 +8,11 @@ export interface CommonOptions {
   readonly out: string;
   readonly profile?: Profile;
   readonly workers?: number;
+  readonly queue?: string;
   readonly json?: boolean;
 }
+
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {
@@ -25,15 +28,17 @@ export function addCommand(parent: Command, usage: string, description: string):
   return parent
     .command(usage)
     .description(description)
-    .option(
-      "--data <dir>",
-      "a folder of input files; repeatable (default: the current folder)",
-      (dir, earlier: string[] = []) => [...earlier, dir],
-    )
+    .option("--data <dir>", "a folder of input files; repeatable (default: the current folder)", collect)
     .option("--out <dir>", "the folder for outputs", "earth-agent-out")
     .addOption(new Option("--profile <name>", "standard, or the numbers of the paper's tools").choices(PROFILES))
     .option("--workers <n>", "worker threads (default: one for each core)", wholeNumber(0, 256))
     .option("--json", "print only JSON on standard output");
+}
+
+/** A sub-command whose work can go to other machines. */
+export function addQueueCommand(parent: Command, usage: string, description: string): Command {
+  const help = "send large jobs to the workers of this Redis or Valkey server, as redis://HOST:PORT";
+  return addCommand(parent, usage, description).option("--queue <url>", help);
 }
 
 /** The status to exit with once output has drained. */

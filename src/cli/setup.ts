@@ -15,5 +15,8 @@ export async function setupCommand(part: OptionalPart, options: { json?: boolean
   await importOptional(part);
   const folder = optionalFolder(part);
   if (options.json) printJson({ ok: true, part, package: name, version, folder });
-  else print(`${name} ${version} is ready in ${folder}. Models are downloaded when first used.`);
+  else
+    print(
+      `${name} ${version} is ready in ${folder}.${part === "queue" ? "" : " Models are downloaded when first used."}`,
+    );
 }

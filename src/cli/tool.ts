@@ -106,6 +106,7 @@ export async function toolCommand(
   const toolbox = await openToolboxFor(name, { ...options, confined: false });
   if (options.help) return print(name ? toolHelp(toolbox.catalogue.get(name)) : command.helpInformation());
   if (options.batch && name) throw usage(`--batch cannot be combined with ${quote(name)}.`, "Give one or the other.");
+  await toolbox.setting.engine.queue?.ready();
   if (options.batch) return batch(toolbox, options.batch);
   if (!name || name.startsWith("-"))
     throw usage("No tool is named.", 'Write "earth-agent tool NAME"; "earth-agent tools" lists the names.');

@@ -9,11 +9,13 @@ interface Part {
   readonly purpose: string;
   readonly package: string;
   readonly version: string;
+  /** Packages that it needs and does not install, by version. Each is exported beside it, under its name. */
+  readonly peers?: Readonly<Record<string, string>>;
   /** The one package of binaries that a machine needs, by platform and processor, where they are published apart. */
   readonly binaries?: Readonly<Record<string, string>>;
 }
 
-/** Runtimes too large for the default install. */
+/** What is too large, or too rarely needed, for the default install. */
 export const OPTIONAL_PARTS = {
   vision: { purpose: "Running vision models", package: "onnxruntime-node", version: "1.31.1" },
   "local-model": {
@@ -29,6 +31,7 @@ export const OPTIONAL_PARTS = {
       "win32-arm64": "@node-llama-cpp/win-arm64",
     },
   },
+  queue: { purpose: "Working with a queue", package: "bullmq", version: "6.9.0", peers: { ioredis: "6.2.0" } },
 } as const satisfies Record<string, Part>;
 
 export type OptionalPart = keyof typeof OPTIONAL_PARTS;
@@ -49,13 +52,14 @@ export function isSetUp(name: OptionalPart): boolean {
 export async function importOptional<Module>(name: OptionalPart): Promise<Module> {
   const { purpose, package: packageName } = OPTIONAL_PARTS[name];
   const command = `"earth-agent setup ${name}"`;
+  const code = name === "queue" ? "remote_error" : "no_model";
   if (!isSetUp(name))
-    throw new EarthAgentError("no_model", `${purpose} needs ${packageName}, which is not set up.`, `Run ${command}.`);
+    throw new EarthAgentError(code, `${purpose} needs ${packageName}, which is not set up.`, `Run ${command}.`);
   try {
     return (await import(pathToFileURL(join(optionalFolder(name), ENTRY)).href)).default as Module;
   } catch (error) {
     const fix = `Delete ${optionalFolder(name)} and run ${command} again.`;
-    throw new EarthAgentError("no_model", `${packageName} could not be loaded: ${messageOf(error)}.`, fix);
+    throw new EarthAgentError(code, `${packageName} could not be loaded: ${messageOf(error)}.`, fix);
   }
 }
 
@@ -89,6 +93,13 @@ function npmInstall(folder: string, signal: AbortSignal | undefined): Promise<vo
   });
 }
 
+function entrySource({ package: name, peers }: Part): string {
+  const load = "const load = (all) => all.default ?? all;";
+  const source = (each: string): string => `load(await import("${each}"))`;
+  const beside = Object.keys(peers ?? {}).map((peer) => `"${peer}": ${source(peer)}`);
+  return `${load}\nexport default ${peers ? `{ ...${source(name)}, ${beside.join(", ")} }` : source(name)};\n`;
+}
+
 /** Installs the pinned version into the cache. The folder takes its final name only once it is whole. */
 export async function setUpOptional(name: OptionalPart, signal?: AbortSignal): Promise<void> {
   if (isSetUp(name)) return;
@@ -102,10 +113,9 @@ export async function setUpOptional(name: OptionalPart, signal?: AbortSignal): P
   mkdirSync(dirname(folder), { recursive: true });
   const staging = mkdtempSync(`${folder}.partial-`);
   try {
-    const dependencies = { [part.package]: part.version, ...(binaries && { [binaries]: part.version }) };
+    const dependencies = { [part.package]: part.version, ...part.peers, ...(binaries && { [binaries]: part.version }) };
     writeFileSync(join(staging, "package.json"), JSON.stringify({ private: true, dependencies }));
-    const entry = `import * as all from "${part.package}";\nexport default all.default ?? all;\n`;
-    writeFileSync(join(staging, ENTRY), entry);
+    writeFileSync(join(staging, ENTRY), entrySource(part));
     await npmInstall(staging, signal);
     if (isSetUp(name)) return;
     rmSync(folder, { recursive: true, force: true });

@@ -1,6 +1,6 @@
 const SECRET_VARIABLE = /(API_KEY|TOKEN|SECRET|PASSWORD)$/i;
 const SHORTEST_SECRET = 8;
-const URL_CREDENTIALS = /(?<=:\/\/)[^/\s:@"]+:[^/\s@"]+(?=@)/g;
+const URL_CREDENTIALS = /(?<=:\/\/)[^/\s:@"]*:[^/\s@"]+(?=@)/g;
 const URL_SIGNATURE =
   /(?<=[?&](?:sig|signature|key|api[-_]?key|token|x-amz-(?:signature|credential|security-token))=)[^&\s"\\]+/gi;
 

@@ -1,10 +1,14 @@
 import { availableParallelism } from "node:os";
 import { type Executor, inlineExecutor } from "./executors.ts";
+import { parseQueueAddress } from "./queue/address.ts";
+import { QueueExecutor } from "./queue/executor.ts";
 import { ThreadPool } from "./thread-pool.ts";
 
 export interface EngineOptions {
   /** Worker threads; by default one for each core. With 0, all work runs on the calling thread. */
   readonly workers?: number;
+  /** The URL of a Redis or Valkey server, whose workers take the place of the threads. */
+  readonly queue?: string;
   /** Work of fewer pixels than this runs on the calling thread. */
   readonly inlinePixels?: number;
   /** Overrides the side of a task's window; a multiple of 16. Results do not depend on it. */
@@ -16,14 +20,22 @@ const INLINE_PIXELS = 4_000_000;
 
 /** Owns the executors, and chooses one for an amount of work. */
 export class Engine {
+  readonly queue: QueueExecutor | undefined;
   private pool: ThreadPool | undefined;
 
-  constructor(readonly options: EngineOptions = {}) {}
+  constructor(readonly options: EngineOptions = {}) {
+    if (options.queue !== undefined)
+      this.queue = new QueueExecutor(parseQueueAddress(options.queue), () => this.threads());
+  }
 
   /** Starts the pool if the work calls for it. */
   executorFor(pixels: number): Executor {
-    const { workers = availableParallelism(), inlinePixels = INLINE_PIXELS } = this.options;
-    if (workers === 0 || pixels < inlinePixels) return inlineExecutor;
+    return pixels < (this.options.inlinePixels ?? INLINE_PIXELS) ? inlineExecutor : (this.queue ?? this.threads());
+  }
+
+  private threads(): Executor {
+    const { workers = availableParallelism() } = this.options;
+    if (workers === 0) return inlineExecutor;
     this.pool ??= new ThreadPool(workers);
     return this.pool;
   }
@@ -31,6 +43,6 @@ export class Engine {
   async close(): Promise<void> {
     const { pool } = this;
     this.pool = undefined;
-    await pool?.close();
+    await Promise.all([pool?.close(), this.queue?.close()]);
   }
 }

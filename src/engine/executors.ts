@@ -7,6 +7,8 @@ import type { Task, TaskResult } from "./task.ts";
 export interface Executor {
   /** How many tasks to keep in flight. */
   readonly capacity: number;
+  /** Where tasks go to other machines: fails if none can take them, and settles `capacity`. */
+  ready?(): Promise<unknown>;
   run(task: Task, signal?: AbortSignal): Promise<TaskResult>;
   close(): Promise<void>;
 }

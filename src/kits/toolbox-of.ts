@@ -7,7 +7,7 @@ import { Workspace, type WorkspaceOptions } from "../toolbox/workspace.ts";
 
 export const DEFAULT_OUT = "earth-agent-out";
 
-export interface ToolboxOptions extends Partial<WorkspaceOptions>, Pick<EngineOptions, "workers"> {
+export interface ToolboxOptions extends Partial<WorkspaceOptions>, Pick<EngineOptions, "workers" | "queue"> {
   readonly profile?: Profile;
   /** More kits, beside the built-in ones. */
   readonly kits?: readonly Kit[];
@@ -36,7 +36,7 @@ export function toolboxOf(builtIn: readonly Kit[], options: ToolboxOptions): Too
   const { data = ["."], out = DEFAULT_OUT, outRoot, confined = true, profile = "standard", literal, workers } = options;
   return new Toolbox({
     catalogue: catalogueOf(builtIn, options),
-    engine: options.engine ?? new Engine({ workers }),
+    engine: options.engine ?? new Engine({ workers, queue: options.queue }),
     workspace: new Workspace({ data, out, outRoot, confined }),
     profile,
     literal,

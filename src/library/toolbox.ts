@@ -13,6 +13,8 @@ export interface ToolboxOptions {
   readonly profile?: Profile;
   /** Worker threads; by default one for each core. */
   readonly workers?: number;
+  /** A Redis or Valkey server, as `redis://HOST:PORT`, whose workers take the large jobs. */
+  readonly queue?: string;
   /** Your own tools. */
   readonly kits?: readonly Kit[];
 }
@@ -32,7 +34,7 @@ export interface Toolbox {
     options?: Pick<CallOptions, "profile" | "id" | "signal" | "onProgress">,
   ): Promise<Outcome>;
   tools(): ToolInfo[];
-  /** Stops the worker threads. Idle ones do not keep a process alive, so this only frees their memory. */
+  /** Stops the worker threads and leaves the queue. While idle, neither keeps a process alive. */
   close(): Promise<void>;
 }
 
@@ -41,8 +43,8 @@ export function toolInfo(tool: Tool): ToolInfo {
 }
 
 /** Calls read only under `data` and `out`, and may refer to the results of earlier calls. */
-export function openToolbox({ data, out, profile, workers, kits }: ToolboxOptions = {}): Toolbox {
-  const toolbox = openInternal({ data, out, profile, workers, kits });
+export function openToolbox({ data, out, profile, workers, queue, kits }: ToolboxOptions = {}): Toolbox {
+  const toolbox = openInternal({ data, out, profile, workers, queue, kits });
   return {
     call: (name, args, options) => toolbox.call(name, args, options),
     tools: () => toolbox.catalogue.list().map(toolInfo),

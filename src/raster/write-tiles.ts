@@ -43,7 +43,7 @@ export function writeTiles(sink: TileSink, window: Window, planes: readonly Uint
   const { tiling } = sink;
   const { across, down } = tileCounts(sink);
   const packed: PackedTile[] = [];
-  const descriptor = openSync(sink.path, "r+");
+  const descriptor = sink.path === undefined ? undefined : openSync(sink.path, "r+");
   try {
     for (const [band, plane] of planes.entries()) {
       for (let y = 0; y < window.height; y += tiling.height) {
@@ -56,12 +56,13 @@ export function writeTiles(sink: TileSink, window: Window, planes: readonly Uint
           const index = (band * down + (window.y + y) / tiling.height) * across + (window.x + x) / tiling.width;
           // The copy keeps zlib's larger buffer from travelling between threads.
           if (sink.compressed) packed.push({ index, bytes: new Uint8Array(deflateSync(tile, { level: 1 })) });
+          else if (descriptor === undefined) packed.push({ index, bytes: new Uint8Array(tile) });
           else writeFully(descriptor, tile, HEADER_BYTES + index * tile.length);
         }
       }
     }
   } finally {
-    closeSync(descriptor);
+    if (descriptor !== undefined) closeSync(descriptor);
   }
   return packed;
 }

@@ -28,13 +28,14 @@ export type Tiling = Size;
 
 /** What a worker needs to add its tiles to a file in the making. */
 export interface TileSink extends Size {
-  readonly path: string;
+  /** Without it nothing is written, and all tiles are returned. */
+  readonly path?: string;
   readonly tiling: Tiling;
   readonly sampleBytes: number;
   readonly compressed: boolean;
 }
 
-/** A compressed tile, whose place in the file is known only once those before it are. */
+/** A tile for the file's owner to write. A compressed one has a place only once those before it have. */
 export interface PackedTile {
   readonly index: number;
   readonly bytes: Uint8Array;

@@ -28,7 +28,8 @@ export async function createGeoTiff(path: string, spec: RasterSpec, tiling: Tili
     try {
       await fill(sink, (tiles) => {
         for (const { index, bytes } of tiles) {
-          writeFully(descriptor, bytes, end);
+          writeFully(descriptor, bytes, compressed ? end : (offsets[index] as number));
+          if (!compressed) continue;
           [offsets[index], byteCounts[index]] = [end, bytes.length];
           end += bytes.length;
         }

@@ -24,7 +24,8 @@ import {
 } from "./events.ts";
 import { appendEvent, claimRunFolder, createRunFolder, isQuestion, type RunRecord } from "./record.ts";
 
-export interface RunOptions extends Pick<ToolboxOptions, "data" | "out" | "profile" | "workers" | "kits" | "engine"> {
+export interface RunOptions
+  extends Pick<ToolboxOptions, "data" | "out" | "profile" | "workers" | "queue" | "kits" | "engine"> {
   readonly signal?: AbortSignal;
   readonly onEvent?: (event: RunEvent) => void;
 }

@@ -149,6 +149,7 @@ export class Toolbox {
       if (done > 0) onProgress?.({ done: work.done, total: Math.max(expected, work.scheduled) });
     };
     const executor = engine.executorFor(expected);
+    await executor.ready?.();
     const shared = {
       executor,
       policy,

@@ -1,7 +1,5 @@
 import type { Command } from "commander";
-import { addCommand, wholeNumber } from "../options.ts";
-
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+import { addCommand, addQueueCommand, collect, wholeNumber } from "../options.ts";
 
 function withModelFlags(command: Command): Command {
   return command
@@ -42,10 +40,10 @@ function addRecipeCommands(program: Command): void {
 }
 
 export function addAskCommands(program: Command): void {
-  withModelFlags(addCommand(program, "ask [question]", "answer a question about the data")).action(
+  withModelFlags(addQueueCommand(program, "ask [question]", "answer a question about the data")).action(
     async (question, options) => (await import("../ask.ts")).askCommand(question, options),
   );
-  withModelFlags(addCommand(program, "chat", "ask one question after another, keeping the results")).action(
+  withModelFlags(addQueueCommand(program, "chat", "ask one question after another, keeping the results")).action(
     async (options) => (await import("../ask.ts")).chatCommand(options),
   );
   addCommand(program, "replay <run>", "repeat a run without a model, and say what changed").action(

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { addCommand, wholeNumber } from "../options.ts";
+import { addQueueCommand, wholeNumber } from "../options.ts";
 
 export function addMcpCommand(program: Command): void {
-  addCommand(program, "mcp", "serve the tools to MCP clients, on standard input and output or over HTTP")
+  addQueueCommand(program, "mcp", "serve the tools to MCP clients, on standard input and output or over HTTP")
     .option("--kits <a,b>", 'list these kits whole, or "all" (default: a compact set, and tools to call the rest)')
     .option("--http <port>", "serve Streamable HTTP on this port; 0 picks a free one", wholeNumber(0, 65_535))
     .option(

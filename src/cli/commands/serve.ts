@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { addCommand, wholeNumber } from "../options.ts";
+import { addQueueCommand, wholeNumber } from "../options.ts";
 
 export function addServeCommand(program: Command): void {
-  addCommand(program, "serve", "serve the web app: questions, maps, tools and past runs")
+  addQueueCommand(program, "serve", "serve the web app: questions, maps, tools and past runs")
     .option("--port <n>", "the port; 0 picks a free one", wholeNumber(0, 65_535), 8807)
     .option("--host <address>", "the address (default: 127.0.0.1); beyond loopback it needs EARTH_AGENT_WEB_TOKEN")
     .option("--model <spec>", "as for ask (default: EARTH_AGENT_MODEL, the configuration, none)")

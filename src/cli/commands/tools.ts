@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { addCommand } from "../options.ts";
+import { addCommand, addQueueCommand } from "../options.ts";
 
 export function addToolCommands(program: Command): void {
-  addCommand(program, "tool [name] [parameters...]", "call one tool, with --args or a flag for each parameter")
+  addQueueCommand(program, "tool [name] [parameters...]", "call one tool, with --args or a flag for each parameter")
     .option("--args <json>", "the arguments, as a JSON object")
     .option("--batch <file>", "run JSON Lines of {tool, args, profile?, id?}; - is standard input")
     .helpOption(false)
