@@ -7,6 +7,7 @@ export default defineConfig({
     hookTimeout: 60_000,
     isolate: false,
     maxWorkers: 2,
+    maxConcurrency: 10,
     globalSetup: "test/support/scratch-root.ts",
   },
 });

@@ -82,10 +82,9 @@ export async function connect(address: QueueAddress, { lasting, commandTimeout }
     return redis;
   } catch (error) {
     redis.disconnect();
-    const cause = causeOf(error, address);
-    const fix = /NOAUTH|WRONGPASS/.test(cause)
-      ? `Give its password in the URL or in ${PASSWORD_VARIABLE}.`
-      : "Check that Redis or Valkey runs there, or leave --queue out.";
+    const [cause, fix] = /NOAUTH|WRONGPASS/.test(messageOf(error))
+      ? ["the password is missing or wrong", `Give it in the URL or in ${PASSWORD_VARIABLE}.`]
+      : [causeOf(error, address), "Check that Redis or Valkey runs there, or leave --queue out."];
     throw new EarthAgentError("remote_error", `The queue at ${address.shown} cannot be used: ${cause}.`, fix);
   } finally {
     clearTimeout(timer);
