@@ -1,10 +1,11 @@
-import { createHash, randomUUID } from "node:crypto";
-import { appendFileSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { appendFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { cacheFolder } from "../core/cache.ts";
 import { mapInOrder } from "../core/collections.ts";
 import { writeFileAtomically } from "../core/files.ts";
 import type { Window } from "../core/grid.ts";
+import { release, temporaryIn } from "../core/leftovers.ts";
 import { redact } from "../core/secrets.ts";
 import { toBand } from "../raster/declared.ts";
 import { blockIndexes } from "../raster/read.ts";
@@ -125,8 +126,7 @@ export class RemoteTiff {
 
   /** Gives `use` a raster in which the pixels of a fetched window can be read. */
   async withWindow<T>(window: Window, use: (raster: Raster) => Promise<T>): Promise<T> {
-    const path = join(this.folder, `${randomUUID()}.partial`);
-    mkdirSync(this.folder, { recursive: true });
+    const path = temporaryIn(this.folder);
     writeFileSync(path, "");
     try {
       let end = 0;
@@ -143,7 +143,7 @@ export class RemoteTiff {
       const stamp = await withSource(path, async (source) => source.stamp);
       return await use({ ...this.header, layout: { ...layout, stamp }, mask: mask && { ...mask, stamp } });
     } finally {
-      rmSync(path, { force: true });
+      release(path);
     }
   }
 

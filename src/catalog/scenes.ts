@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { renameSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { mapInOrder } from "../core/collections.ts";
 import { LON_LAT } from "../core/crs.ts";
 import { EarthAgentError, present } from "../core/errors.ts";
@@ -15,6 +16,7 @@ import {
   type Window,
   wholeWindow,
 } from "../core/grid.ts";
+import { release, temporaryIn } from "../core/leftovers.ts";
 import { placedGrid } from "../core/projection.ts";
 import { redact } from "../core/secrets.ts";
 import { storedInput } from "../engine/input.ts";
@@ -158,8 +160,23 @@ export async function writeScene(
   warn: Warn,
 ): Promise<string[]> {
   const assets = cutouts.map(({ key, name, asset: { type, roles } }) => [key, { href: name, type, roles }]);
-  const described = join(folder, `${safeName(item.id)}.json`);
-  await writeFileAtomically(described, redact(JSON.stringify({ ...item, assets: Object.fromEntries(assets) })));
-  for (const cutout of cutouts) await writeCutout(item, cutout, join(folder, cutout.name), warn);
-  return [...cutouts.map(({ name }) => join(folder, name)), described];
+  const described = `${safeName(item.id)}.json`;
+  // A scene that was cut short before its cloud mask would pass for one that has none.
+  const hidden = temporaryIn(dirname(folder));
+  // The folder's name also tells the product.
+  const draft = join(hidden, basename(folder));
+  try {
+    const text = redact(JSON.stringify({ ...item, assets: Object.fromEntries(assets) }));
+    await writeFileAtomically(join(draft, described), text);
+    const warnOf: Warn = (problem, path) =>
+      warn(
+        problem,
+        path.replace(draft, () => folder),
+      );
+    for (const cutout of cutouts) await writeCutout(item, cutout, join(draft, cutout.name), warnOf);
+    renameSync(draft, folder);
+  } finally {
+    release(hidden);
+  }
+  return [...cutouts.map(({ name }) => name), described].map((name) => join(folder, name));
 }

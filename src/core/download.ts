@@ -4,6 +4,7 @@ import { open } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { EarthAgentError, messageOf, throwIfCancelled } from "./errors.ts";
+import { isRunning } from "./leftovers.ts";
 
 const RETRIES = 4;
 const RETRY_DELAY_MS = 500;
@@ -39,14 +40,6 @@ class Interruption extends Error {}
 const inUse = new Set<string>();
 const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 16);
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
-  }
-}
 
 /**
  * The bytes received so far. The file's name holds the version of the content, so that two versions are never joined,

@@ -53,6 +53,10 @@ const SYSTEM_ERRORS: Record<string, readonly [ErrorCode, string, string]> = {
   EPERM: ["io_error", "is not accessible", "Check its permissions."],
   EROFS: ["io_error", "is on a read-only disk", "Choose another folder with --out."],
   ENOSPC: ["io_error", "could not be written: the disk is full", "Free some space or choose another --out."],
+  EDQUOT: ["io_error", "could not be written: your disk quota is used up", "Free some space or choose another --out."],
+  EFBIG: ["io_error", "could not be written: it is larger than this disk or account allows", "Choose another --out."],
+  EMFILE: ["io_error", "could not be opened: too many files are open", "Raise ulimit -n, or try fewer --workers."],
+  EIO: ["io_error", "could not be read or written: the disk reports a fault", "Check the disk or its connection."],
   ELOOP: ["io_error", "is a loop of links", "Check the path."],
   ENAMETOOLONG: ["bad_argument", "is too long a name", "Use a shorter one."],
 };
@@ -68,6 +72,13 @@ export function toFailure(error: unknown): Failure {
   const known = SYSTEM_ERRORS[code ?? ""];
   if (known) return { code: known[0], message: `${dest ?? path ?? "A file"} ${known[1]}. ${known[2]}` };
   return { code: "internal", message: `Unexpected error: ${messageOf(error)}. Please report it with the call.` };
+}
+
+/** Makes the system's error about an open file, or about `standIn`, name `path`. */
+export function aboutFile(error: unknown, path: string, standIn?: string): unknown {
+  const fault = error as NodeJS.ErrnoException | undefined;
+  if (fault?.syscall && (fault.path ?? standIn) === standIn) fault.path = path;
+  return error;
 }
 
 export function badArgument(problem: string, fix: string): EarthAgentError {

@@ -1,36 +1,20 @@
-import {
-  existsSync,
-  mkdirSync,
-  readlinkSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, readlinkSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { aboutFile } from "./errors.ts";
+import { release, temporaryIn } from "./leftovers.ts";
 import { splitVariable } from "./variables.ts";
 
-const unfinished = new Set<string>();
-
-function removeUnfinished(): void {
-  for (const path of unfinished) rmSync(path, { force: true });
-}
-
-/** Has `write` fill a hidden temporary file, which takes the final name only once it is whole. */
+/** Has `write` fill a hidden temporary file or folder, which takes the final name only once it is whole. */
 export async function writeAtomically<T>(path: string, write: (temporary: string) => Promise<T> | T): Promise<T> {
-  mkdirSync(dirname(path), { recursive: true });
-  const temporary = join(dirname(path), `.${process.pid}-${Math.random().toString(36).slice(2)}.partial`);
-  if (unfinished.size === 0) process.once("exit", removeUnfinished);
-  unfinished.add(temporary);
+  const temporary = temporaryIn(dirname(path));
   try {
     const result = await write(temporary);
     renameSync(temporary, path);
     return result;
+  } catch (error) {
+    throw aboutFile(error, path, temporary);
   } finally {
-    rmSync(temporary, { force: true });
-    unfinished.delete(temporary);
-    if (unfinished.size === 0) process.off("exit", removeUnfinished);
+    release(temporary);
   }
 }
 
@@ -66,6 +50,12 @@ function follow(path: string, budget: { links: number }): string {
 /** Resolves the links in `path`, those whose target does not exist included. */
 export function realPath(path: string): string {
   return follow(path, { links: MOST_LINKS });
+}
+
+/** Changes whenever the file is replaced or written to. Undefined once it is gone. */
+export function stampOf(path: string): string | undefined {
+  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
+  return stats && `${stats.ino}:${stats.size}:${stats.mtimeNs}`;
 }
 
 export function isFolder(path: string): boolean {

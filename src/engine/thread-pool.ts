@@ -85,14 +85,14 @@ export class ThreadPool implements Executor {
     });
     worker.on("exit", () => {
       this.threads = this.threads.filter((other) => other !== thread);
-      // Tasks are idempotent, so one that was lost with its thread gets a second chance.
-      for (const order of orders.splice(0)) {
-        if (!order.lost) this.waiting.push({ ...order, lost: true });
-        else
-          order.reject(
-            new EarthAgentError("internal", `A worker thread stopped twice: ${cause}.`, "Try fewer --workers."),
-          );
-      }
+      // Tasks are idempotent, so the one that was lost gets a second chance. The one behind it had not begun.
+      const [running, ...behind] = orders.splice(0);
+      this.waiting.unshift(...behind);
+      if (running?.lost)
+        running.reject(
+          new EarthAgentError("internal", `A worker thread stopped twice: ${cause}.`, "Try fewer --workers."),
+        );
+      else if (running) this.waiting.unshift({ ...running, lost: true });
       this.dispatch();
     });
     worker.unref();

@@ -1,10 +1,9 @@
 import { randomInt } from "node:crypto";
-import { statSync } from "node:fs";
 import { unique } from "../core/collections.ts";
 import { EarthAgentError, toFailure } from "../core/errors.ts";
 import type { Outcome } from "../toolbox/outcome.ts";
 import { type CallOptions, Toolbox, type ToolboxSetting } from "../toolbox/toolbox.ts";
-import { Workspace } from "../toolbox/workspace.ts";
+import { type Stamps, Workspace } from "../toolbox/workspace.ts";
 
 /** What one client's calls pass through. Its results are its own. */
 export interface Connection {
@@ -12,57 +11,14 @@ export interface Connection {
   call(name: string, args: unknown, options: CallOptions): Promise<Outcome>;
 }
 
-/** Each file that a client wrote, with the state that it left the file in. */
-type Stamps = Map<string, string | undefined>;
-
-function stampOf(path: string): string | undefined {
-  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
-  return stats && `${stats.ino}:${stats.size}:${stats.mtimeNs}`;
-}
-
-/** Clients share the output folder. One that reads back its own output must not get another's file of that name. */
-class SharedWorkspace extends Workspace {
-  readonly stamps: Stamps = new Map();
-
-  constructor({ data, out }: Workspace) {
-    super({ data, out, confined: true });
-  }
-
-  override noteWritten(path: string): void {
-    super.noteWritten(path);
-    this.stamps.set(path, stampOf(path));
-  }
-
-  /** Takes over the outputs of an earlier call. Where two calls left one file in different states, neither holds. */
-  inherit(stamps: Stamps): void {
-    for (const [path, stamp] of stamps) {
-      super.noteWritten(path);
-      this.stamps.set(path, this.stamps.has(path) && this.stamps.get(path) !== stamp ? undefined : stamp);
-    }
-  }
-
-  override find(given: string): string | undefined {
-    const path = super.find(given);
-    return path && this.unchanged(path);
-  }
-
-  override match(...args: Parameters<Workspace["match"]>): string[] {
-    return super.match(...args).map((path) => this.unchanged(path));
-  }
-
-  private unchanged(path: string): string {
-    if (!this.stamps.has(path) || this.stamps.get(path) === stampOf(path)) return path;
-    throw new EarthAgentError(
-      "bad_reference",
-      `${path} has been replaced since your call wrote it, perhaps by another client.`,
-      "Repeat that call with another output name, or with none.",
-    );
-  }
+/** Clients share the folders, and each remembers only its own outputs. */
+function ownWorkspace({ data, out }: Workspace): Workspace {
+  return new Workspace({ data, out, confined: true });
 }
 
 /** For a client that the transport identifies: a process on stdio, or a session over HTTP. Ids are r1, r2 and so on. */
 export function openConnection(setting: ToolboxSetting): Connection {
-  return new Toolbox({ ...setting, workspace: new SharedWorkspace(setting.workspace) });
+  return new Toolbox({ ...setting, workspace: ownWorkspace(setting.workspace) });
 }
 
 const REFERENCE_IDS = /(?<="\s*\$)r\d+(?=\s*[".[])/g;
@@ -91,7 +47,7 @@ export class StatelessConnection implements Connection {
 
   async call(name: string, args: unknown, options: CallOptions): Promise<Outcome> {
     const id = options.id ?? `r${randomInt(10 ** (ID_DIGITS - 1), 10 ** ID_DIGITS)}`;
-    const workspace = new SharedWorkspace(this.workspace);
+    const workspace = ownWorkspace(this.workspace);
     const toolbox = new Toolbox({ ...this.setting, workspace });
     for (const named of unique(JSON.stringify(args).match(REFERENCE_IDS) ?? [])) {
       const earlier = this.kept.get(named);
@@ -102,7 +58,7 @@ export class StatelessConnection implements Connection {
       workspace.inherit(earlier.stamps);
     }
     const outcome = await toolbox.call(name, args, { ...options, id });
-    if (!options.id) this.keep(outcome, workspace.stamps);
+    if (!options.id) this.keep(outcome, workspace.written);
     return outcome;
   }
 

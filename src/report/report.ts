@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { messageOf } from "../core/errors.ts";
+import { toFailure } from "../core/errors.ts";
 import { writeFileAtomically } from "../core/files.ts";
 import type { RunResult } from "../run/events.ts";
 import type { DrawingOptions } from "./key-map.ts";
@@ -24,7 +24,7 @@ export async function withReport<Result extends RunResult>(
   try {
     return { ...result, report: await writeReport(result.run, options) };
   } catch (error) {
-    (options.onWarning ?? process.emitWarning)(`The report could not be written: ${messageOf(error)}`);
+    (options.onWarning ?? process.emitWarning)(`The report could not be written: ${toFailure(error).message}`);
     return result;
   }
 }

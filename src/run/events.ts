@@ -146,7 +146,7 @@ export interface Ending {
   /** The model was stopped, for `reason`, and made to answer from what it had. */
   readonly forced?: boolean;
   readonly evidence?: readonly Evidence[];
-  /** Why there is no answer. */
+  /** Why there is no answer, or why it could not be recorded. */
   readonly error?: Failure;
 }
 

@@ -1,13 +1,17 @@
-import { appendFileSync, existsSync, mkdirSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readdirSync, rmSync, statSync, truncateSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { EarthAgentError } from "../core/errors.ts";
+import { aboutFile, EarthAgentError } from "../core/errors.ts";
 import { isFolder, realPath } from "../core/files.ts";
 import { isRecord, tryParseJson } from "../core/json.ts";
+import { claim, claimOn, release, sweep } from "../core/leftovers.ts";
 import { redact } from "../core/secrets.ts";
 import { readText, splitLines } from "../core/text.ts";
 import { RUN_FORMAT, RUN_FORMAT_VERSION, type RunEvent, type RunStarted } from "./events.ts";
 
 export const RECORD_NAME = "run.jsonl";
+
+/** Nothing may write to a killed run's folder again, so each new run tidies this many before it. */
+const RUNS_SWEPT = 10;
 
 export interface RunRecord {
   readonly started: RunStarted;
@@ -17,6 +21,8 @@ export interface RunRecord {
 /** Makes a folder that no other run has, even one that starts in the same second. */
 export function createRunFolder(root: string): string {
   mkdirSync(root, { recursive: true });
+  const earlier = readdirSync(root).filter((name) => /^run-\d{8}-/.test(name));
+  for (const name of earlier.sort().slice(-RUNS_SWEPT)) sweep(join(root, name));
   const time = new Date()
     .toISOString()
     .replace(/[-:]|\.\d+Z/g, "")
@@ -39,9 +45,26 @@ export function claimRunFolder(folder: string): string {
   return realPath(resolve(folder));
 }
 
+/** Two processes that appended to one record would give two results the same id. Returns what ends the hold. */
+export function holdRecord(folder: string): () => void {
+  const path = join(folder, RECORD_NAME);
+  if (claim(path)) return () => release(claimOn(path));
+  const fix = `Wait for it to end. If it has been killed, delete ${claimOn(path)}.`;
+  throw new EarthAgentError("usage", `The run in ${folder} is still going.`, fix);
+}
+
 /** Events are appended as they happen, so a run that is killed leaves all but its last line whole. */
 export function appendEvent(folder: string, event: RunEvent): void {
-  appendFileSync(join(folder, RECORD_NAME), `${redact(JSON.stringify(event))}\n`);
+  const path = join(folder, RECORD_NAME);
+  const whole = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  try {
+    appendFileSync(path, `${redact(JSON.stringify(event))}\n`);
+  } catch (error) {
+    // A full disk takes part of a line, and the next event that fitted would bury it in mid-record.
+    if (whole === 0) rmSync(path, { force: true });
+    else if (statSync(path).size > whole) truncateSync(path, whole);
+    throw aboutFile(error, path);
+  }
 }
 
 export function isQuestion(event: RunEvent): event is RunEvent & { readonly question: string } {

@@ -3,7 +3,7 @@ import { createReadStream } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { packageVersion } from "../core/assets.ts";
 import { mapInOrder, unique } from "../core/collections.ts";
-import { throwIfCancelled, toFailure } from "../core/errors.ts";
+import { EarthAgentError, throwIfCancelled, toFailure } from "../core/errors.ts";
 import { realPath } from "../core/files.ts";
 import { toJson } from "../core/json.ts";
 import { redact } from "../core/secrets.ts";
@@ -22,7 +22,15 @@ import {
   type Step,
   type Usage,
 } from "./events.ts";
-import { appendEvent, claimRunFolder, createRunFolder, isQuestion, type RunRecord } from "./record.ts";
+import {
+  appendEvent,
+  claimRunFolder,
+  createRunFolder,
+  holdRecord,
+  isQuestion,
+  type RunRecord,
+  readRecord,
+} from "./record.ts";
 
 export interface RunOptions
   extends Pick<ToolboxOptions, "data" | "out" | "profile" | "workers" | "queue" | "kits" | "engine"> {
@@ -55,6 +63,7 @@ export class Run {
   readonly events: RunEvent[] = [];
   private readonly fingerprinted = new Set<string>();
   private began = performance.now();
+  private letGo: (() => void) | undefined;
 
   /** With a `record`, it is that run again, as it was when it stopped. */
   constructor(
@@ -88,6 +97,7 @@ export class Run {
       literal: options.literal,
       tools: options.tools,
     });
+    this.letGo = holdRecord(this.folder);
   }
 
   emit(event: RunEvent): void {
@@ -101,7 +111,15 @@ export class Run {
   /** Goes on, with a follow-up question or else with the last one. */
   resume(question?: string): void {
     this.began = performance.now();
-    this.emit({ type: "run_resumed", time: new Date().toISOString(), model: this.subject.model, question });
+    this.letGo = holdRecord(this.folder);
+    try {
+      if (readRecord(this.folder).events.length !== this.events.length)
+        throw new EarthAgentError("usage", `The run in ${this.folder} has gone on elsewhere.`, "Resume it anew.");
+      this.emit({ type: "run_resumed", time: new Date().toISOString(), model: this.subject.model, question });
+    } catch (error) {
+      this.letGo();
+      throw error;
+    }
   }
 
   sinceQuestion(): RunEvent[] {
@@ -142,7 +160,7 @@ export class Run {
 
   /** Runs `work` to an ending. Whatever goes wrong, the record is closed and a result comes back. */
   async complete(work: () => Promise<Ending>): Promise<RunResult> {
-    const ending = await work().catch((error: unknown): Ending => {
+    let ending = await work().catch((error: unknown): Ending => {
       const { code, message } = this.signal?.aborted
         ? ({ code: "cancelled", message: "Cancelled." } as const)
         : toFailure(error);
@@ -153,7 +171,13 @@ export class Run {
       };
     });
     const totals = { usage: this.usage, ms: Math.round(performance.now() - this.began) };
-    this.emit({ type: "run_finished", ...ending, ...totals });
+    this.letGo?.();
+    try {
+      this.emit({ type: "run_finished", ...ending, ...totals });
+    } catch (error) {
+      // An answer that the disk has no room to record is still the answer.
+      ending = { ...ending, error: ending.error ?? toFailure(error) };
+    }
     if (!this.options.engine) await this.toolbox.setting.engine.close();
     const finished = this.sinceQuestion().filter((event) => event.type === "tool_finished");
     // A call that was interrupted and made again counts once.

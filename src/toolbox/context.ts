@@ -1,4 +1,5 @@
 import { present } from "../core/errors.ts";
+import { stampOf } from "../core/files.ts";
 import { brief } from "../core/text.ts";
 import { Computation, type ComputationSetting, type OutputSpec } from "../engine/computation.ts";
 import { type Input, type ResampleMethod, requireBand, storedInput } from "../engine/input.ts";
@@ -22,6 +23,7 @@ import type { Argument } from "./arguments.ts";
 import { checkPlausible, checkQuantity, checkRejection, type Observation } from "./checks.ts";
 import type { Findings } from "./findings.ts";
 import type { Annotation } from "./outcome.ts";
+import type { Outputs } from "./outputs.ts";
 import type { Dataset } from "./params.ts";
 import type { Scene } from "./scenes.ts";
 import type { Workspace } from "./workspace.ts";
@@ -74,6 +76,8 @@ export interface WriteOptions {
 
 export interface Written {
   readonly path: string;
+  /** The state that the call left the file in. */
+  readonly stamp: string | undefined;
   readonly bands: readonly OutputBand[];
   readonly summaries: readonly Summary[];
 }
@@ -92,6 +96,7 @@ export interface ContextSetting extends Omit<ComputationSetting, "onObserved"> {
   readonly scene: Scene;
   readonly findings: Findings;
   readonly workspace: Workspace;
+  readonly outputs: Outputs;
 }
 
 const AS_STORED: Meaning = { scale: 1, offset: 0, scaledBy: "none" };
@@ -118,6 +123,11 @@ export class ToolContext {
       trace.observations.set(`${dataset.param}|${dataset.path}|${reading.band}`, { dataset, meaning, stored });
     };
     this.engine = new Computation({ ...setting, onObserved });
+  }
+
+  /** Names further outputs. */
+  get outputs(): Outputs {
+    return this.setting.outputs;
   }
 
   get profile(): Profile {
@@ -247,7 +257,7 @@ export class ToolContext {
   /** Records a file that the tool wrote by other means, and returns its path. */
   wrote(path: string, bands: readonly OutputBand[] = [], summaries: readonly Summary[] = []): string {
     this.workspace.noteWritten(path);
-    this.trace.written.push({ path, bands, summaries });
+    this.trace.written.push({ path, stamp: stampOf(path), bands, summaries });
     return path;
   }
 }

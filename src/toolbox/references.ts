@@ -1,9 +1,11 @@
 import { mapValues, unique } from "../core/collections.ts";
 import { EarthAgentError } from "../core/errors.ts";
-import { isRecord, type Json, quote } from "../core/json.ts";
+import { stampOf } from "../core/files.ts";
+import { isRecord, type Json, mapStrings, quote } from "../core/json.ts";
 import { listSome } from "../core/text.ts";
 import { decimalYear } from "../sensors/dates.ts";
 import type { Annotation, Label, Outcome, Success } from "./outcome.ts";
+import { replacedOutput, type Stamps } from "./workspace.ts";
 
 /** A result, or a part of one, with what is known about it. */
 export interface Referenced extends Annotation {
@@ -50,6 +52,9 @@ export class Results {
   private readonly outcomes = new Map<string, Outcome>();
   private readonly lists = new WeakSet<unknown[]>();
   private readonly taken = new Set<string>();
+  /** By id. Calls that repeat one another share theirs, since they write the same files. */
+  private readonly stamps = new Map<string, Stamps>();
+  private readonly stampsByCall = new Map<string, Stamps>();
   private issued = 0;
 
   /** Ids are given out as calls begin, so they follow the order of the calls. */
@@ -63,6 +68,17 @@ export class Results {
   keep(outcome: Outcome): void {
     this.taken.add(outcome.id);
     this.outcomes.set(outcome.id, outcome);
+  }
+
+  /** Remembers what a call wrote, so that its id never leads to a file that something else has since put there. */
+  noteFiles(id: string, call: Json, files: readonly { path: string; stamp: string | undefined }[]): void {
+    this.stamps.delete(id);
+    if (files.length === 0) return;
+    const key = JSON.stringify(call);
+    const stamps = this.stampsByCall.get(key) ?? new Map();
+    for (const { path, stamp } of files) stamps.set(path, stamp);
+    this.stampsByCall.set(key, stamps);
+    this.stamps.set(id, stamps);
   }
 
   get(id: string): Outcome | undefined {
@@ -95,6 +111,12 @@ export class Results {
       if (!next) throw badReference(text, `has no ${accessor}: the value there is ${quote(found.value)}`);
       found = next;
     }
+    const stamps = this.stamps.get(id);
+    if (stamps)
+      mapStrings(found.value, (path) => {
+        if (stamps.has(path) && stamps.get(path) !== stampOf(path)) throw replacedOutput(path);
+        return path;
+      });
     if (Array.isArray(found.value)) this.lists.add(found.value);
     return found;
   }

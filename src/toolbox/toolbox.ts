@@ -7,7 +7,7 @@ import { type Argument, readArguments } from "./arguments.ts";
 import { assemble } from "./assemble.ts";
 import type { Catalogue } from "./catalogue.ts";
 import { checkObservations, checkResult } from "./checks.ts";
-import { ToolContext } from "./context.ts";
+import { ToolContext, type Written } from "./context.ts";
 import { Findings } from "./findings.ts";
 import type { Outcome, Progress, Success } from "./outcome.ts";
 import { Outputs } from "./outputs.ts";
@@ -45,6 +45,12 @@ export interface Execution {
   readonly inputs: readonly string[];
 }
 
+interface CallFiles {
+  readonly opened: string[];
+  readonly outputs: Outputs;
+  readonly written: Written[];
+}
+
 /** A rough count of pixels in a byte of compressed imagery, to decide early whether workers will be needed. */
 const PIXELS_PER_BYTE = 0.5;
 
@@ -75,11 +81,9 @@ export class Toolbox {
   readonly catalogue: Catalogue;
   readonly workspace: Workspace;
   readonly results = new Results();
-  private readonly outputs: Outputs;
 
   constructor(readonly setting: ToolboxSetting) {
     ({ catalogue: this.catalogue, workspace: this.workspace } = setting);
-    this.outputs = new Outputs(setting.workspace);
   }
 
   /** Never throws: a failure is an outcome. */
@@ -94,6 +98,7 @@ export class Toolbox {
     const selections: Selection[] = [];
     // A tool that is given a scene finds its files itself.
     const opened: string[] = [];
+    const files: CallFiles = { opened, outputs: new Outputs(this.workspace), written: [] };
     const foresee = (bytes: number): unknown => this.setting.engine.executorFor(bytes * PIXELS_PER_BYTE);
     let outcome: Outcome;
     let resolved: JsonObject | undefined;
@@ -110,13 +115,15 @@ export class Toolbox {
         selections.push(await selectFiles(argument, { workspace: this.workspace, findings, foresee, literal }));
       }
       resolved = spelledOut(args, selections, this.workspace);
-      const plan = await planScenes(args, selections, { tool, policy, findings, outputs: this.outputs });
-      const result = await this.run(tool, args, plan, policy, findings, opened, options);
+      const plan = await planScenes(args, selections, { tool, policy, findings, outputs: files.outputs });
+      const result = await this.run(tool, args, plan, policy, findings, files, options);
+      this.results.noteFiles(id, [tool.name, policy.profile, resolved], files.written);
       outcome = JSON.parse(JSON.stringify({ ok: true, id, ...result, ...findings.report() })) as Success;
     } catch (error) {
       outcome = { ok: false, id, error: toFailure(error) };
       for (const output of outputsNamed(given)) this.workspace.noteUnwritten(output);
     }
+    files.outputs.close();
     this.results.keep(outcome);
     const read = selections.flatMap(({ items }) => items.filter(({ error }) => !error).map(({ path }) => path));
     return { outcome, resolved, inputs: unique([...read, ...opened.sort()]) };
@@ -136,7 +143,7 @@ export class Toolbox {
     { scenes, broadcasts }: ScenePlan,
     policy: Policy,
     findings: Findings,
-    opened: string[],
+    { opened, outputs, written }: CallFiles,
     { signal, onProgress }: CallOptions,
   ): Promise<ReturnType<typeof assemble>> {
     const { engine, workspace } = this.setting;
@@ -157,6 +164,7 @@ export class Toolbox {
       onWork,
       findings,
       workspace,
+      outputs,
       args,
       toolName: tool.name,
       windowSide: engine.options.windowSide,
@@ -168,6 +176,7 @@ export class Toolbox {
     });
     const observations = results.flatMap(({ trace }) => [...trace.observations.values()]);
     for (const { dataset } of observations) opened.push(dataset.path);
+    for (const file of results.flatMap(({ trace }) => trace.written)) written.push(file);
     if (policy.calibrated) checkObservations(observations, findings);
     const result = assemble(tool, args, results, broadcasts);
     checkResult(result, broadcasts, findings);

@@ -3,7 +3,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve } from "node:pat
 import picomatch from "picomatch";
 import { unique } from "../core/collections.ts";
 import { badArgument, EarthAgentError } from "../core/errors.ts";
-import { isFolder, isInside, portable, realPath } from "../core/files.ts";
+import { isFolder, isInside, portable, realPath, stampOf } from "../core/files.ts";
 import { quote } from "../core/json.ts";
 import { byCodePoint, didYouMean } from "../core/text.ts";
 import { splitVariable, withVariable } from "../core/variables.ts";
@@ -18,6 +18,17 @@ export interface WorkspaceOptions {
   readonly outRoot?: string;
   /** Calls read only under `data` and `out`, and write only under `out`. For any caller but the user's own shell. */
   readonly confined: boolean;
+}
+
+/** Files that were written, each with the state that it was left in. */
+export type Stamps = Map<string, string | undefined>;
+
+export function replacedOutput(path: string): EarthAgentError {
+  return new EarthAgentError(
+    "bad_reference",
+    `${path} has been replaced or removed since that call wrote it, by a later call or another run.`,
+    "Repeat that call with another output name, or with none.",
+  );
 }
 
 /** How the benchmark's trajectories address a file that they wrote. */
@@ -36,7 +47,7 @@ export class Workspace {
   readonly out: string;
   private readonly outRoot: string;
   readonly confined: boolean;
-  private readonly written = new Set<string>();
+  readonly written: Stamps = new Map();
   private readonly unwritten = new Set<string>();
 
   constructor({ data, out, outRoot = out, confined }: WorkspaceOptions) {
@@ -50,7 +61,13 @@ export class Workspace {
   }
 
   noteWritten(path: string): void {
-    this.written.add(path);
+    this.written.set(path, stampOf(path));
+  }
+
+  /** Takes over the outputs of an earlier call. Where two calls left one file in different states, neither holds. */
+  inherit(stamps: Stamps): void {
+    for (const [path, stamp] of stamps)
+      this.written.set(path, this.written.has(path) && this.written.get(path) !== stamp ? undefined : stamp);
   }
 
   wrote(path: string): boolean {
@@ -58,7 +75,7 @@ export class Workspace {
   }
 
   writtenFiles(): string[] {
-    return [...this.written];
+    return [...this.written.keys()];
   }
 
   /** Remembers an output of a call that failed, so that no data file of the same name is later taken for it. */
@@ -91,10 +108,15 @@ export class Workspace {
       return path && withVariable(path, variable);
     }
     const name = this.spelling(given);
-    if (isAbsolute(name)) return existsSync(this.readable(resolve(name), given)) ? resolve(name) : undefined;
+    if (isAbsolute(name)) {
+      const path = this.readable(resolve(name), given);
+      if (!existsSync(path)) return undefined;
+      // The user's own code may change an output on purpose, and then names it in full.
+      return this.confined ? this.unchanged(path) : path;
+    }
     const asOutput = [join(this.out, name), join(this.out, name.replace(OUTPUT_PREFIX, ""))];
     const own = asOutput.find((path) => this.written.has(path));
-    if (own) return own;
+    if (own) return this.unchanged(own);
     const inData = this.data.map((folder) => inDataFolder(folder, name));
     const existing = (paths: string[]): string[] => paths.filter((path) => existsSync(path) && this.mayRead(path));
     // The output folder mirrors the data's folders, so only a file there can rival one in the data.
@@ -124,7 +146,8 @@ export class Workspace {
     const depth = glob.includes("**") ? Number.POSITIVE_INFINITY : glob.split("/").length - 1;
     const under = (folder: string): string[] =>
       this.filesUnder(folder, depth).flatMap((name) => (matches(name) && accepts(name) ? [join(folder, name)] : []));
-    if (isAbsolute(base)) return under(this.readable(resolve(base), given));
+    if (isAbsolute(base))
+      return under(this.readable(resolve(base), given)).map((path) => (this.confined ? this.unchanged(path) : path));
     const bases = unique([base, `${base}/`.replace(OUTPUT_PREFIX, "")].map((name) => resolve(join(this.out, name))));
     const outputs = bases.flatMap(under);
     const own = outputs.filter((path) => this.written.has(path));
@@ -136,7 +159,8 @@ export class Workspace {
     );
     const used = new Set(inData);
     if (used.size > 0 && own.some((path) => !used.has(path))) passedOver?.(own.filter((path) => !used.has(path)));
-    return [inData, own, outputs].find((files) => files.length > 0) ?? (base ? under(resolve(base)) : []);
+    const found = [inData, own, outputs].find((files) => files.length > 0) ?? (base ? under(resolve(base)) : []);
+    return found.map((path) => this.unchanged(path));
   }
 
   /** The files under a folder, as relative paths in order. It skips the output folder and whatever is out of bounds. */
@@ -179,6 +203,12 @@ export class Workspace {
       const problem = `The output ${quote(given, 300)} lies outside the output folder, ${this.out}.`;
       throw new EarthAgentError("forbidden_path", problem, 'Give a relative name without "..".');
     }
+    return path;
+  }
+
+  /** Runs and clients may share the output folder. One that reads back its own output must not get another's. */
+  private unchanged(path: string): string {
+    if (this.written.has(path) && this.written.get(path) !== stampOf(path)) throw replacedOutput(path);
     return path;
   }
 

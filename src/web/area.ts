@@ -1,10 +1,11 @@
-import { copyFileSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { EarthAgentError, present, throwIfCancelled } from "../core/errors.ts";
 import { applyAffine, coveringWindow, type Grid, sameGrid, type Window } from "../core/grid.ts";
 import { isRecord, tryParseJson } from "../core/json.ts";
+import { release, temporaryIn } from "../core/leftovers.ts";
 import { readText } from "../core/text.ts";
 import { splitVariable } from "../core/variables.ts";
 import { openRaster } from "../raster/open.ts";
@@ -153,9 +154,9 @@ export async function dataFor(library: Library, { folder, area }: Scope, signal:
 
   const { groups, unreadable } = await takeInventory(workspace);
   const leftOut = unreadable.map(({ name }) => `${name} cannot be read`);
-  mkdirSync(dirname(target), { recursive: true });
-  const making = mkdtempSync(join(dirname(target), ".making-"));
+  const making = temporaryIn(dirname(target));
   try {
+    mkdirSync(making);
     for (const [index, name] of names.entries()) {
       const belongs = (COMPANION.test(name) && isOtherFile(name)) || SHAPEFILE_PART.test(name);
       if (!belongs || present(stats[index]).size > LARGEST_COMPANION) continue;
@@ -186,6 +187,6 @@ export async function dataFor(library: Library, { folder, area }: Scope, signal:
     if (!readAreaNote(target)) renameSync(making, target);
     return target;
   } finally {
-    rmSync(making, { recursive: true, force: true });
+    release(making);
   }
 }

@@ -2,7 +2,6 @@ import { dirname } from "node:path";
 import { stem } from "../../core/files.ts";
 import { dateInName, type IsoDate } from "../../sensors/dates.ts";
 import type { ToolContext } from "../../toolbox/context.ts";
-import { Outputs } from "../../toolbox/outputs.ts";
 
 export interface Part {
   /** What tells the file from the call's others, such as a band's name or a date. */
@@ -23,9 +22,9 @@ export function partPaths(
 ): string[] {
   const ending = new RegExp(`(^|_)${defaultSuffix}(_v\\d+)?$`);
   if (context.wasGiven("output_path") && parts.length === 1) return [output];
-  const [outputs, base] = [new Outputs(context.workspace), stem(output).replace(ending, "")];
+  const base = stem(output).replace(ending, "");
   return parts.map(({ suffix, date }) => {
     const name = [base, dateInName(base) ? "" : date, suffix].filter(Boolean).join("_");
-    return outputs.name(`${dirname(output)}/`, { suffix: name }, [], false);
+    return context.outputs.name(`${dirname(output)}/`, { suffix: name }, [], false);
   });
 }

@@ -1,7 +1,6 @@
-import { randomUUID } from "node:crypto";
-import { rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { range } from "../../core/collections.ts";
+import { release, temporaryIn } from "../../core/leftovers.ts";
 import { type Input, storedInput } from "../../engine/input.ts";
 import type { Job } from "../../engine/job.ts";
 import { openRaster } from "../../raster/open.ts";
@@ -14,7 +13,7 @@ export async function withInterim<T>(
   job: Job,
   use: (first: Input, second: Input) => Promise<T>,
 ): Promise<T> {
-  const path = join(dirname(output), `.${randomUUID()}.partial`);
+  const path = temporaryIn(dirname(output));
   try {
     const bands = range(2).map(() => ({}));
     await context.engine.write(job, path, { type: "float64", nodata: Number.NaN, bands });
@@ -26,7 +25,7 @@ export async function withInterim<T>(
     });
     return await use(band(0), band(1));
   } finally {
-    rmSync(path, { force: true });
+    release(path);
     // The checks on inputs are for the user's files.
     for (const [key, { dataset }] of context.trace.observations)
       if (dataset.path === path) context.trace.observations.delete(key);
