@@ -75,6 +75,19 @@ describe("a monthly series", () => {
     ["Compare NDVI in summer and autumn", "0.150 lower than"],
     ["How much higher was NDVI in summer 2021 than in summer 2020?", "0.100 higher than"],
     ["What share of the area has NDVI above 0.35 on 2020-07-15?", "50.0% of the valid area"],
+    ["Which date has the highest pixel value of NDVI?", "any one pixel is 0.740"],
+    ["Which of these images has the lowest mean NDVI? What is the value?", "0.0500, on 2020-01-15"],
+    ["Compute the mean NDVI for each date and find the highest", "2020-02-15  0.100", "0.700, on 2021-12-15"],
+    ["Compute NDVI and give its mean", "is 0.375"],
+    ["Did NDVI increase or decrease?", "increasing"],
+    ["mean NDVI 20200715-20200915", "is 0.400", "3 dates"],
+    ["mean NDVI in winter 2020/21", "is 0.317"],
+    ["mean NDVI from November to February 2021", "is 0.375", "November 2020 to February 2021"],
+    ["How did NDVI change from December to January 2021?", "December 2020 is 0.450 higher"],
+    ["How did NDVI change from autumn to spring 2021?", "autumn 2020", "0.200 higher"],
+    ["Compare July NDVI in 2020 and 2021", "July 2020 is 0.100 lower than in July 2021"],
+    ["Was 2020 greener than 2021?", "0.100 lower"],
+    ["How did the median NDVI change from 2020-01-15 to 2020-07-15?", "0.300 lower"],
     ["percentage of pixels with NDVI<0.2 in January", "100.0%"],
   ])("%s", (question, ...parts) => expectAnswer(question, folders.north, ...parts));
 
@@ -112,6 +125,34 @@ describe("a monthly series", () => {
     ["cloud-free mean NDVI", "QA_PIXEL"],
     ["mean surface temperature", "no surface temperature"],
     ["What is the mean NDVI on cloudy pixels?", "cloud"],
+    ["What is the largest change in NDVI from 2020-07-15 to 2021-07-15?", "each pixel's change"],
+    ["What is the standard deviation of the difference in NDVI between July and May?", "each pixel's change"],
+    ["What is the median NDVI trend?", "each pixel's change"],
+    ["What is the standard deviation of NDVI over time?", "one for each date"],
+    ["What is the minimum of the NDVI series?", "one for each date"],
+    ["When was the mean of the maximum NDVI?", "a statistic of a statistic"],
+    ["When was the greenest summer?", "single dates"],
+    ["What is the maximum annual mean NDVI in 2020?", "single dates"],
+    ["What share of images have NDVI above 0.5?", "share of the images"],
+    ["What share of the area has NDVI above 0.5 on all dates?", "each pixel"],
+    ["What share of the area has NDVI above 0.5 throughout 2021?", "each pixel"],
+    ["What share of the area has NDVI above 5000?", "outside the range"],
+    ["What share of the area has NDVI !> 0.5?", '"!"'],
+    ["What is the spatial trend of NDVI?", "patterns"],
+    ["List the NDVI files", "about the files"],
+    ["Is there NDVI data in 2020?", "about the files"],
+    ["How do I calculate NDVI?", "cannot explain"],
+    ["What is the NDVI? What is the maximum?", "several things"],
+    ["mean NDVI this summer", "which year"],
+    ["mean NDVI to July 2020", '"to"'],
+    ["mean NDVI in July 2020-2021", "one period"],
+    ["mean NDVI in 2020/2021", "not a date"],
+    ["mean NDVI in summer 2020/21", "within one year"],
+    ["mean NDVI on 2020-07-15/20", "not a date"],
+    ["mean NDVI in 2020 from November to February", "New Year"],
+    ["Compare NDVI in July 2020 and August", "has no year"],
+    ["mean NDVI of the pixels with clouds", '"clouds"'],
+    ["mean NDVI @0", "does not understand"],
     ["植被指数的平均值是多少？", "does not understand"],
   ])("refuses: %s", (question, reason) => expectRefusal(question, folders.north, reason));
 
@@ -145,6 +186,7 @@ describe("data that could mislead", () => {
     const data = await folderOf({ "lst_2020-07-01.tif": [[[300, 310]]] });
     await expectAnswer("mean LST in Celsius", data, "31.85 °C", "(2020-07-01)");
     await expectAnswer("share of the area with LST above 30 °C", data, "50.0%");
+    await expectAnswer("share of the area with LST above 300 in Celsius", data, "0.0%", "300 °C");
     await expectRefusal("share of the area with LST above 30", data, "has no unit");
   });
 
@@ -163,6 +205,7 @@ describe("data that could mislead", () => {
       "raw integers",
     ],
     ["an undeclared fill value", { "ndvi_2020-07-01.tif": [[[0.5, -9999]]] }, "fill value"],
+    ["something made from the variable", { "ndvi_anomaly_2020-07-01.tif": [[[0.1]]] }, "holds no NDVI"],
     ["dates as bands", { "ndvi.tif": [[[0.1], [0.9]]] }, "2 bands"],
     ["no valid pixel", { "ndvi_2020-07-01.tif": [[[Number.NaN]]] }, "No valid pixel"],
     [
@@ -175,14 +218,27 @@ describe("data that could mislead", () => {
     ],
   ])("%s", async (_, files, reason) => expectRefusal("mean NDVI", await folderOf(files), reason));
 
+  test("a share counts only the dates that have a valid pixel", async () => {
+    const data = await folderOf({
+      "ndvi_2020-06-01.tif": [[[Number.NaN, Number.NaN]]],
+      "ndvi_2020-07-01.tif": [[[0.1, 0.9]]],
+      "ndvi_2020-08-01.tif": [[[0.9, 0.9]]],
+    });
+    await expectAnswer("share of the area with NDVI above 0.5", data, "75.0%", "2 dates, 2020-07-01 to 2020-08-01");
+  });
+
   test("a damaged date is not passed over", async () => {
     const data = await monthlyNdvi();
     writeFileSync(join(data, "ndvi_2020-07-15.tif"), "");
     await expectRefusal("mean NDVI", data, "ndvi_2020-07-15.tif is empty");
   });
 
-  test("a share of pixels in degrees is not given as a share of area", async () => {
-    const place = { geotransform: [0, 30, 0, 80, 0, -40], crs: { epsg: 4326 } };
+  test.each([
+    [4326, [0, 30, 0, 80, 0, -40]],
+    [3395, [0, 1e6, 0, 9e6, 0, -2e6]],
+    [3413, [0, 1e6, 0, 0, 0, -2e6]],
+  ])("a share of unequal pixels in EPSG:%i is not given as a share of area", async (epsg, geotransform) => {
+    const place = { geotransform, crs: { epsg } };
     await expectRefusal(
       "share of the area with NDVI above 0.5",
       await folderOf({ "ndvi.tif": [[[0.1, 0.9]], { width: 1, place }] }),
@@ -216,6 +272,14 @@ describeShared("real files, with no model", () => {
     ["mean surface temperature with cloud left in", landsat, "268.63 K"],
     ["What is the mean cloud-free NDVI?", landsat, "is 0.774"],
   ])("%s", (question, data, part) => expectAnswer(question, data, part));
+
+  test("flags are not averaged", () => expectRefusal("mean QA_PIXEL", landsat, "not amounts"));
+
+  test("an answer names only the files it used, and a cloud mask that it did not use", async () => {
+    const { answer } = await planned("mean NDVI on 2023-08-18", join(SHARED, "samples", "sentinel2-l2a-austria"));
+    expect(answer).toMatch(/any cloud is in the numbers.*SCL/);
+    expect(answer).not.toContain("20230813");
+  });
 
   test("a Level-2 thermal band is not retrieved again", () =>
     expectRefusal("mean LST by the single-channel method", landsat, "no brightness temperature"));

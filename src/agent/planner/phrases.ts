@@ -1,4 +1,7 @@
+import { COMMANDS } from "./vocabulary.ts";
+
 const GAP = " ¦ ";
+const NEXT_SENTENCE = new RegExp(`[?!;.] +(?=(?:then )?(?:${COMMANDS}|is|are|was|were|did|does) )`, "g");
 
 /**
  * A question from which phrases are taken out one by one. Whatever is left at the end was not understood,
@@ -13,7 +16,11 @@ export class Phrases {
       .toLowerCase()
       .replace(/[−–]/g, "-")
       .replace(/['’]s\b/g, "")
-      .replace(/[?!;:"“”()]|[.,](?!\d)/g, " ")
+      // These two are the planner's own marks.
+      .replace(/[¦@]/g, "#")
+      .replace(/^(?:hi|hello|hey)\b[ ,.!]*/, "")
+      .replace(NEXT_SENTENCE, " and ")
+      .replace(/[?;:"“”()]|!(?![<>=])|[.,](?!\d)/g, " ")
       .replace(/\s+/g, " ")
       .trim();
   }

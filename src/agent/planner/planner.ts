@@ -1,19 +1,22 @@
 import { unique } from "../../core/collections.ts";
-import { toLonLat } from "../../core/crs.ts";
 import { present } from "../../core/errors.ts";
-import { applyAffine, centreLonLat, type Grid } from "../../core/grid.ts";
+import { centreLonLat, type Grid } from "../../core/grid.ts";
+import { groundOf } from "../../core/ground.ts";
 import type { Json } from "../../core/json.ts";
-import { brief, plural } from "../../core/text.ts";
+import type { PlacedGrid } from "../../core/projection.ts";
+import { brief } from "../../core/text.ts";
+import type { Raster } from "../../raster/types.ts";
 import type { Ending } from "../../run/events.ts";
 import { followPlan, unanswerable, unlessRefused } from "../../run/follow-plan.ts";
 import { fillRecipe, type Plan } from "../../run/recipe.ts";
 import type { Run } from "../../run/run.ts";
 import { takeInventory } from "../../toolbox/inventory.ts";
-import { type Selector, toSelector } from "./periods.ts";
-import { type Extreme, type Question, readQuestion, type Statistic, type Threshold } from "./question.ts";
+import { type Selector, toSelectors } from "./periods.ts";
+import { type Question, readQuestion, type Threshold } from "./question.ts";
 import { ABILITIES, type RecipeName, recipes } from "./recipes.ts";
 import { Sources } from "./sources.ts";
 import { findSubject, type Subject } from "./subject.ts";
+import type { Extreme, Statistic } from "./vocabulary.ts";
 
 type Choice = readonly [RecipeName, Record<string, Json>];
 
@@ -43,18 +46,13 @@ async function selectorsFor({ periods }: Question, grid: Grid | undefined): Prom
       "The files are not georeferenced, so the seasons' hemisphere is unknown.",
       'Name the months: "June to August".',
     );
-  return periods.map((period) => toSelector(period, place && place[1] < 0 ? "south" : "north"));
+  return toSelectors(periods, place && place[1] < 0 ? "south" : "north");
 }
 
-/** On a wide grid in degrees or Web Mercator, a share of the pixels is not a share of the area. */
-async function requireEqualPixels({ crs, geotransform, width, height }: Grid): Promise<void> {
-  if (!crs || !geotransform) return;
-  const corners = [0, height / 2, height].map((row) => applyAffine(geotransform, [width / 2, row]));
-  const latitudes = await Promise.all(corners.map(async (corner) => (await toLonLat(crs, corner))?.[1] ?? corner[1]));
-  const inDegrees = latitudes.every((latitude, index) => Math.abs(latitude - (corners[index]?.[1] ?? 0)) < 0.01);
-  const areas = latitudes.map(
-    (latitude) => Math.cos((latitude * Math.PI) / 180) ** (crs.epsg === 3857 ? 2 : Number(inDegrees)),
-  );
+/** On a wide grid in degrees or Mercator, a share of the pixels is not a share of the area. */
+async function requireEqualPixels({ grid, path }: Raster): Promise<void> {
+  if (!grid.crs || !grid.geotransform || !(await centreLonLat(grid))) return;
+  const areas = (await groundOf(grid as PlacedGrid, path)).nodes.area;
   if (Math.min(...areas) < (1 - UNEQUAL_PIXELS) * Math.max(...areas)) {
     throw unanswerable(
       "The pixels of this grid differ in area, so a share of them is not a share of the area.",
@@ -63,7 +61,10 @@ async function requireEqualPixels({ crs, geotransform, width, height }: Grid): P
   }
 }
 
-async function shareChoice({ mode, value, unit: asked }: Threshold, { files, unit }: Subject): Promise<Choice> {
+async function shareChoice(
+  { mode, value, unit: asked }: Threshold,
+  { files, unit, label, plausible }: Subject,
+): Promise<Choice> {
   const converts = asked !== undefined && asked !== unit;
   const isTemperature = unit === "K" || unit === "°C";
   if (converts && !(isTemperature && asked !== "%"))
@@ -73,16 +74,20 @@ async function shareChoice({ mode, value, unit: asked }: Threshold, { files, uni
       `The threshold ${value} has no unit, and the data is in ${unit}.`,
       `Write "${value} °C" or "${value} K".`,
     );
-  await requireEqualPixels(present(files[0]).raster.grid);
+  if (unit === "%" && !asked && value > 0 && value <= 1)
+    throw unanswerable(
+      `The threshold ${value} has no unit, and the data is in %.`,
+      `Write "${value}%" or "${brief(100 * value)}%".`,
+    );
+  if (plausible && !isTemperature && (value < plausible[0] || value > plausible[1]))
+    throw unanswerable(
+      `The threshold ${value} is outside the range of ${label}, ${plausible.join(" to ")}.`,
+      "Give it in scaled values, not stored numbers.",
+    );
+  await requireEqualPixels(present(files[0]).raster);
   const threshold = converts ? Number(brief(value + (unit === "K" ? ZERO_CELSIUS : -ZERO_CELSIUS), 12)) : value;
   const shown = asked ?? (unit === "1" ? undefined : unit);
-  const dates = files.map(({ date }) => date).sort();
-  const scope =
-    dates.length > 1
-      ? `, on average over ${plural(dates.length, "date")}, ${dates[0]} to ${dates.at(-1)}`
-      : dates[0]
-        ? ` on ${dates[0]}`
-        : "";
+  const scope = files.length > 1 ? ", on average over" : " on";
   return ["share", { threshold, mode, condition: `${CONDITIONS[mode]} ${value}${shown ? ` ${shown}` : ""}`, scope }];
 }
 
@@ -147,6 +152,12 @@ async function makePlan(run: Run, text: string): Promise<Plan> {
   const years = unique(subject.files.map(({ date }) => date?.slice(0, 4)));
   if (question.oneYear && years.length > 1)
     throw unanswerable(`The question is about one year, but the data covers ${years.length}.`, "Name the year.");
+  const yearless = question.periods.filter(({ start, year }) => !start && !year);
+  if (yearless.length === 1 && question.periods.length === 2 && years.length > 1)
+    throw unanswerable(
+      `"${yearless[0]?.label}" has no year, but the period that it is compared with has.`,
+      "Name its year.",
+    );
   const { unit: asked, intent } = question;
   const converts = asked !== undefined && asked !== subject.unit && intent.kind !== "share";
   if (converts && (subject.unit !== "K" || intent.statistic === "std" || intent.statistic === "sum"))

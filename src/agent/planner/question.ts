@@ -1,12 +1,12 @@
 import { unique } from "../../core/collections.ts";
 import { unanswerable } from "../../run/follow-plan.ts";
+import { refuseLookalikes } from "./lookalikes.ts";
 import { simplify } from "./paraphrases.ts";
 import { type Period, takePeriods } from "./periods.ts";
 import { Phrases } from "./phrases.ts";
 import { SURFACE_TEMPERATURE, VARIABLES, type Variable } from "./variables.ts";
+import { COMMANDS, DATES, EXTREMES, type Extreme, either, STATISTICS, type Statistic, YEAR } from "./vocabulary.ts";
 
-export type Statistic = "mean" | "median" | "min" | "max" | "std" | "sum";
-export type Extreme = "max" | "min";
 export type TemperatureUnit = "K" | "°C";
 
 export interface Threshold {
@@ -40,16 +40,6 @@ export interface Question {
   readonly leftover: readonly string[];
 }
 
-const STATISTICS: Record<Exclude<Statistic, Extreme>, string> = {
-  mean: "means?|averages?|avg",
-  median: "medians?",
-  std: "standard deviation|std|stdev",
-  sum: "sum",
-};
-const EXTREMES: Record<Extreme, string> = {
-  max: "highest|maximum|max|largest|greatest|peaks?|peaked",
-  min: "lowest|minimum|min|smallest",
-};
 const MODES: Record<Threshold["mode"], string> = {
   above_equal: "at least|>=|≥",
   below_equal: "at most|<=|≤",
@@ -58,26 +48,24 @@ const MODES: Record<Threshold["mode"], string> = {
 };
 const CELSIUS = "(?:degrees? |deg |° ?)?(?:celsius|centigrade|c)";
 const KELVIN = "kelvins?|k";
+const SHARE = "(?:share|percentage|percent|fraction|proportion|%)(?: of)?|how much of";
 const CLOUDS = "(?:the )?clouds?(?: pixels| and (?:cloud )?shadows?)?";
-const DATES = "(?:dates?|days?|images?|scenes?|acquisitions?|passes|files?)";
-const COMMANDS = "what|which|when|how|calculate|compute|give|show|tell|find|report|list|estimate|determine|get|return";
 
 /** Words that change no question's meaning. "And", "or", "not" and "than" are not among them. */
 const FILLER = new Set(
   `${COMMANDS.replace("which|", "").replaceAll("|", " ")} is was are were be been has have had does do did there it its the a an of in on at for during throughout across over using valid
-  me us i please can could would you want to know data dataset folder these this those my our all whole entire overall available value values
+  me us i please can could would you data dataset folder these this those my our all whole entire overall available value values
   scene scenes image images imagery file files raster rasters spatial spatially that with`.split(/\s+/),
 );
-
-const either = (table: Record<string, string>): string => Object.values(table).join("|");
 
 function keyOf<Key extends string>(table: Record<Key, string>, phrase: string): Key {
   return (Object.keys(table) as Key[]).find((key) => new RegExp(`^(?:${table[key]})$`).test(phrase)) as Key;
 }
 
 function takeThreshold(phrases: Phrases): Threshold[] {
-  // "Over 2016" is a time.
-  const number = "(?!(?<=over )(?:19|20)\\d\\d(?![\\d.]))(-?(?:\\d+\\.?\\d*|\\.\\d+))";
+  // "Over 2016" is a time, and so is "higher than 2016" where no share is asked for.
+  const beforeYear = phrases.has(SHARE) ? "over" : "over|than";
+  const number = `(?!(?<=(?:${beforeYear}) )${YEAR}(?![\\d.]))(-?(?:\\d+\\.?\\d*|\\.\\d+))`;
   return phrases
     .takeAll(`(${either(MODES)}) ${number} ?(?:(${KELVIN})|(${CELSIUS})|(%|percent))?`)
     .map(([, mode = "", value, kelvin, celsius, percent]) => ({
@@ -100,7 +88,7 @@ function takeSingleChannel(phrases: Phrases): boolean {
 
 function takeCloudChoice(phrases: Phrases): boolean | undefined {
   const left = phrases.take(
-    `(?:with )?${CLOUDS} (?:left in|included)|including ${CLOUDS}|with clouds?(?! (?:masked|removed|excluded))|unmasked|(?:without|with no) (?:a )?(?:cloud )?mask(?:ing)?(?: ${CLOUDS})?`,
+    `(?:with )?${CLOUDS} (?:left in|included)|including ${CLOUDS}|(?<!(?:pixels|area|region|dates|days|images|scenes|files) )with clouds?(?! (?:masked|removed|excluded))|unmasked|(?:without|with no) (?:a )?(?:cloud )?mask(?:ing)?(?: ${CLOUDS})?`,
   );
   const masked = phrases.take(
     `cloud[- ](?:free|masked)(?! pixels)|cloudless|clear[- ]sky|(?:over |for |of |on )?(?:the )?(?:clear|cloud[- ]free) pixels|clear(?= area)|(?:without|excluding|ignoring|(?:after )?(?:masking|removing)) ${CLOUDS}|(?:with )?${CLOUDS} (?:masked|removed|excluded)|after cloud masking`,
@@ -128,7 +116,7 @@ interface Wording {
 }
 
 function takeIntent(phrases: Phrases, { compares, thresholds, periods }: Wording): Intent {
-  const share = phrases.take("(?:share|percentage|percent|fraction|proportion|%)(?: of)?|how much of");
+  const share = phrases.take(SHARE);
   const trend = phrases.take("(?:linear )?trend(?:s|ing)?(?: over time)?|rate of change");
   const listed = phrases.take(
     `time[- ]series|series(?: over time)?|over time|(?:for |on |of )?(?:each|every|per|by) ${DATES}`,
@@ -137,6 +125,7 @@ function takeIntent(phrases: Phrases, { compares, thresholds, periods }: Wording
     phrases.take(`when|(?:which|what) ${DATES}|dates? (?:of|with)`) ||
     (phrases.has(either(EXTREMES)) && phrases.take("dates?"));
   phrases.replace(`(${either(EXTREMES)}) and(?: the)?(?= (?:${either(EXTREMES)}))`, ([, word = ""]) => word);
+  const ofOnePixel = phrases.has("pixel values?");
   const ofStatistic = phrases.has(`(?:${either(EXTREMES)})(?: [¦ ]*)(?:spatial )?(?:${either(STATISTICS)})`);
   const extremes = unique(phrases.takeAll(either(EXTREMES)).map(([word = ""]) => keyOf(EXTREMES, word)));
   const statistics = unique(phrases.takeAll(either(STATISTICS)).map(([word = ""]) => keyOf(STATISTICS, word)));
@@ -153,6 +142,12 @@ function takeIntent(phrases: Phrases, { compares, thresholds, periods }: Wording
     throw unanswerable("With a threshold, the planner can give only the share of area beyond it.");
   if (when && !findsDate)
     throw unanswerable("The only dates that the planner can find are those of the highest and the lowest value.");
+  if (findsDate && ofOnePixel) {
+    const [extreme = "max"] = extremes;
+    if (listed || extremes.length + statistics.length > 1)
+      throw unanswerable("The question asks for several things at once.", "Ask for one at a time.");
+    return { kind: "statistic", statistic: extreme };
+  }
   const measure = findsDate ? statistic : (extremes[0] ?? statistic);
   if (listed || findsDate) return { kind: "series", statistic: measure, listed, extremes: findsDate ? extremes : [] };
   if (compares && periods.length < 2) throw unanswerable("The question compares, but does not name two periods.");
@@ -167,6 +162,7 @@ export function readQuestion(text: string): Question {
   const masked = takeCloudChoice(phrases);
   const thresholds = takeThreshold(phrases);
   const variable = takeVariable(phrases, derived);
+  refuseLookalikes(phrases);
   const unit = phrases.take(`in (?:${CELSIUS})`) ? "°C" : phrases.take(`in (?:${KELVIN})`) ? "K" : undefined;
   const compares =
     !phrases.has("rate of change") && phrases.has("differences?|differs?|compared?|comparison|changed?|vs|versus|than");
@@ -174,13 +170,15 @@ export function readQuestion(text: string): Question {
   const oneYear = phrases.take(`(?:the|a) (?:whole |entire |full )?year(?: ${DATES})?|annual|yearly`);
   phrases.take(`all (?:the )?${DATES}`);
   if (compares) {
-    phrases.take("differences?|differs?|compared?|comparison|changed?|vs|versus|between|from|how much");
+    phrases.take("differences?|differs?|compared?|comparison|changed?|vs|versus|between|from|to|how much");
     phrases.take("(?:higher|lower|greater)(?= .*than)");
     // One "and" or "than" joins the two periods. A second would join a second question.
     const links = phrases.takeAll("and|than");
     if (links.length > 1) throw unanswerable("The question asks for several things at once.", "Ask for one at a time.");
   }
-  const intent = takeIntent(phrases, { compares, thresholds, periods });
+  // In "above 30, in Celsius" the unit is the threshold's.
+  const inUnit = thresholds.map((threshold) => ({ ...threshold, unit: threshold.unit ?? unit }));
+  const intent = takeIntent(phrases, { compares, thresholds: inUnit, periods });
   if (intent.kind === "series") phrases.take("and(?= [¦ ]*(?:its|the|their)?[¦ ]*$)");
   // Elsewhere these words would ask for a size or a place.
   phrases.take(

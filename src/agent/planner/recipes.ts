@@ -99,16 +99,18 @@ export function recipes(inCelsius: boolean): Record<RecipeName, Recipe> {
         threshold: { type: "number", description: "In the images' unit." },
         mode: text("above, below, above_equal or below_equal."),
         condition: text("The condition in words."),
-        scope: text("Which dates, in words."),
+        scope: text("The words that lead to the dates."),
       },
       steps: [
+        // Tells which dates have a valid pixel: the share leaves the others out.
+        { id: "means", tool: "calc_batch_image_mean", args: { file_list: "{{files}}" } },
         {
           id: "share",
           tool: "calculate_threshold_ratio",
           args: { image_paths: "{{files}}", threshold: "{{threshold}}", mode: "{{mode}}" },
         },
       ],
-      answer: "{{$share}} of the valid area has {{variable}} {{condition}}{{scope}}.",
+      answer: "{{$share}} of the valid area has {{variable}} {{condition}}{{scope}} {{$means|dates}}.",
     },
   ];
   return Object.fromEntries(list.map((recipe) => [recipe.name, recipe])) as Record<RecipeName, Recipe>;

@@ -5,6 +5,7 @@ import { applyAffine, type Grid, pixelMapping, shareCrs } from "../../core/grid.
 import { listSome } from "../../core/text.ts";
 import { hasRasterExtension } from "../../raster/open.ts";
 import { unanswerable } from "../../run/follow-plan.ts";
+import { recogniseBand } from "../../sensors/recognise.ts";
 import type { Inventory, InventoryFile } from "../../toolbox/inventory.ts";
 import type { Workspace } from "../../toolbox/workspace.ts";
 import { VARIABLES, type Variable } from "./variables.ts";
@@ -32,6 +33,10 @@ const NAME_SYNONYMS: Readonly<Record<string, string>> = {
 /** Even inside a file's name, these are grammar. */
 const NEVER_A_NAME = /^(and|or|not|no|than|where|which|area|\d{1,3})$/;
 
+/** Beside a variable's name, these say that the file holds something made from it. */
+const MADE_FROM =
+  /(?<![a-z])(?:anom(?:aly|alies)?|diff(?:erence)?|delta|change|trend|slope|std(?:ev)?|stddev|variance|z-?score|error|uncertainty|count|mask|qa|qc|quality)(?![a-z])/gi;
+
 function hasWord(text: string, word: string): boolean {
   return new RegExp(`(?<![\\p{L}\\d])(?:${word})(?![\\p{L}\\d])`, "iu").test(text);
 }
@@ -55,7 +60,7 @@ export class Sources {
   constructor(
     private readonly inventory: Inventory,
     private readonly workspace: Workspace,
-    words: readonly string[],
+    private readonly words: readonly string[],
   ) {
     const all = inventory.groups.flatMap(({ pattern, files }) => files.map((file) => ({ ...file, pattern })));
     const names = (file: InventoryFile, word: string): boolean =>
@@ -88,7 +93,7 @@ export class Sources {
   /** Without a variable, any file will do. `isWanted` settles it where only one group has the dates asked for. */
   find(variable: Variable | undefined, isWanted: IsWanted): Promise<Source | undefined> {
     return this.choose(
-      this.candidates.filter((file) => !variable || holds(file, variable)),
+      this.candidates.filter((file) => !variable || (holds(file, variable) && !this.isMadeFrom(file))),
       variable,
       isWanted,
     );
@@ -102,6 +107,17 @@ export class Sources {
     const masks = this.all.filter((file) => holds(file, qa));
     const isWanted: IsWanted = (file) => places.has(placeOf(file));
     return this.choose(masks.some(isWanted) ? masks : [], qa, isWanted);
+  }
+
+  /** A cloud mask for `images` of a kind that the planner does not apply. */
+  otherMask(images: readonly InventoryFile[]): string | undefined {
+    const dates = new Set(images.map(({ date }) => date));
+    const masks = this.all.filter(({ date, meaning }) => meaning.quantity === "flags" && dates.has(date));
+    return masks.map(({ raster }) => recogniseBand(raster, 0)?.band).find((band) => band?.mask)?.id;
+  }
+
+  private isMadeFrom({ name }: InventoryFile): boolean {
+    return (basename(name).match(MADE_FROM) ?? []).some((word) => !this.words.includes(word.toLowerCase()));
   }
 
   private async choose(
@@ -121,7 +137,7 @@ export class Sources {
         "Put a word of the right one's name in the question, or narrow --data.",
       );
     }
-    const label = listSome(patternsOf(files), 2);
+    const label = listSome(patternsOf(files.some(isWanted) ? files.filter(isWanted) : files), 2);
     await this.checkIsOneSeries(files.filter(isWanted), label, patternsOf(files));
     return { files, label, argument: this.argumentFor(files, patternsOf(files)) };
   }

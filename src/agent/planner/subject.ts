@@ -21,6 +21,7 @@ export interface Subject {
   readonly files: readonly InventoryFile[];
   readonly label: string;
   readonly unit?: string;
+  readonly plausible?: readonly [low: number, high: number];
   /** Exactly where they come from, in words. */
   readonly provenance: string;
 }
@@ -79,9 +80,12 @@ export async function findSubject(
   if (source) {
     const [product] = unique(source.files.map(({ meaning }) => meaning.product));
     const units = unique(source.files.map(({ meaning }) => meaning.quantity && meaning.unit));
+    if (source.files.some(({ meaning }) => meaning.quantity && QUANTITIES[meaning.quantity].categorical))
+      throw unanswerable(`${source.label} holds flags or classes, which are not amounts.`);
+    const declared = source.files.every(({ meaning }) => meaning.unit);
     unit = units.length === 1 && units[0] ? units[0] : await probeUnit(run, source, variable);
     images = select(source, "selected");
-    provenance = `read from ${source.label}${product ? ` (${product}, scaled as that product defines)` : units[0] || !unit || unit === "1" ? "" : ` (in ${unit}, judging by the values)`}`;
+    provenance = `read from ${source.label}${product ? ` (${product}, scaled as that product defines)` : declared || !unit || unit === "1" ? "" : ` (in ${unit}, judging by the values)`}`;
   } else if (variable?.derivation) {
     const { tool, method, inputs } = variable.derivation;
     const [args, labels]: [Record<string, Json>, string[]] = [{}, []];
@@ -124,17 +128,19 @@ export async function findSubject(
     images = "$clear";
   }
   const label = variable?.label ?? leftover.join(" ");
+  const unused = sources.otherMask(files.filter(isWanted));
   const clouds = qa
     ? `Cloud, cirrus and shadow were masked by ${qa.label}.`
     : masked === false
       ? "Cloud was left in."
-      : "No cloud mask was applied.";
+      : `No cloud mask was applied${unused ? `, so any cloud is in the numbers: calibrate_scene can mask it by the ${unused} band` : ""}.`;
   return {
     steps,
     images,
     files: files.filter(isWanted),
     label: qa ? `cloud-free ${label}` : label,
     unit,
+    plausible: variable && QUANTITIES[variable.quantity].plausible,
     provenance: `${label.charAt(0).toUpperCase()}${label.slice(1)} was ${provenance}. ${clouds}`,
   };
 }
