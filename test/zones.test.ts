@@ -3,6 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
+import { datumDoubt, projectionOf } from "../src/core/projection.ts";
 import { Engine } from "../src/engine/engine.ts";
 import { describeShared, readJson, SHARED, scratch } from "./support/files.ts";
 import { expectClose, workbench } from "./support/tools.ts";
@@ -91,10 +92,15 @@ describe("zonal_statistics", () => {
     expect((await zonal(collection([box(0, 0, 1, 1)]).slice(0, -9))).error.code).toBe("corrupt_file");
   });
 
-  test.each([29701, 3375, 22275, 5513])("refuses EPSG:%i, which would be misplaced", async (code) => {
+  test.each([29701, 3375, 22275, 5513, 9311, 24370])("refuses EPSG:%i, which would be misplaced", async (code) => {
     const { zonal } = await numbered();
     const { error } = await zonal(collection([box(0, 0, 1, 1)]), { crs: `EPSG:${code}` });
     expect(error.message).toMatch(/unknown coordinate system/);
+  });
+
+  test.each([2426, 3295, 5588, 26703])("warns that the datum shift of EPSG:%i is not sure", async (code) => {
+    const [from, to] = await Promise.all([code, 4326].map((epsg) => projectionOf({ epsg }, "")));
+    expect(datumDoubt(from, to)).toMatch(/may be off/);
   });
 
   test("takes projected coordinates to be the raster's, with a warning", async () => {

@@ -51,6 +51,8 @@ const MISPLACED = [
   /\+proj=omerc(?!.*\+alpha=90 )/,
   /\+proj=poly(?!.*\+ellps=(GRS|aust))/,
   /\+axis=[sw]{2}/,
+  // The US National Atlas grid is spherical on an ellipsoid, and the table has Indian yards as feet.
+  /\+proj=laea .*\+ellps=clrk66|"Clarke_1866".*"Lambert_Azimuthal_Equal_Area"|\+a=6377299\.36/s,
   /South_Orientated|"Equidistant_Cylindrical"/,
   /"Krovak"(?!.*"XY_Plane_Rotation",\s*90)/s,
   /"Mercator"\].*"Standard_Parallel_1",\s*-?(0\.0*)?[1-9]/s,
@@ -69,7 +71,10 @@ async function definitionFromKeys(keys: GeoKeys): Promise<string | undefined> {
   // GeoTIFF coordinates are always east then north, whatever axis order the registry gives.
   const eastNorth = proj4.replace(/\+axis=\S+ ?/, "").trim();
   // The table gives a Mercator's standard parallel under another name.
-  const plain = eastNorth.replace(/\+lat_1=(\S+) \+lat_ts /, "+lat_ts=$1 ");
+  const named = eastNorth.replace(/\+lat_1=(\S+) \+lat_ts /, "+lat_ts=$1 ");
+  // It also gives some modern systems the shift of the old datum that they replaced.
+  const isModern = /\+a=6378137 /.test(named) && !keys.GeogTOWGS84GeoKey;
+  const plain = isModern ? named.replace(/\+towgs84=\S+ ?/, "") : named;
   return inOtherUnit ? `${plain.replace(/\+(units|to_meter)=\S+ ?/g, "")} +to_meter=${conversionParameters.x}` : plain;
 }
 

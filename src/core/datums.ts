@@ -8,6 +8,8 @@ interface Datum {
   readonly projected: readonly (readonly [first: number, last: number])[];
   /** The EPSG registry's Helmert shift to WGS 84: metres, then arc-seconds and parts per million. */
   readonly shift: string;
+  /** The central meridians for which the shift holds, where the datum reaches further. */
+  readonly meridians?: readonly [west: number, east: number];
 }
 
 // biome-ignore format: one datum a line
@@ -27,13 +29,25 @@ const DATUMS: readonly Datum[] = [
   { code: 4237, name: /Hungarian_(Datum_)?1972/i, projected: [[23700, 23700]], shift: "52.17,-71.82,-14.9" },
   { code: 4230, name: /European_(Datum_)?1950$/i, projected: [[23028, 23038]], shift: "-87,-98,-121" },
   { code: 4284, name: /Pulkovo_1942$/i, projected: [[28404, 28432]], shift: "23.57,-140.95,-79.8,0,0.35,0.79,-0.22" },
-  { code: 4267, name: /North_American_(Datum_)?1927$/i, projected: [[26701, 26722], [26729, 26799], [32001, 32058]], shift: "-8,160,176" },
+  { code: 4267, name: /North_American_(Datum_)?1927$/i, projected: [[26701, 26722], [26729, 26799], [32001, 32058]], shift: "-8,160,176", meridians: [-125, -67] },
   { code: 4618, name: /South_American_(Datum_)?1969$/i, projected: [[29168, 29172], [29187, 29195], [29101, 29101]], shift: "-67.35,3.88,-38.22" },
   { code: 4301, name: /Tokyo$/i, projected: [[3092, 3096], [30161, 30179]], shift: "-146.414,507.337,680.507" },
   { code: 4202, name: /Australian_(Geodetic_Datum_)?1966/i, projected: [[20249, 20258]], shift: "-117.808,-51.536,137.784,0.303,0.446,0.234,-0.29" },
   { code: 4272, name: /New_Zealand_(Geodetic_Datum_)?1949/i, projected: [[27200, 27232]], shift: "59.47,-5.04,187.44,0.47,-0.1,1.024,-4.5993" },
   { code: 4210, name: /Arc_1960/i, projected: [[21035, 21037], [21095, 21097]], shift: "-160,-6,-302" },
+  { code: 4141, name: /Israel(_1993)?$|IG05/i, projected: [[2039, 2039], [6984, 6984], [6991, 6991]], shift: "-48,55,52" },
+  { code: 4756, name: /Vietnam_2000/i, projected: [[3405, 3406], [5896, 5899], [9205, 9218]], shift: "-191.904,-39.303,-111.45,0.00929,-0.01975,0.00427,0.2529" },
 ];
+
+/** Whether the shift in a definition is one of those above. Libraries supply others, which are often another region's. */
+export function hasCheckedShift(definition: string): boolean {
+  return DATUMS.some(({ shift }) => definition.includes(shift));
+}
+
+function holdsFor({ meridians }: Datum, definition: string): boolean {
+  const meridian = /(?:lon_0=|"(?:Central_Meridian|Longitude_Of_Center)",\s*)(-?[\d.]+)/i.exec(definition)?.[1];
+  return !meridians || !meridian || (meridians[0] <= Number(meridian) && Number(meridian) <= meridians[1]);
+}
 
 /** Gives a PROJ string or WKT its shift to WGS 84, which most leave out. `epsg` may be NaN. */
 export function withDatumShift(definition: string, epsg: number): string {
@@ -43,7 +57,7 @@ export function withDatumShift(definition: string, epsg: number): string {
     ({ code, name, projected }) =>
       code === epsg || name.test(named) || projected.some(([first, last]) => first <= epsg && epsg <= last),
   );
-  if (!datum) return definition;
+  if (!datum || !holdsFor(datum, definition)) return definition;
   if (definition.startsWith("+")) return `${definition.replace(/\+towgs84=\S+/, "")} +towgs84=${datum.shift}`;
   return definition.replace(/SPHEROID\[[^[\]]*(\[[^\]]*\])?\]/, `$&,TOWGS84[${datum.shift}]`);
 }

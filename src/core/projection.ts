@@ -1,4 +1,5 @@
 import { type Crs, describeCrs, projDefinition } from "./crs.ts";
+import { hasCheckedShift } from "./datums.ts";
 import { EarthAgentError } from "./errors.ts";
 import type { Affine, Grid, Point } from "./grid.ts";
 
@@ -7,7 +8,7 @@ export interface Projection {
   readonly definition: string;
   /** Its coordinates are longitude and latitude in degrees. */
   readonly geographic: boolean;
-  /** The major axis of an old ellipsoid whose datum's shift to WGS 84 is not known. */
+  /** The major axis of an old ellipsoid whose datum's shift to WGS 84 is not known for sure. */
   readonly unshifted?: number;
 }
 
@@ -26,7 +27,6 @@ interface Parsed {
   readonly projName?: string;
   readonly a: number;
   readonly b: number;
-  readonly datum: { readonly datum_params?: unknown };
 }
 
 /** `owner` names the file or argument that the CRS came from. */
@@ -34,8 +34,9 @@ export async function projectionOf(crs: Crs, owner: string): Promise<Projection>
   const [definition, { default: proj4 }] = await Promise.all([projDefinition(crs), import("proj4")]);
   try {
     if (definition) {
-      const { projName, a, b, datum } = proj4.Proj(definition) as unknown as Parsed;
-      const old = a !== b && Math.abs(a - WGS84_AXIS) > 3 && !datum.datum_params;
+      const { projName, a, b } = proj4.Proj(definition) as unknown as Parsed;
+      const known = hasCheckedShift(definition) || definition.includes("TOWGS84[") || crs.geoKeys?.GeogTOWGS84GeoKey;
+      const old = a !== b && Math.abs(a - WGS84_AXIS) > 2 && !known;
       return { definition, geographic: projName === "longlat", unshifted: old ? a : undefined };
     }
   } catch {
