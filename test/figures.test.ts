@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import fc from "fast-check";
 import { XMLValidator } from "fast-xml-parser";
@@ -125,9 +125,21 @@ describe("zone tables", () => {
     expect(await error("draw_map", { ...map, field: "zone" })).toMatch(/no field of numbers.*count, mean/);
   });
 
-  test("numbered zones draw a warning, since a field's numbers would match too", async () => {
-    const { call } = await zoned([null, null, null]);
-    expect((await call("draw_map", map)).warnings).toEqual([expect.stringContaining("matched by number")]);
+  test("a table grouped by numbers finds its own zones, not the features of those numbers", async () => {
+    const { call, svg, data } = studio();
+    await writeZones(data, [2, 1, 3]);
+    const layer = readFileSync(join(data, "z.geojson"), "utf8");
+    writeFileSync(join(data, "z.geojson"), layer.replaceAll('"name"', '"ward"'));
+    const { value } = await call("zonal_statistics", {
+      raster_path: "lst.tif",
+      zones_path: "z.geojson",
+      group_by: "ward",
+    });
+    const drawn = await svg("draw_map", { table: value, zones_path: "z.geojson", colormap: "gray" });
+    expect(await coloursOf(drawn, 3)).toEqual(["#000000", "#ffffff", "clear"]);
+    const saved = await call("export_table", { rows: "$r1", zones_path: "z.geojson", output_path: "t.geojson" });
+    const [first] = JSON.parse(readFileSync(saved.value, "utf8")).features;
+    expect([first.properties.mean, Math.max(...first.geometry.coordinates.flat(Infinity))]).toEqual([290, 1]);
   });
 
   test("markup in a zone, a title, a unit or a file's name stays text in a well-formed SVG", async () => {

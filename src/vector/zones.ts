@@ -1,6 +1,6 @@
 import { groupBy, unique } from "../core/collections.ts";
 import { badArgument } from "../core/errors.ts";
-import { type Json, quote } from "../core/json.ts";
+import { type Json, type JsonObject, quote } from "../core/json.ts";
 import { listSome } from "../core/text.ts";
 import { mergeShapes } from "./geometry.ts";
 import type { Shape, VectorLayer } from "./types.ts";
@@ -35,4 +35,14 @@ export function zonesOf({ path, features }: VectorLayer, field?: string): Zone[]
   }
   const groups = groupBy(features, (feature) => JSON.stringify(nameIn(feature)));
   return [...groups].map(([name, members]) => ({ ...mergeShapes(members), name: JSON.parse(name) as Json }));
+}
+
+/** How a table's row names its zone. A field's number could pass for a feature's, so such a row also names the field. */
+export function zoneColumns(zone: Json | undefined, field: string | undefined): { zone?: Json; group_by?: string } {
+  return field !== undefined && typeof zone === "number" ? { zone, group_by: field } : { zone };
+}
+
+/** The field that some rows say they were grouped by. */
+export function groupingOf(rows: readonly JsonObject[]): string | undefined {
+  return rows.map(({ group_by }) => group_by).find((field) => typeof field === "string");
 }

@@ -4,6 +4,7 @@ import { SCALE_KINDS } from "../../render/colour-scale.ts";
 import { columnOf } from "../../render/table-column.ts";
 import { choice, optional, raster, shaped, text } from "../../toolbox/params.ts";
 import { defineTool } from "../../toolbox/tool.ts";
+import { groupingOf } from "../../vector/zones.ts";
 import { groupByParam, openVector, vectorParams, zonesParam } from "../zones/open.ts";
 import { bandIndex, figureParams, requireOne, tableParams, writeFigure } from "./shared.ts";
 
@@ -43,12 +44,9 @@ export const drawMap = defineTool({
       if (!zones_path) throw badArgument("A table has no shapes.", "Give the zones_path that it was made with.");
       const { drawZoneMap } = await import("../../render/zone-map.ts");
       const column = columnOf(present(table), args.field, context.originOf("table"));
-      // The numbers of a field can pass for the numbers of the features.
-      if (!args.group_by && column.keys.some((key) => typeof key === "number"))
-        context.findings.warn("Zones were matched by number. If the table was made with group_by, give that here too.");
       return drawZoneMap(await openVector(zones_path, args, null, context), column, {
         ...options,
-        groupBy: args.group_by,
+        groupBy: groupingOf(present(table)) ?? args.group_by,
       });
     });
   },

@@ -4,6 +4,7 @@ import { placedGrid } from "../../core/projection.ts";
 import { kernelNamed } from "../../engine/kernel.ts";
 import { optional, raster } from "../../toolbox/params.ts";
 import { defineTool } from "../../toolbox/tool.ts";
+import { zoneColumns } from "../../vector/zones.ts";
 import type areas from "./areas.kernel.ts";
 import type { Tally } from "./areas.kernel.ts";
 import { bandParam, emptyReason, groupByParam, openZones, vectorParams, warnOfCoverage, zonesParam } from "./open.ts";
@@ -60,11 +61,11 @@ export const classAreas = defineTool({
         context,
       );
     return valid.flatMap((classes, index): object[] => {
-      const zone = zones?.names[index];
+      const zone = zoneColumns(zones?.names[index], args.group_by);
       if (zones && classes.length === 0)
         return [
           {
-            zone,
+            ...zone,
             class: null,
             pixels: 0,
             area_km2: null,
@@ -74,7 +75,7 @@ export const classAreas = defineTool({
         ];
       const whole = classes.reduce((sum, [, { area }]) => sum + area, 0);
       return classes.map(([value, { pixels, area }]) => ({
-        zone,
+        ...zone,
         class: value,
         pixels,
         area_km2: area / 1e6,

@@ -5,7 +5,7 @@ import { meanOf, poolSummaries } from "../../stats/summary.ts";
 import { file, optional, raster } from "../../toolbox/params.ts";
 import { annotated, defineTool } from "../../toolbox/tool.ts";
 import { centroid, contains, verticesOf } from "../../vector/geometry.ts";
-import { zonesOf } from "../../vector/zones.ts";
+import { zoneColumns, zonesOf } from "../../vector/zones.ts";
 import {
   bandParam,
   converterBetween,
@@ -91,7 +91,7 @@ export const countInZones = defineTool({
     const counted = new Set<number>();
     const seen = args.image_path && (await openZones(args.zones_path, args.image_path, args, context));
     const rows = zones.map(({ name, polygons }, zone) => {
-      if (seen?.reasons[zone]) return { zone: name, count: null, reason: seen.reasons[zone] };
+      if (seen?.reasons[zone]) return { ...zoneColumns(name, args.group_by), count: null, reason: seen.reasons[zone] };
       const inside = new Set<number>();
       for (const polygon of polygons) {
         const box = boundsOf(polygon.flat(1));
@@ -102,7 +102,11 @@ export const countInZones = defineTool({
         }
       }
       for (const index of inside) counted.add(index);
-      return { zone: name, count: inside.size, reason: seen?.partial[zone] ? "only partly on the image" : undefined };
+      return {
+        ...zoneColumns(name, args.group_by),
+        count: inside.size,
+        reason: seen?.partial[zone] ? "only partly on the image" : undefined,
+      };
     });
     if (counted.size < places.length) {
       const text = `${places.length - counted.size} of ${places.length} objects lie in no zone.`;

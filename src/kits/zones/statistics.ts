@@ -14,6 +14,7 @@ import {
 import type { ToolContext } from "../../toolbox/context.ts";
 import { choice, optional, raster } from "../../toolbox/params.ts";
 import { annotated, defineTool } from "../../toolbox/tool.ts";
+import { zoneColumns } from "../../vector/zones.ts";
 import {
   allTouchedParam,
   bandParam,
@@ -78,7 +79,7 @@ export const zonalStatistics = defineTool({
       context,
     );
     const rows = summaries.map((summary, zone) => ({
-      zone: zones.names[zone],
+      ...zoneColumns(zones.names[zone], args.group_by),
       count: summary.count,
       mean: meanOf(summary),
       min: minOf(summary),

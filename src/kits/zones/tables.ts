@@ -12,7 +12,7 @@ import { formatGeoJson } from "../../vector/geojson.ts";
 import { mapRings } from "../../vector/geometry.ts";
 import { readWhole } from "../../vector/read.ts";
 import { formatCsv, parseTable } from "../../vector/table.ts";
-import { zonesOf } from "../../vector/zones.ts";
+import { groupingOf, zonesOf } from "../../vector/zones.ts";
 import { converterBetween, groupByParam, openVector, vectorParams, type ZoneOptions, zonesParam } from "./open.ts";
 
 export const readTable = defineTool({
@@ -56,7 +56,9 @@ async function withGeometry(
 ): Promise<string> {
   const layer = await openVector(path, options, null, context);
   const { convert } = await converterBetween(layer, { path, crs: LON_LAT }, context);
-  const zones = new Map(zonesOf(layer, options.group_by).map((zone) => [JSON.stringify(zone.name), zone]));
+  const zones = new Map(
+    zonesOf(layer, groupingOf(rows) ?? options.group_by).map((zone) => [JSON.stringify(zone.name), zone]),
+  );
   return formatGeoJson(
     rows.map((properties) => {
       const name = "point" in properties ? properties.point : properties.zone;
