@@ -73,7 +73,9 @@ describe.each(DOORS)("the official client over %s, revision %s", (door, revision
   });
 
   test("chains patterns and references", async () => {
-    expect(textOf(await client.reply("summarize_data", {}))).toContain("nir_*.tif: 3 files; 2020-01-01 to 2020-03-01");
+    expect(textOf(await client.reply("summarize_data", {}))).toContain(
+      "{nir,red}_*.tif: 3 files each; 2020-01-01 to 2020-03-01",
+    );
     const ndvi = await client.call("calculate_batch_ndvi", { input_nir_paths: "nir_*", input_red_paths: "red_*" });
     expect(ndvi.id).toMatch(door === "HTTP" && revision > "2026" ? /^r\d{12}$/ : /^r1$/);
     const means = await client.call("calc_batch_image_mean", { file_list: `$${ndvi.id}` });
@@ -187,6 +189,12 @@ describe("one client", () => {
     expect(content[0].text).toContain("large.tif: Band 1 in the viridis colour map, scaled from 0 to 1");
     expect(decode(Buffer.from(content[1].data, "base64"))).toMatchObject({ width: 100, height: 100 });
     expect((await client.call("preview_raster", { path: "*.tif" })).error.code).toBe("bad_argument");
+  });
+
+  test("previews several variables without a warning of mixed units", async () => {
+    await makeRaster(join(data, "counts.tif"), [[5000, 6000]], { type: "int16" });
+    const { content } = await client.reply("preview_raster", { path: ["counts.tif", "nir_2020-01-01.tif"] });
+    expect([content.length, content[0].text]).toEqual([3, expect.not.stringContaining("Mixed units")]);
   });
 
   describe("is refused", () => {

@@ -4,7 +4,7 @@ import { badArgument } from "../core/errors.ts";
 import { plural } from "../core/text.ts";
 import { describePreview, previewRaster } from "../render/preview.ts";
 import type { Catalogue } from "../toolbox/catalogue.ts";
-import { describeInventory, takeInventory } from "../toolbox/inventory.ts";
+import { summarizeData as summarize } from "../toolbox/data-summary.ts";
 import { allRasters, folder, integer, optional, shaped, text } from "../toolbox/params.ts";
 import { signature } from "../toolbox/schema.ts";
 import { defineTool, describeTool, type Kit, type Tool, type ToolDeclaration } from "../toolbox/tool.ts";
@@ -17,7 +17,6 @@ export interface Guidance {
   readonly images?: readonly string[];
 }
 
-const MOST_GROUPS = 60;
 const MOST_MATCHES = 12;
 const MOST_PREVIEWS = 4;
 const SMALLEST_PREVIEW = 256;
@@ -32,14 +31,9 @@ const summarizeData = defineTool({
   params: { folder: optional(folder("One folder to look at; by default all the data folders.")) },
   async run(args, { workspace }): Promise<Guidance> {
     const scope = args.folder ? new Workspace({ data: [args.folder], out: workspace.out, confined: true }) : workspace;
-    const inventory = await takeInventory(scope);
-    const prefix = args.folder ? workspace.nameOf(args.folder) : ".";
-    const groups = inventory.groups.map((group) =>
-      prefix === "." ? group : { ...group, pattern: `${prefix}/${group.pattern}` },
-    );
     const places = `Data: ${workspace.data.join(", ")}\nOutputs go to: ${workspace.out}`;
-    const more = groups.length > MOST_GROUPS ? "\nGive a folder to see the groups that are left out." : "";
-    return { text: `${places}\n${describeInventory({ ...inventory, groups }, MOST_GROUPS)}${more}` };
+    const prefix = args.folder ? workspace.nameOf(args.folder) : ".";
+    return { text: `${places}\n${await summarize(scope, prefix === "." ? "" : `${prefix}/`)}` };
   },
 });
 
@@ -48,7 +42,7 @@ const preview = defineTool({
   summary: "A picture of a raster, with its legend.",
   details: "For looking only: take numbers from the other tools. Three or four bands are shown in colour.",
   params: {
-    path: allRasters(`A raster or an earlier result; at most ${MOST_PREVIEWS} files.`),
+    path: allRasters(`A raster or an earlier result; at most ${MOST_PREVIEWS} files.`, { apart: true }),
     bands: optional(shaped("One band, or red, green and blue, counted from 0.", () => z.array(z.int().min(0)))),
     colormap: optional(text("A Matplotlib name such as viridis, inferno, gray, RdBu or RdYlGn.")),
     range: optional(shaped("The values at the two ends of the scale.", () => z.tuple([z.number(), z.number()]))),

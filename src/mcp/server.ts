@@ -10,7 +10,7 @@ import { guidanceReply, outcomeReply, readResource } from "./reply.ts";
 
 const INSTRUCTIONS = `Tools for satellite rasters. Let them do every calculation: they apply each product's scale, fill values and unit.
 - Start with summarize_data. If no listed tool fits, use search_tools, then call_tool.
-- Never list files. Give a pattern such as "*_B4.TIF": the tool runs once for each match, and patterns pair up by date. find_files selects by date or season.
+- Never list files. Give a pattern from summarize_data: the tool runs once for each match, and patterns pair up by date. find_files selects by date or season.
 - Never copy numbers or paths between calls. Each result has an id; for the id r1, pass "$r1", or a part: "$r1[0]", "$r1[2:5]", "$r1.field", "$r1.dates", "$r1.years". Use the ids exactly as they are returned.
 - Output names are optional. Outputs go to the output folder, and no input is ever overwritten.
 - A warning puts a number in doubt: resolve it or tell the user. preview_raster shows a raster.`;

@@ -4,7 +4,7 @@ import { brief } from "../core/text.ts";
 import type { Computation } from "../engine/computation.ts";
 import { type Input, storedInput } from "../engine/input.ts";
 import type { Raster } from "../raster/types.ts";
-import { type Meaning, meaningOf } from "../sensors/meaning.ts";
+import { fillsOf, type Meaning, meaningOf } from "../sensors/meaning.ts";
 import { QUANTITIES } from "../sensors/quantities.ts";
 import { colormap, colormapEntry } from "./colormaps.ts";
 import { thumbnails } from "./thumbnail.ts";
@@ -104,8 +104,8 @@ export async function shrinkRaster(
 /** A band's valid values in their unit, under any profile. With its meaning, a tool's context can check it too. */
 export function scaledInput(raster: Raster, band: number): Input & { readonly meaning: Meaning } {
   const meaning = meaningOf(raster, band);
-  const { scale, offset, fill } = meaning;
-  return { ...storedInput(raster, band, "all", fill === undefined ? [] : [fill]), scale, offset, meaning };
+  const { scale, offset } = meaning;
+  return { ...storedInput(raster, band, "all", fillsOf(meaning)), scale, offset, meaning };
 }
 
 /** Red, green and blue, each stretched on its own. A photograph is left as it is. */

@@ -123,7 +123,8 @@ export function checkObservations(observations: readonly Observation[], findings
   }
   const groupOf = ({ dataset: { rules, param } }: Observation): string =>
     rules.unitGroup ?? rules.expects?.join() ?? param;
-  for (const group of groupBy(observations, groupOf).values()) checkOneUnit(group, findings);
+  const combined = observations.filter(({ dataset }) => !dataset.rules.apart);
+  for (const group of groupBy(combined, groupOf).values()) checkOneUnit(group, findings);
 }
 
 export function checkRejection(

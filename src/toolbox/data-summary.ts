@@ -120,10 +120,11 @@ function wordings(groups: readonly Group[]): string[][] {
 /**
  * What the data folders hold, for a model to read, in under 600 tokens whatever they hold. Only a few headers of each
  * group are opened. Where the groups are too many, they are merged, and in the end the smallest are only counted.
+ * `prefix` goes before every name.
  */
-export async function summarizeData(workspace: Workspace): Promise<string> {
+export async function summarizeData(workspace: Workspace, prefix = ""): Promise<string> {
   const entries = workspace.data.flatMap((folder) =>
-    workspace.filesUnder(folder).map((name) => ({ name, path: join(folder, name) })),
+    workspace.filesUnder(folder).map((name) => ({ name: prefix + name, path: join(folder, name) })),
   );
   const rasters = entries.filter(({ name }) => hasRasterExtension(name));
   const others = linesWithin(describeOthers(entries.map(({ name }) => name).filter(isOtherFile)), SUMMARY_TOKENS / 6);

@@ -123,12 +123,8 @@ export function describeGroup({ pattern, files }: FileGroup): string {
   return `${pattern}: ${[plural(files.length, "file"), span, contents.join(" and "), listSome(unique(grids), 1)].filter(Boolean).join("; ")}`;
 }
 
-export function describeInventory(
-  { groups, unreadable, others }: Inventory,
-  mostGroups = Number.POSITIVE_INFINITY,
-): string {
-  const lines = groups.slice(0, mostGroups).map(describeGroup);
-  if (groups.length > mostGroups) lines.push(`… and ${plural(groups.length - mostGroups, "more group")}`);
+export function describeInventory({ groups, unreadable, others }: Inventory): string {
+  const lines = groups.map(describeGroup);
   if (groups.length === 0) lines.push("No readable rasters.");
   if (unreadable.length > 0) lines.push(`Unreadable: ${listSome(unreadable.map(({ name }) => name))}`);
   return [...lines, ...describeOthers(others)].join("\n");

@@ -21,6 +21,8 @@ export interface RasterRules {
   readonly bandNames?: readonly BandName[];
   /** Inputs of one group must be in one unit. By default the group is the expected quantity, or else the parameter. */
   readonly unitGroup?: string;
+  /** The files are never combined, so their units may differ. */
+  readonly apart?: boolean;
   /** Under `earthbench`, a missing or unreadable file is left out. */
   readonly skipsUnreadable?: boolean;
 }

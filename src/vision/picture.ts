@@ -3,7 +3,7 @@ import { badArgument, EarthAgentError, present } from "../core/errors.ts";
 import type { Grid, Size, Window } from "../core/grid.ts";
 import { type Input, storedInput } from "../engine/input.ts";
 import type { Raster } from "../raster/types.ts";
-import { meaningOf } from "../sensors/meaning.ts";
+import { fillsOf, meaningOf } from "../sensors/meaning.ts";
 import type { Call } from "./call.ts";
 import { colourBands, findStretches, readColours, refusePalette, type Stretch } from "./colours.ts";
 
@@ -56,8 +56,7 @@ export class Picture {
       throw badArgument(`${bands.length} bands cannot be shown to a model.`, "Give one, or red, green and blue.");
     await refusePalette(raster);
     const inputs = (bands?.map((band) => band - 1) ?? colourBands(call, raster)).map((band) => {
-      const fill = raster.bands[band] && meaningOf(raster, band).fill;
-      return storedInput(raster, band, "all", fill === undefined ? [] : [fill]);
+      return storedInput(raster, band, "all", fillsOf(meaningOf(raster, band)));
     });
     const { type, bits } = raster.layout;
     if (type === "uint8") return new Picture(raster, inputs, Array(inputs.length).fill([0, 2 ** bits - 1]));

@@ -60,7 +60,7 @@ export const findFiles = defineTool({
     "Pass its id to other tools in place of a list. Dates come from the file names. Seasons are meteorological (northern summer is June to August), and follow the hemisphere that the images lie in.",
   params: {
     pattern: {
-      ...allFiles('A pattern such as "*_B10.TIF" or "**/*.tif", a folder, or an earlier result.'),
+      ...allFiles("A pattern with * (or ** for any folders), a folder, or an earlier result."),
       required: false,
       default: "**/*",
     },
