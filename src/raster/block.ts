@@ -64,19 +64,18 @@ function toSamples(plain: Uint8Array, rows: number, layout: Layout): Uint8Array 
 }
 
 /**
- * Decodes one stored block and hands its samples to `use`. They may live in a buffer that the next block
+ * Decodes rows of a block and hands its samples to `use`. They may live in a buffer that the next block
  * overwrites, so nothing may be awaited between decoding and use.
  */
 export async function withDecodedBlock(
   layout: Layout,
-  stored: Uint8Array,
   rows: number,
-  decompress: Decompress,
+  decompress: (length: number) => ReturnType<Decompress>,
   use: (samples: Uint8Array) => void,
 ): Promise<void> {
   let samples: Uint8Array;
   try {
-    const plain = decompress(stored, rows * rowBytes(layout), layout);
+    const plain = decompress(rows * rowBytes(layout));
     samples = toSamples(plain instanceof Promise ? await plain : plain, rows, layout);
   } catch (error) {
     if (error instanceof EarthAgentError) throw error;

@@ -1,6 +1,5 @@
-import { inflateSync } from "node:zlib";
 import { lazy } from "../core/collections.ts";
-import { decodeLzw } from "./fast-codecs.ts";
+import { decodeDeflate, decodeLzw } from "./fast-codecs.ts";
 import { loadJpeg2000 } from "./jpeg2000/decode.ts";
 import { blockBytes, bytesOf, type Codec, type Layout, SAMPLE_ARRAYS } from "./types.ts";
 
@@ -8,8 +7,8 @@ import { blockBytes, bytesOf, type Codec, type Layout, SAMPLE_ARRAYS } from "./t
 export type Decompress = (input: Uint8Array, length: number, layout: Layout) => Uint8Array | Promise<Uint8Array>;
 
 function inflate(input: Uint8Array, length: number, layout: Layout): Uint8Array {
-  // Some writers pad the last strip to a whole one. One chunk of the full size spares zlib a concatenation.
-  return inflateSync(input, { chunkSize: length + 64, maxOutputLength: Math.max(length, 2 * blockBytes(layout)) + 64 });
+  // Some writers pad the last strip to a whole one.
+  return decodeDeflate(input, Math.max(length, blockBytes(layout)) + Math.min(blockBytes(layout), 1 << 20));
 }
 
 function unpackBits(input: Uint8Array, length: number): Uint8Array {

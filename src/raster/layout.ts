@@ -1,6 +1,7 @@
 import { requireWithin } from "../core/limits.ts";
+import { isLongStrip } from "./long-strips.ts";
 import { type ByteSource, corruptFile, unsupportedFile } from "./source.ts";
-import { blockBytes, type Layout, type SampleType } from "./types.ts";
+import { blockBytes, type Layout, rowBytes, type SampleType } from "./types.ts";
 
 /** The narrowest array type that holds a stored sample. */
 export function sampleType(path: string, format: Layout["format"], bits: number): SampleType {
@@ -18,7 +19,12 @@ export function checkLayout(layout: Layout, bands: number, source: ByteSource): 
   }
   const retile = "Rewrite it in tiles: gdal_translate -co TILED=YES INPUT OUTPUT.tif";
   requireWithin("rasterSide", Math.max(width, height), `The longer side of ${path}`, "Cut it into parts.");
-  requireWithin("blockBytes", blockBytes(layout), `The size in bytes of one block of ${path}`, retile);
+  requireWithin(
+    "blockBytes",
+    isLongStrip(layout) ? rowBytes(layout) : blockBytes(layout),
+    `The size in bytes of one block of ${path}`,
+    retile,
+  );
   const blocks = (Math.ceil(width / blockWidth) * Math.ceil(height / blockHeight) * bands) / layout.interleave;
   requireWithin("rasterBlocks", blocks, `The number of blocks in ${path}`, retile);
   if (offsets.length < blocks || byteCounts.length < blocks)

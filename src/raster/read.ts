@@ -2,9 +2,19 @@ import { EarthAgentError } from "../core/errors.ts";
 import type { Window } from "../core/grid.ts";
 import { readArrayWindow } from "./arrays/read.ts";
 import { withDecodedBlock } from "./block.ts";
-import { decompressor } from "./codecs.ts";
+import { type Decompress, decompressor } from "./codecs.ts";
+import { isLongStrip, readStripBytes } from "./long-strips.ts";
 import { type ByteSource, withSource } from "./source.ts";
-import { blockBytes, bytesOf, type Layout, type Plane, SAMPLE_ARRAYS, type Samples, viewAs } from "./types.ts";
+import {
+  blockBytes,
+  bytesOf,
+  type Layout,
+  type Plane,
+  rowBytes,
+  SAMPLE_ARRAYS,
+  type Samples,
+  viewAs,
+} from "./types.ts";
 
 export type { Plane };
 
@@ -18,10 +28,11 @@ type Fetch = (position: number) => Uint8Array | undefined;
 
 const MERGED_READ_BYTES = 1 << 20;
 const MERGED_READ_GAP = 64;
+const STRIP_PART_BYTES = 4 << 20;
 const LARGE_BLOCK_BYTES = 8 << 20;
 const LARGE_BLOCK_CACHE_BYTES = 512 << 20;
 
-/** A PNG, a JPEG or one huge strip spans many windows; this keeps each thread to one decoding of it. */
+/** A PNG or a JPEG spans many windows and can only be decoded whole; this keeps each thread to one decoding of it. */
 const largeBlocks = new Map<string, Uint8Array>();
 let idleReadBuffer: Uint8Array | undefined;
 
@@ -104,6 +115,22 @@ function blockFetcher(source: ByteSource, layout: Layout, blocks: readonly Block
   };
 }
 
+/** Decodes only the window's rows of a strip, a few at a time. */
+async function readLongStrip(source: ByteSource, layout: Layout, strip: Block, window: Window): Promise<void> {
+  const [perRow, end] = [rowBytes(layout), Math.min(strip.y + strip.height, window.y + window.height)];
+  const rows = Math.ceil(STRIP_PART_BYTES / perRow);
+  const place = { index: strip.index, length: strip.height * perRow };
+  for (let y = Math.max(strip.y, window.y); y < end; y += rows) {
+    const part = { ...strip, y, height: Math.min(rows, end - y) };
+    await withDecodedBlock(
+      layout,
+      part.height,
+      (length) => readStripBytes(source, layout, place, (y - strip.y) * perRow, length),
+      (samples) => copyBlock(layout, part, samples, window),
+    );
+  }
+}
+
 /** Fills `planes` with the stored values of a window, which must lie inside the image. */
 export async function readWindow(layout: Layout, window: Window, planes: readonly Plane[]): Promise<void> {
   if (window.width === 0 || window.height === 0) return;
@@ -119,13 +146,18 @@ export async function readWindow(layout: Layout, window: Window, planes: readonl
     const fetch = blockFetcher(source, layout, blocks, buffer);
     const large = blockBytes(layout) > LARGE_BLOCK_BYTES || layout.codec === "png" || layout.codec === "jpeg2000";
     for (const [position, block] of blocks.entries()) {
+      if (isLongStrip(layout) && layout.byteCounts[block.index] !== 0) {
+        await readLongStrip(source, layout, block, window);
+        continue;
+      }
       const spansWindows = large && Math.min(block.height, layout.height) > window.height;
       const key = spansWindows ? `${layout.path}|${layout.stamp}|${layout.offsets[block.index]}` : undefined;
       const cached = key ? largeBlocks.get(key) : undefined;
       const stored = cached ? undefined : fetch(position);
       if (!stored) copyBlock(layout, block, cached, window);
       else {
-        await withDecodedBlock(layout, stored, block.height, decompress, (samples) => {
+        const decode = (length: number): ReturnType<Decompress> => decompress(stored, length, layout);
+        await withDecodedBlock(layout, block.height, decode, (samples) => {
           if (key) remember(key, samples);
           copyBlock(layout, block, samples, window);
         });

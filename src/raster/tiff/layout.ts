@@ -1,7 +1,7 @@
 import { TiffTag } from "@cogeotiff/core";
 import { checkLayout, sampleType } from "../layout.ts";
 import { type ByteSource, unsupportedFile } from "../source.ts";
-import { blockBytes, type Codec, type Layout, rowBytes } from "../types.ts";
+import { blockBytes, type Codec, type Layout } from "../types.ts";
 import type { Directory } from "./directory.ts";
 
 const CODECS: Record<number, Codec> = {
@@ -19,22 +19,11 @@ const UNREAD_CODECS: Record<number, string> = { 2: "CCITT", 3: "CCITT", 4: "CCIT
 const FORMATS: Record<number, Layout["format"]> = { 1: "uint", 2: "int", 3: "float", 4: "uint" };
 const PREDICTED: readonly Codec[] = ["lzw", "deflate", "zstd"];
 const YCBCR = 6;
-const PLAIN_STRIP_BYTES = 1 << 18;
 
-/** Rows of an uncompressed strip can be read alone, so one huge strip is treated as many small ones. */
-function splitPlainStrips(layout: Layout, fileSize: number): Layout {
+/** Some writers give a wrong length for an image's only strip. Where it is uncompressed, the length is known. */
+function withTrueLength(layout: Layout): Layout {
   if (layout.codec !== "none" || layout.tiled || layout.blockHeight < layout.height) return layout;
-  if (blockBytes(layout) <= PLAIN_STRIP_BYTES || blockBytes(layout) * layout.offsets.length > fileSize) return layout;
-  const bytes = rowBytes(layout);
-  const blockHeight = Math.ceil(PLAIN_STRIP_BYTES / bytes);
-  const [offsets, byteCounts]: [number[], number[]] = [[], []];
-  for (const [plane, start] of layout.offsets.entries()) {
-    for (let row = 0; row < layout.height; row += blockHeight) {
-      offsets.push(start + row * bytes);
-      byteCounts.push(layout.byteCounts[plane] ? Math.min(blockHeight, layout.height - row) * bytes : 0);
-    }
-  }
-  return { ...layout, blockHeight, offsets: Float64Array.from(offsets), byteCounts: Float64Array.from(byteCounts) };
+  return { ...layout, byteCounts: layout.byteCounts.map((bytes) => bytes && blockBytes(layout)) };
 }
 
 type Encoding = Pick<Layout, "codec" | "format" | "bits" | "predictor" | "type" | "bigEndian" | "jpeg" | "lercWrapper">;
@@ -92,5 +81,5 @@ export async function readLayout(directory: Directory, source: ByteSource): Prom
     sparseValue: 0,
     ...(await readEncoding(directory, source.path)),
   };
-  return { layout: checkLayout(splitPlainStrips(layout, source.size), bands, source), bands };
+  return { layout: checkLayout(withTrueLength(layout), bands, source), bands };
 }

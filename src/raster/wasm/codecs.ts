@@ -1,8 +1,10 @@
-// AssemblyScript: TIFF's LZW and predictors. Callers leave 64 spare bytes after every buffer.
+// AssemblyScript: deflate, TIFF's LZW and its predictors. Callers leave 1 KiB spare after every buffer.
 
-export { lzw } from "./lzw";
+export { adler32 } from "./adler";
+export { inflate, inflateState } from "./inflate";
+export { lzw, lzwPause } from "./lzw";
 export { undoFloating, undoHorizontal } from "./predictors";
 
 export function heapBase(): usize {
-  return (__heap_base + 15) & ~15;
+  return (__heap_base + 63) & ~63;
 }

@@ -105,8 +105,26 @@ function copyStrings(first: u32, last: u32, end: usize): void {
   }
 }
 
-/** Returns the bytes written, or -1 for an invalid code. */
-export function lzw(source: usize, sourceLength: u32, target: usize, targetLength: u32): i32 {
+let pausedAt: u32 = 0;
+
+/** The bit of the source at which the last call paused, or 0 if it did not. */
+export function lzwPause(): u32 {
+  return pausedAt;
+}
+
+/**
+ * Returns the bytes written, or -1 for an invalid code. It pauses at the first clear after `enough` bytes, where a
+ * later call can go on knowing nothing but the position.
+ */
+export function lzw(
+  source: usize,
+  firstBit: u32,
+  sourceLength: u32,
+  target: usize,
+  targetLength: u32,
+  enough: u32,
+): i32 {
+  pausedAt = 0;
   for (let byte: u32 = 0; load<u32>(LENGTHS + 255 * 4) === 0; byte++) {
     store<u8>(LITERALS + byte, byte);
     store<usize>(STARTS + byte * 4, LITERALS + byte);
@@ -115,7 +133,7 @@ export function lzw(source: usize, sourceLength: u32, target: usize, targetLengt
   const end = target + targetLength;
   let out = target;
   let input = source;
-  let bit: u32 = 0;
+  let bit = firstBit;
   // The first code after a clear completes no entry, so it gets END's slot.
   let slot = END;
   while (out < end) {
@@ -135,6 +153,9 @@ export function lzw(source: usize, sourceLength: u32, target: usize, targetLengt
     if (code === END) break;
     if (code !== CLEAR) return -1;
     slot = END;
+    if (out - target < enough) continue;
+    pausedAt = <u32>(input - source) * 8 + bit;
+    break;
   }
   return <i32>(min(out, end) - target);
 }
