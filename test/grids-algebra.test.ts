@@ -55,6 +55,20 @@ describe("grids", () => {
     );
   });
 
+  test("a box across the seam of a world grid, or skewed on a sinusoidal one, keeps only its own pixels", async () => {
+    const { put, bands } = workbench();
+    const kept = async (raster_path, bbox) =>
+      (await bands("clip_raster", { raster_path, bbox }))[0].filter((value) => !Number.isNaN(value));
+    await put("world.tif", [1, 2, 3, 4], { place: { geotransform: [0, 90, 0, 45, 0, -90], crs: { epsg: 4326 } } });
+    expect(await kept("world.tif", [-90, -45, 90, 45])).toEqual([1, 4]);
+    const wkt =
+      'PROJCS["s",GEOGCS["s",DATUM["s",SPHEROID["s",6371007.181,0]],PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433]],PROJECTION["Sinusoidal"],PARAMETER["longitude_of_center",0],PARAMETER["false_easting",0],PARAMETER["false_northing",0],UNIT["metre",1]]';
+    const place = { geotransform: [9.9e6, 5000, 0, 4.6e6, 0, -5000], crs: { epsg: null, wkt } };
+    await put("modis.tif", Array(100 * 40).fill(1), { width: 100, place });
+    // One square degree at 40.5° N is 9,402 km², and a pixel is 25.
+    expect((await kept("modis.tif", [120, 40, 121, 41])).length / (9402 / 25)).toBeCloseTo(1, 1);
+  });
+
   test("a mosaic fills nodata from the next raster", async () => {
     const { put, bands } = workbench();
     await put("a.tif", [1, 2, N], { place: at(30, 0) });

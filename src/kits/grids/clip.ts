@@ -10,7 +10,7 @@ import type { ToolContext } from "../../toolbox/context.ts";
 import { type Dataset, optional, output, raster, shaped, text } from "../../toolbox/params.ts";
 import { defineTool } from "../../toolbox/tool.ts";
 import { fitsLonLat } from "../../vector/geojson.ts";
-import { clipRing, verticesOf } from "../../vector/geometry.ts";
+import { clipRing, signedArea, verticesOf } from "../../vector/geometry.ts";
 import { placer } from "../../vector/place.ts";
 import { packZones } from "../../vector/rasterize.ts";
 import type { Shape } from "../../vector/types.ts";
@@ -29,6 +29,7 @@ import { asResults, likeSource, reframed, shiftedBands } from "./copy.ts";
 
 /** Rounding must not add a row of pixels to a box that follows their edges. */
 const SLACK = 1e-6;
+const LEAST_FILL = 0.85;
 
 async function boxOnGrid(
   [west = 0, south = 0, east = 0, north = 0]: number[],
@@ -95,10 +96,21 @@ function windowAround(shapes: readonly Shape[], { grid, path }: Dataset): Window
   throw new EarthAgentError("no_data", problem, "Check its CRS, and that longitude or easting comes first.");
 }
 
+/** A box that is skewed on the grid, or split by its seam, leaves much of the window around it empty. */
+function fillsWindow(shapes: readonly Shape[], { x, y, width, height }: Window): boolean {
+  const rings = shapes.flatMap(({ polygons }) =>
+    polygons.map(([ring = []]) => clipRing(ring, [x, y, x + width, y + height])),
+  );
+  const [area = 0, ...others] = rings.map((ring) => Math.abs(signedArea(ring))).filter((size) => size > SLACK);
+  // Up to a pixel on each side is only rounding.
+  return others.length === 0 && area >= LEAST_FILL * Math.max(0, width - 2) * Math.max(0, height - 2);
+}
+
 export const clipRaster = defineTool({
   name: "clip_raster",
   summary: "Cuts a raster to a box or to polygons.",
-  details: "Pixels are not resampled. Those outside the polygons become nodata.",
+  details:
+    "Pixels are not resampled. Those outside the polygons become nodata, as do those outside a box that is far from a rectangle on the grid.",
   params: {
     raster_path: raster("The raster.", { aliases: ["image_path"] }),
     bbox: optional(
@@ -121,9 +133,10 @@ export const clipRaster = defineTool({
       ? await chosenZones(zones_path, args.zone, source, args, context)
       : [await boxOnGrid(bbox ?? [], args.crs, source, context)];
     const { x, y, width, height } = windowAround(shapes, source);
+    const masks = Boolean(zones_path) || !fillsWindow(shapes, { x, y, width, height });
     const on = { ...source, grid: reframed(placedGrid(source), [x, y], width, height) };
     const bands = shiftedBands(source, [x, y], context);
-    const options = await likeSource(bands, { exact: true, gapless: !zones_path }, context);
+    const options = await likeSource(bands, { exact: true, gapless: !masks }, context);
     const masked = {
       kernel: kernelNamed<typeof clip>("clip"),
       params: { zones: packZones(shapes, args.all_touched), x, y },
@@ -131,7 +144,7 @@ export const clipRaster = defineTool({
     };
     return context.write(
       args.output_path,
-      { ...(zones_path ? masked : asResults(bands)), on },
+      { ...(masks ? masked : asResults(bands)), on },
       { ...options, date: source.date ?? "" },
     );
   },
