@@ -190,6 +190,9 @@ describe("data that could mislead", () => {
     await expectRefusal("share of the area with LST above 30", data, "has no unit");
   });
 
+  test("zeros among kelvins are not averaged in", async () =>
+    expectRefusal("mean LST", await folderOf({ "lst_2020-07-01.tif": [[[0, 300, 300, 300]]] }), "fill value"));
+
   test("a word of the name picks among rival sets", async () => {
     const data = await folderOf({ "lst_day_2020-07-01.tif": [[[310]]], "lst_night_2020-07-01.tif": [[[290]]] });
     await expectRefusal("mean LST", data, "Several sets");

@@ -128,3 +128,72 @@ test("earthbench ignores whatever an added parameter holds", async () => {
     await bands("lst_multi_channel", args),
   );
 });
+
+const LANDSAT = "LC08_L2SP_188028_20200701_20200820_02_T1";
+
+test.each([
+  ["MOD11A1_LST_Day_kelvin.tif", [0, 300, 300, 300], {}, "undeclared_fill"],
+  [`${LANDSAT}_ST_B10.tif`, [149, 300, 300, 300], {}, "undeclared_fill"],
+  ["MOD13Q1_NDVI.tif", [-0.3, 0.5, 0.7], {}, "undeclared_fill"],
+  [`${LANDSAT}_SR_B4.tif`, [500, 1000], { type: "int16" }, "implausible"],
+])("%s, rescaled by someone else, is doubted", async (name, values, options, caution) => {
+  const { put, call } = workbench();
+  await put(name, values, options);
+  expect((await call("calc_batch_image_mean", { file_list: name })).cautions).toEqual([caution]);
+});
+
+test.each(["MOD13Q1_NDVI_classes.tif", `${LANDSAT}_SR_B5_NDVI.tif`])("%s is not scaled as its source", async (name) => {
+  const { put, call } = workbench();
+  await put(name, [1, 3], { type: "int16" });
+  expect((await call("calc_batch_image_mean", { file_list: name })).value).toEqual([2]);
+});
+
+test("a threshold in another unit than the pixels is doubted", async () => {
+  const { put, call } = await cleanScene();
+  await put("MOD13Q1_NDVI.tif", [4000, 6000], { type: "int16" });
+  const warned = async (image_paths, threshold) =>
+    (await call("calculate_threshold_ratio", { image_paths, threshold })).warnings.join();
+  expect(await warned(MODIS_DAY, 30)).toMatch(/threshold is 30, but the values are in K/);
+  expect(await warned("MOD13Q1_NDVI.tif", 5000)).toMatch(/NDVI, already scaled/);
+  expect(await warned("MOD13Q1_NDVI.tif", 0.9)).toBe("");
+  const { cautions } = await call("reclassify", { raster_path: MODIS_DAY, breaks: [10, 20, 30] });
+  expect(cautions).toEqual(["mixed_units"]);
+});
+
+test.each([
+  ["t * 0.02 - 273.15", /already scaled by 0.02/],
+  ["hot = t > 30; hot", /threshold for t is 30/],
+  ["t - 273.15 > 30", /^$/],
+])("the formula %s is checked against its band's scale", async (expression, warning) => {
+  const { call } = await cleanScene();
+  expect((await call("band_math", { expression, inputs: { t: MODIS_DAY } })).warnings.join()).toMatch(warning);
+});
+
+test("series that lack different dates are not paired in silence, and overlapping patterns count a file once", async () => {
+  const { put, call } = workbench();
+  for (const month of [1, 2, 3]) {
+    await put(`day_2020-0${month}-01.tif`, [month]);
+    await put(`night_2020-0${month + 1}-01.tif`, [month]);
+  }
+  await call("calc_batch_image_mean", { file_list: "day_*" });
+  await call("calc_batch_image_mean", { file_list: "night_*" });
+  expect((await call("difference", { a: "$r1", b: "$r2" })).cautions).toEqual(["wrong_partner"]);
+  expect((await call("difference", { a: "$r1[1:]", b: "$r2[:2]" })).warnings).toEqual([]);
+  expect((await call("difference", { a: "$r1[1:]", b: "$r1[:2]" })).warnings).toEqual([]);
+  expect((await call("calc_batch_image_mean_mean", { file_list: ["day_*", "d*-01-01.tif"] })).value).toBe(2);
+});
+
+test("a list of results in two units is doubted, and so are commas that may be decimal", async () => {
+  const { call, toolbox } = workbench();
+  await call("kelvin_to_celsius", { kelvin: 300 });
+  await call("celsius_to_kelvin", { celsius: 20 });
+  expect((await call("mean", { x: ["$r1", "$r2"] })).cautions).toContain("mixed_units");
+  expect((await toolbox.call("mean", { x: "1,5, 2,5" })).error.code).toBe("bad_argument");
+});
+
+test("the first band of a stack does not pass for the whole file", async () => {
+  const { put, call } = workbench();
+  await put("stack.tif", [[1], [2]]);
+  expect((await call("calc_batch_image_mean", { file_list: "stack.tif" })).warnings.join()).toMatch(/2 bands/);
+  expect((await call("calc_batch_image_mean", { file_list: "stack.tif", band_index: 0 })).warnings).toEqual([]);
+});

@@ -283,6 +283,7 @@ describeShared("real zones", () => {
     const { call, toolbox } = workbench({ data: sample() });
     const { value, warnings } = await call("otsu_threshold", {
       raster_path: "sentinel1-flood-spain/Spain_7370579_S1Hand.tif",
+      band: 1,
     });
     expect(value.threshold).toBeCloseTo(-13.8, 1);
     expect([Math.abs(value.below - 69300) < 200, warnings]).toEqual([true, []]);

@@ -1,3 +1,4 @@
+import { stem } from "../core/files.ts";
 import { dateInName, type IsoDate, parseDate } from "./dates.ts";
 import type { BandName, ProductBand } from "./products.ts";
 import { isQuantity, QUANTITIES, type Quantity } from "./quantities.ts";
@@ -49,6 +50,8 @@ export interface Meaning extends Scaling {
   readonly bandName?: BandName;
   /** Such as "MODIS vegetation indices NDVI". */
   readonly product?: string;
+  /** For a product that someone has scaled: what its fill value became, if they did not mask it first. */
+  readonly scaledFill?: number;
 }
 
 /** Whether earth-agent wrote the file. Its name may still be that of the product it came from. */
@@ -67,8 +70,14 @@ function normalUnit(unit: string | undefined): string | undefined {
   return /^(none|n\/a|unknown)$/i.test(unit ?? "") ? undefined : unit;
 }
 
+const CLASSES = /(?<![a-z])(?:class(?:es|ified)?|reclass(?:ified)?|count)(?![a-z])/i;
+const INDEX = /(?<![a-z])(?:m?nd[a-z]i|evi|savi|nbr|ratio)(?![a-z])/i;
+
 /** Whether someone has made something else of the band and kept its name. */
-function isDerived({ layout }: Described, band: ProductBand, declared: boolean): boolean {
+function isDerived({ layout, path }: Described, band: ProductBand, declared: boolean): boolean {
+  const name = stem(path);
+  if (band.scale !== undefined && (CLASSES.test(name) || (band.quantity === "reflectance" && INDEX.test(name))))
+    return true;
   if (band.quantity === "digital_number") return declared || layout.format === "float";
   return band.scale !== undefined && layout.bits < 16 && !band.byte;
 }
@@ -115,7 +124,8 @@ export function meaningOf(raster: Described, index: number, recognised?: Recogni
   const fills = { fill: band.fill, otherFills: band.otherFills };
   // Someone who converted the product to Celsius and said so is believed.
   const told = normalUnit(unit) === "°C" ? "°C" : productUnit;
-  if (!integer) return { ...facts, unit: told, scale, offset, scaledBy: declared ? "file" : "none" };
+  const scaledFill = band.fill === undefined ? undefined : band.fill * (band.scale ?? 1) + (band.offset ?? 0);
+  if (!integer) return { ...facts, unit: told, scale, offset, scaledFill, scaledBy: declared ? "file" : "none" };
   // MOD13 states its scale as a divisor, 10000, and converters copy that into the multiplier's place.
   const inverted = band.scale !== undefined && Math.abs(scale * band.scale - 1) < 1e-6;
   if (declared && !inverted) return { ...facts, unit: told, scale, offset, ...fills, scaledBy: "file" };

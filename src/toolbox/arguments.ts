@@ -120,6 +120,14 @@ function readArgument(
   const resolved = setting.results.resolve(given, (found) => references.push(found));
   const read = (value: unknown): unknown => validated(tool, name, param, value, setting);
   const origin = originOf(given, references);
+  const units = unique(references.flatMap(({ unit }) => unit ?? []));
+  if (
+    Array.isArray(given) &&
+    !param.role &&
+    units.length > 1 &&
+    [resolved].flat(2).every((item) => typeof item === "number")
+  )
+    setting.findings.warn(`Mixed units: ${name} joins results in ${units.join(" and ")}.`, { caution: "mixed_units" });
   const broadcast = param.arity === "one" ? coerce(resolved, LIST_OR_ITEM, setting.results.isReferenced) : undefined;
   if (Array.isArray(broadcast) && (param.role || broadcast.length !== 1)) {
     const items = broadcast.flat().map((item) => (item === null && !param.role ? Number.NaN : read(item)));

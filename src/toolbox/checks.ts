@@ -19,6 +19,9 @@ export interface Observation {
 
 const COMMON_FILLS = [-9999, -32768, 65535, -28672, -999, -32767, 32767, -99999];
 const HUGE_FILL = 1e37;
+const COLDEST_KELVIN = 150;
+/** Single pixels may be darker, but not a whole image. */
+const DARKEST_MEAN = -0.1;
 /** Raw integers this many times larger than the floats beside them are in another unit. */
 const MIXED_UNIT_RATIO = 100;
 
@@ -63,7 +66,17 @@ export function checkPlausible(
 
 function checkFill({ dataset, meaning, stored }: Observation, findings: Findings): void {
   if (meaning.quantity && QUANTITIES[meaning.quantity].categorical) return;
-  const fill = [stored.min, stored.max].find((value) => COMMON_FILLS.includes(value) || Math.abs(value) > HUGE_FILL);
+  const isAbsoluteZero =
+    meaning.unit === "K" &&
+    meaning.quantity !== "temperature_difference" &&
+    meaning.offset === 0 &&
+    stored.max * meaning.scale > COLDEST_KELVIN;
+  const suspects = [
+    ...COMMON_FILLS,
+    ...(isAbsoluteZero ? [0] : []),
+    ...(meaning.scaledFill ? [meaning.scaledFill, Math.fround(meaning.scaledFill)] : []),
+  ];
+  const fill = [stored.min, stored.max].find((value) => suspects.includes(value) || Math.abs(value) > HUGE_FILL);
   if (stored.count === 0 || fill === undefined) return;
   const text = `holds ${brief(fill, 3)}, which looks like a fill value but is not declared, so it counted as data. Declare it: gdal_edit -a_nodata.`;
   findings.warn(text, { file: dataset.path, caution: "undeclared_fill" });
@@ -79,6 +92,14 @@ function checkScale({ dataset, meaning, stored }: Observation, findings: Finding
     const text =
       "raw integers of an unknown product were taken as reflectance. A scale cancels in a ratio but an offset does not: run radiometric_correction_sr first on Landsat Collection 2 numbers.";
     findings.warn(text, { file: path, caution: "raw_numbers" });
+  } else if (
+    meaning.quantity === "reflectance" &&
+    meaning.offset < 0 &&
+    applyScale(meanOf(stored), meaning.scale, meaning.offset) < DARKEST_MEAN
+  ) {
+    const text =
+      "reads as negative reflectance, so it may have been rescaled and kept its product's name. Declare its scale.";
+    findings.warn(text, { file: path, caution: "implausible" });
   } else if (meaning.unit !== "°C" || expected) {
     const quantity = meaning.quantity ?? (rules.expects?.length === 1 ? expected : undefined);
     checkPlausible(path, quantity, applyScale(meanOf(stored), meaning.scale, meaning.offset), findings);

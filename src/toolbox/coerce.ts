@@ -24,7 +24,10 @@ function fromText(text: string, options: readonly JsonSchema[], isReferenced: Is
   const list = accepts("array");
   if (!list || accepts("string")) return text;
   const parts = word.split(/\s*,\s*/);
-  const isNumbers = parts.every((part) => NUMBER.test(part) || MISSING.test(part)) && list.items?.type !== "string";
+  // In "1,5, 2,5" some commas may be decimal.
+  const isPlain = !(/\d,\d/.test(word) && /,\s/.test(word));
+  const isNumbers =
+    isPlain && parts.every((part) => NUMBER.test(part) || MISSING.test(part)) && list.items?.type !== "string";
   return coerce(isNumbers ? parts : [text], list, isReferenced);
 }
 

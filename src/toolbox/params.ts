@@ -64,6 +64,8 @@ export interface Param<Value = unknown> {
   readonly aliases?: readonly string[];
   readonly role?: Role;
   readonly arity?: Arity;
+  /** Pixels are compared with it, so it is in their unit. */
+  readonly isThreshold?: boolean;
   /** `earthbench` accepts it and uses the default. */
   readonly standardOnly?: boolean;
   /** What any unknown choice means under `earthbench`. */
@@ -113,6 +115,10 @@ function numeric(
 
 export function number(description: string, options: NumberOptions = {}): Param<number> {
   return numeric(description, z.number, options);
+}
+
+export function pixelThreshold(description: string, options: NumberOptions = {}): Param<number> {
+  return { ...number(description, options), isThreshold: true };
 }
 
 export function integer(description: string, options: NumberOptions = {}): Param<number> {

@@ -147,5 +147,11 @@ export async function selectFiles(argument: Argument, setting: SelectionSetting)
   });
   const unmatched = expansions.find(({ name, found }) => !found && isPattern(name));
   if (unmatched) throw notFound(unmatched.name);
-  return { argument, items: groups.flat(), matched: expansions.some(({ found }) => found?.matched) };
+  const matched = expansions.some(({ found }) => found?.matched);
+  // Patterns may overlap, and a file that two of them match is still one file.
+  const items =
+    matched && arity !== "named"
+      ? [...new Map(groups.flat().map((item) => [item.path, item])).values()]
+      : groups.flat();
+  return { argument, items, matched };
 }

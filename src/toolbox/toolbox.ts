@@ -3,6 +3,7 @@ import { EarthAgentError, throwIfCancelled, toFailure } from "../core/errors.ts"
 import { isRecord, type JsonObject, quote, toJson } from "../core/json.ts";
 import type { Engine } from "../engine/engine.ts";
 import { POLICIES, type Policy, type Profile } from "../engine/policy.ts";
+import { checkAgreement } from "./agreement.ts";
 import { type Argument, readArguments } from "./arguments.ts";
 import { assemble } from "./assemble.ts";
 import type { Catalogue } from "./catalogue.ts";
@@ -177,7 +178,10 @@ export class Toolbox {
     const observations = results.flatMap(({ trace }) => [...trace.observations.values()]);
     for (const { dataset } of observations) opened.push(dataset.path);
     for (const file of results.flatMap(({ trace }) => trace.written)) written.push(file);
-    if (policy.calibrated) checkObservations(observations, findings);
+    if (policy.calibrated) {
+      checkObservations(observations, findings);
+      checkAgreement(args, observations, findings);
+    }
     const result = assemble(tool, args, results, broadcasts);
     checkResult(result, broadcasts, findings);
     return result;

@@ -28,6 +28,18 @@ export interface Subject {
 
 const CELSIUS_RANGE = [-100, 100] as const;
 
+/** Files in kelvin often mark gaps with 0, which lowers a mean and yet leaves it plausible. */
+async function refuseAbsoluteZero(run: Run, files: Json, label: string): Promise<void> {
+  const tool = "calc_batch_image_mean_max_min";
+  const [, highest = 0, lowest = 0] = requireSound(tool, await run.call(tool, { file_list: files }, "probe_range"))
+    .value as number[];
+  if (highest > CELSIUS_RANGE[1] && lowest <= 0)
+    throw unanswerable(
+      `The files ${label} hold 0 K or less, which looks like a fill value.`,
+      "Declare it: gdal_edit -a_nodata.",
+    );
+}
+
 /** A name is weak evidence, so the values of a variable known only by name must fit it. Returns their unit. */
 async function probeUnit(
   run: Run,
@@ -39,6 +51,7 @@ async function probeUnit(
     await run.call("calc_batch_image_mean", { file_list: argument }, "probe"),
   );
   const facts = variable && QUANTITIES[variable.quantity];
+  if (facts?.unit === "K") await refuseAbsoluteZero(run, argument, label);
   if (!facts?.plausible) return unit;
   const means = (value as (number | null)[]).filter((mean) => mean !== null);
   const liesIn = ([low, high]: readonly [number, number]): boolean =>

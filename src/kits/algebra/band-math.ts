@@ -9,6 +9,7 @@ import type { BandInput, OutputBand, ToolContext } from "../../toolbox/context.t
 import { type Dataset, namedRasters, optional, output, shaped, text } from "../../toolbox/params.ts";
 import { defineTool } from "../../toolbox/tool.ts";
 import { holdsCodes } from "../grids/copy.ts";
+import { checkFormula } from "./formula-checks.ts";
 
 const TESTS = /^([<>]=?|[=!]=|and|or|not|isnan|isfinite)$/;
 const TRUTH: OutputBand = { quantity: "mask", description: "1 where the expression holds" };
@@ -85,7 +86,7 @@ export const bandMath = defineTool({
       bands: { ...(given as object), ...bands },
     };
   },
-  run({ expression, inputs: datasets, output_path, bands = {}, constants, unit }, context) {
+  async run({ expression, inputs: datasets, output_path, bands = {}, constants, unit }, context) {
     const stray = Object.keys(bands).find((name) => !Object.hasOwn(datasets, name));
     if (stray)
       throw badArgument(
@@ -110,6 +111,13 @@ export const bandMath = defineTool({
     const meanings = results.map((term) => meaningOfTerm(term, scope));
     const storage = meanings.every((meaning) => meaning === TRUTH) ? ({ type: "uint8", nodata: 255 } as const) : {};
     const written = meanings.map((meaning) => (unit && unit !== meaning?.unit ? { unit } : (meaning ?? {})));
-    return context.write(output_path, { inputs, formula: expression, constants }, { ...storage, bands: written });
+    const path = await context.write(
+      output_path,
+      { inputs, formula: expression, constants },
+      { ...storage, bands: written },
+    );
+    for (const term of [...definitions.map(([, defined]) => defined), ...results])
+      checkFormula(term, new Map(Object.entries(inputs)), context);
+    return path;
   },
 });

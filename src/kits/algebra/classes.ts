@@ -22,7 +22,7 @@ export const reclassify = defineTool({
     "A value equal to a break belongs to the class above it. With old_values, any value not listed becomes nodata.",
   params: {
     raster_path: raster("The raster.", { aliases: ["image_path"] }),
-    breaks: numbers("Rising limits: n of them make n + 1 classes."),
+    breaks: { ...numbers("Rising limits: n of them make n + 1 classes."), isThreshold: true },
     old_values: numbers("Instead of breaks: the classes to replace."),
     new_values: optional(
       shaped("One for each class, null for nodata; by default 1, 2, 3 and so on.", () => z.array(z.int().nullable())),

@@ -3,13 +3,13 @@ import type { Expression } from "../../engine/job.ts";
 import { kernelNamed } from "../../engine/kernel.ts";
 import { OuterComponents } from "../../stats/outer-components.ts";
 import type { ToolContext } from "../../toolbox/context.ts";
-import { type Dataset, number, output, raster } from "../../toolbox/params.ts";
+import { type Dataset, output, pixelThreshold, raster } from "../../toolbox/params.ts";
 import { defineTool } from "../../toolbox/tool.ts";
 import { countOf, summarizeSelection } from "../common/selection.ts";
 import { writeWhiteAbove } from "../common/thresholds.ts";
 import type erodedRuns from "./eroded-runs.kernel.ts";
 
-const threshold = number("In the image's unit.");
+const threshold = pixelThreshold("In the image's unit.");
 
 export const segmentation = defineTool({
   name: "threshold_segmentation",

@@ -1,6 +1,6 @@
 import { maxOf, meanOf, minOf, poolSummaries, type Summary, summarizeValues } from "../../stats/summary.ts";
 import type { ToolContext } from "../../toolbox/context.ts";
-import { allRasters, boolean, choice, type Dataset, number } from "../../toolbox/params.ts";
+import { allRasters, boolean, choice, type Dataset, pixelThreshold } from "../../toolbox/params.ts";
 import { annotated, defineTool } from "../../toolbox/tool.ts";
 import { type ImageOptions, ImagePixels } from "../common/image-pixels.ts";
 import { summarizeBand } from "../common/selection.ts";
@@ -95,7 +95,7 @@ export const acrossImageTools = [
     details: LEFT_OUT,
     params: {
       file_list: allRasters("The images.", { aliases: FILE_LIST_ALIASES, skipsUnreadable: true }),
-      threshold: number("In the images' unit."),
+      threshold: pixelThreshold("In the images' unit."),
       above: boolean("False counts the means below it.", { default: true }),
       uint8,
       band_index: bandIndex,

@@ -5,7 +5,15 @@ import { LIMITS } from "../../core/limits.ts";
 import { meanOf, poolSummaries, type Summary } from "../../stats/summary.ts";
 import type { ToolContext } from "../../toolbox/context.ts";
 import { commonLength } from "../../toolbox/pairing.ts";
-import { type Arguments, allRasters, type Dataset, integer, number, raster, shaped } from "../../toolbox/params.ts";
+import {
+  type Arguments,
+  allRasters,
+  type Dataset,
+  integer,
+  pixelThreshold,
+  raster,
+  shaped,
+} from "../../toolbox/params.ts";
 import { annotated, defineTool } from "../../toolbox/tool.ts";
 import {
   countOf,
@@ -76,7 +84,7 @@ export const conditionTools = [
     params: {
       path1: allRasters("The images to test."),
       path2: allRasters("The images to average."),
-      threshold: number("In the unit of path1.", { default: 300 }),
+      threshold: pixelThreshold("In the unit of path1.", { default: 300 }),
     },
     async run({ path1, path2, threshold }, context) {
       const pairs = context.profile === "standard" ? pairInOrder(path1, path2, context) : pairByStamp(path1, path2);
@@ -100,9 +108,9 @@ export const conditionTools = [
     unit: "%",
     params: {
       path1: raster("One image."),
-      threshold1: number("In its unit."),
+      threshold1: pixelThreshold("In its unit."),
       path2: raster("The other, on the same grid."),
-      threshold2: number("In its unit."),
+      threshold2: pixelThreshold("In its unit."),
     },
     async run({ path1, threshold1, path2, threshold2 }, context) {
       const masked = { earthbench: { validity: "gdal" } } as const;
@@ -140,7 +148,7 @@ export const conditionTools = [
     params: {
       image_path: bandConditions.image_path,
       condition_band_index: integer("The band to test, counted from 0.", { min: 0 }),
-      condition_threshold: number("In that band's unit."),
+      condition_threshold: pixelThreshold("In that band's unit."),
       condition_mode: aboveOrBelow("above takes values ≥ the threshold, below takes those < it."),
       target_band_index: integer("The band to average, counted from 0.", { default: 0, min: 0 }),
     },

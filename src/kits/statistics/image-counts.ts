@@ -1,6 +1,6 @@
 import { meanOf, summarizeValues } from "../../stats/summary.ts";
 import type { ToolContext } from "../../toolbox/context.ts";
-import { type Arguments, allRasters, boolean, number } from "../../toolbox/params.ts";
+import { type Arguments, allRasters, boolean, number, pixelThreshold } from "../../toolbox/params.ts";
 import { defineTool } from "../../toolbox/tool.ts";
 import { percentOf, summarizeBand, summarizeSelection, WITHOUT_NODATA } from "../common/selection.ts";
 import { aboveOrBelow, passes } from "../common/thresholds.ts";
@@ -11,7 +11,7 @@ const verbose = boolean("Changes nothing.", { default: true });
 
 const shareParams = {
   image_paths: allRasters("The images.", { aliases }),
-  value_threshold: number("In the images' unit.", { default: 0.7 }),
+  value_threshold: pixelThreshold("In the images' unit.", { default: 0.7 }),
   ratio_threshold: number("The percentage of pixels, 0 to 100, that an image must exceed.", { default: 20 }),
   mode: aboveOrBelow("The side of value_threshold whose pixels count."),
   verbose,

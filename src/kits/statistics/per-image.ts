@@ -2,7 +2,7 @@ import { differenceOf } from "../../sensors/quantities.ts";
 import { adjustedSkewnessOf, deviationOf, kurtosisOf, maxOf, meanOf, minOf } from "../../stats/summary.ts";
 import type { ToolContext } from "../../toolbox/context.ts";
 import type { Annotation } from "../../toolbox/outcome.ts";
-import { choice, eachOutput, eachRaster, number } from "../../toolbox/params.ts";
+import { choice, eachOutput, eachRaster, number, pixelThreshold } from "../../toolbox/params.ts";
 import { annotated, defineTool, type ToolDeclaration } from "../../toolbox/tool.ts";
 import { forSingleBands, ImagePixels } from "../common/image-pixels.ts";
 import { COMPARISONS } from "../common/thresholds.ts";
@@ -80,7 +80,7 @@ function statisticTool({ name, summary, details = "", unit, measures, of }: Stat
   });
 }
 
-const threshold = number("In the image's unit.");
+const threshold = pixelThreshold("In the image's unit.");
 
 export const perImageTools = [
   ...STATISTICS.map(statisticTool),

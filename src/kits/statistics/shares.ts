@@ -2,7 +2,7 @@ import { badArgument } from "../../core/errors.ts";
 import { kernelNamed } from "../../engine/kernel.ts";
 import { meanOf, summarizeValues } from "../../stats/summary.ts";
 import type { ToolContext } from "../../toolbox/context.ts";
-import { allRasters, choice, type Dataset, number } from "../../toolbox/params.ts";
+import { allRasters, choice, type Dataset, pixelThreshold } from "../../toolbox/params.ts";
 import { defineTool } from "../../toolbox/tool.ts";
 import { ImagePixels, type Transform } from "../common/image-pixels.ts";
 import { ALL_COMPARISONS, passes } from "../common/thresholds.ts";
@@ -38,7 +38,7 @@ export const thresholdRatio = defineTool({
   unit: "%",
   params: {
     image_paths: allRasters("The images.", { aliases: ["image_path", "file_list"] }),
-    threshold: number("In the images' unit.", { default: 0.75 }),
+    threshold: pixelThreshold("In the images' unit.", { default: 0.75 }),
     mode: choice("How a pixel must compare with the threshold.", ALL_COMPARISONS, { default: "above" }),
     band_index: bandIndex,
   },
