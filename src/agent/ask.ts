@@ -38,7 +38,7 @@ function checkQuestion(question: string, record: RunRecord | undefined): void {
     throw usage("That run has its answer.", "Add a follow-up question.");
 }
 
-function chooseModel(
+export function chooseModel(
   options: AskOptions,
   config: Config,
   record: RunRecord | undefined,

@@ -49,7 +49,7 @@ const ALONE = { GDAL_PAM_ENABLED: "NO" };
 const LONGEST_RUN_MS = 600_000;
 const HDF4_EXTERNAL = 2;
 
-function findProgram(name: string): string | undefined {
+export function findProgram(name: string): string | undefined {
   const file = process.platform === "win32" ? `${name}.exe` : name;
   // A relative entry would let a data folder supply the program.
   const folders = (process.env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder));

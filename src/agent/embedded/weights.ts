@@ -41,6 +41,8 @@ async function filesOnHub(repo: string, signal: AbortSignal | undefined): Promis
   );
 }
 
+export const isHubId = (source: string): boolean => /^(?!.*\.gguf$)./i.test(HUB_ID.exec(source)?.[1] ?? "");
+
 export async function isGguf(path: string): Promise<boolean> {
   const head = await buffer(createReadStream(path, { end: 7 }));
   return head.length === 8 && head.toString("latin1", 0, 4) === "GGUF" && head.readUInt32LE(4) < 256;
@@ -50,7 +52,7 @@ export async function isGguf(path: string): Promise<boolean> {
 export async function findWeights(source: string, { signal, onDownload }: ModelOptions): Promise<string> {
   if (existsSync(source) && !isFolder(source)) return resolve(source);
   const [, repo, quantisation] = HUB_ID.exec(source) ?? [];
-  if (!repo || /\.gguf$/i.test(repo)) {
+  if (!repo || !isHubId(source)) {
     const fix = "Give local:FILE.gguf, or a Hugging Face id as local:OWNER/NAME or local:OWNER/NAME:Q8_0.";
     throw new EarthAgentError("not_found", `There is no model file ${quote(source, 300)}.`, fix);
   }
