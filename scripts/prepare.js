@@ -3,7 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 
-// Standard output is npm's: `npm pack` prints the tarball's name there.
+// Standard output is npm's, and with --json must hold nothing else.
 const run = (...args) => execFileSync(process.execPath, args, { stdio: ["ignore", 2, 2] });
 
 if (!existsSync("node_modules/tsdown")) {

@@ -28,7 +28,7 @@ async function scenes() {
 }
 
 /** Stores the runs of a new format version. A stored one is never replaced. */
-test.runIf(process.env.EARTH_AGENT_PIN).each(PLANNERS)("store a run by the %s", async (planner) => {
+test.each(process.env.EARTH_AGENT_PIN ? PLANNERS : [])("store a run by the %s", async (planner) => {
   const data = await scenes();
   const script = [
     call("calculate_batch_ndvi", { input_nir_paths: "nir_*", input_red_paths: join(data, "red_*") }),
