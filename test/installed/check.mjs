@@ -10,8 +10,8 @@ import { openToolbox } from "earth-agent";
 
 const BIN = resolve("node_modules/.bin/earth-agent");
 const DATA = "earth-agent-out/synthetic-year";
-const MEANS = ["calc_batch_image_mean", { file_list: "**/*B10*.tif" }];
-const run = (...words) => JSON.parse(execFileSync(BIN, [...words, "--json"], { stdio: ["ignore", "pipe", 2] }));
+const MEANS = ["calc_batch_image_mean", { file_list: "*_BT10.tif" }];
+const run = (...words) => JSON.parse(execFileSync(BIN, [...words, "--json"], { stdio: "pipe", encoding: "utf8" }));
 
 assert.equal(run("doctor").ok, true);
 assert.ok(!existsSync("node_modules/bullmq"), "the queue is not in the default install");
