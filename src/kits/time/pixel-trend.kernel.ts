@@ -1,5 +1,6 @@
+import { instantiateWasm, reserveMemory } from "../../core/assets.ts";
+import { lazy } from "../../core/collections.ts";
 import type { Block } from "../../engine/kernel.ts";
-import { selectMedian } from "../../stats/select.ts";
 import { erfc } from "../../stats/trend.ts";
 import { allPlanes } from "./planes.ts";
 
@@ -31,79 +32,66 @@ function meanPlane(planes: readonly Float64Array[]): Float64Array {
   });
 }
 
-/** One pixel's pairs, gathered over its seasons. The buffers serve every pixel. */
-class Pairs {
-  count = 0;
-  values = 0;
-  /** Kendall's S, and 18 times its variance. */
-  score = 0;
-  spread = 0;
-  readonly slopes: Float64Array;
-  private readonly x: Float64Array;
-  private readonly y: Float64Array;
-
-  constructor(lengths: readonly number[]) {
-    this.slopes = new Float64Array(lengths.reduce((sum, n) => sum + (n * (n - 1)) / 2, 0));
-    this.x = new Float64Array(Math.max(...lengths));
-    this.y = new Float64Array(this.x.length);
-  }
-
-  clear(): void {
-    this.count = this.values = this.score = this.spread = 0;
-  }
-
-  add(years: Float64Array, planes: readonly Float64Array[], pixel: number): void {
-    const { x, y, slopes } = this;
-    let n = 0;
-    for (let i = 0; i < planes.length; i++) {
-      const value = (planes[i] as Float64Array)[pixel] as number;
-      x[n] = years[i] as number;
-      y[n] = value;
-      n += +!Number.isNaN(value);
-    }
-    if (n < 2) return;
-    let at = this.count | 0;
-    let score = 0;
-    let ties = 0;
-    for (let i = 0; i < n - 1; i++) {
-      const x0 = x[i] as number;
-      const y0 = y[i] as number;
-      let rises = 0;
-      let falls = 0;
-      for (let j = i + 1; j < n; j++) {
-        const change = (y[j] as number) - y0;
-        slopes[at++] = change / ((x[j] as number) - x0);
-        rises += +(change > 0);
-        falls += +(change < 0);
-      }
-      const equal = n - 1 - i - rises - falls;
-      score += rises - falls;
-      // Over a group of t equal values, these terms add up to t(t − 1)(2t + 5).
-      ties += 6 * equal * (equal + 2);
-    }
-    this.count = at;
-    this.values += n;
-    this.score += score;
-    this.spread += n * (n - 1) * (2 * n + 5) - ties;
-  }
+/** The exports of `wasm/pairs.ts`. */
+interface Pairs {
+  readonly memory: WebAssembly.Memory;
+  heapBase(): number;
+  trends(
+    plan: number,
+    times: number,
+    perYear: number,
+    dates: number,
+    values: number,
+    pixels: number,
+    fewest: number,
+    work: number,
+    results: number,
+  ): void;
 }
+
+const pairs = lazy(() => instantiateWasm<Pairs>("pairs"));
+
+/** Any date is a whole number of these from any other, and so exact in float32. */
+const QUARTER_DAYS_A_YEAR = 1461;
+/** Pixels handed over at once. Not a power of two, at which the dates of a pixel would share a line of the cache. */
+const RUN = 200;
 
 /** Sen's slope and the two-sided Mann-Kendall p-value of each pixel. */
 export default async function pixelTrend(block: Block, { seasons, fewestValues }: TrendPlan): Promise<Float64Array[]> {
   const read = await allPlanes(block);
-  const series = seasons.map((moments) => ({
-    years: Float64Array.from(moments, ({ year }) => year),
-    planes: moments.map(({ planes }) => meanPlane(planes.map((index) => read[index] as Float64Array))),
-  }));
-  const pairs = new Pairs(seasons.map((moments) => moments.length));
-  const slope = new Float64Array(block.window.width * block.window.height).fill(Number.NaN);
+  const moments = seasons.flat();
+  const series = moments.map(({ planes }) => meanPlane(planes.map((index) => read[index] as Float64Array)));
+  const { memory, heapBase, trends } = pairs();
+  const dates = moments.length;
+  const results = heapBase();
+  const values = results + 24 * RUN;
+  const times = values + 8 * RUN * dates;
+  const plan = times + 4 * dates;
+  const work = plan + 4 * (seasons.length + 1);
+  reserveMemory(
+    memory,
+    seasons.reduce((sum, { length }) => sum + 2 * length ** 2, work + 12 * dates + 128),
+  );
+  new Uint32Array(memory.buffer, plan).set([...seasons.map(({ length }) => length), 0]);
+  new Float32Array(memory.buffer, times).set(
+    moments.map(({ year }) => Math.round((year - 2000) * QUARTER_DAYS_A_YEAR)),
+  );
+  const [given, found] = [new Float64Array(memory.buffer, values), new Float64Array(memory.buffer, results)];
+  const slope = new Float64Array(block.window.width * block.window.height);
   const p = slope.slice();
-  for (let pixel = 0; pixel < slope.length; pixel++) {
-    pairs.clear();
-    for (const { years, planes } of series) pairs.add(years, planes, pixel);
-    if (pairs.values < fewestValues) continue;
-    slope[pixel] = selectMedian(pairs.slopes, pairs.count);
-    p[pixel] = pairs.score === 0 ? 1 : erfc((Math.abs(pairs.score) - 1) / Math.sqrt(pairs.spread / 9));
+  // Few values of the statistic are possible, and erfc takes as long as all the pairs.
+  const known = new Map<number, number>();
+  for (let start = 0; start < slope.length; start += RUN) {
+    const pixels = Math.min(RUN, slope.length - start);
+    for (const [date, plane] of series.entries()) given.set(plane.subarray(start, start + pixels), date * pixels);
+    trends(plan, times, QUARTER_DAYS_A_YEAR, dates, values, pixels, fewestValues, work, results);
+    for (let i = 0; i < pixels; i++) {
+      const score = Math.abs(found[3 * i + 1] as number);
+      const z = score === 0 ? 0 : (score - 1) / Math.sqrt((found[3 * i + 2] as number) / 9);
+      const chance = known.get(z) ?? (known.set(z, erfc(z)).get(z) as number);
+      slope[start + i] = found[3 * i] as number;
+      p[start + i] = Number.isNaN(found[3 * i]) ? Number.NaN : chance;
+    }
   }
   return [slope, p];
 }
