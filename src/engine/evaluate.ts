@@ -6,15 +6,15 @@ import { bytesOf, bytesPerSample } from "../raster/types.ts";
 import { EMPTY_SUMMARY, mergeSummaries, type Summary } from "../stats/summary.ts";
 import type { Program } from "./formula/program.ts";
 import type { BandRef, Reading } from "./input.ts";
-import { CHUNK, Machine, paddedBytes } from "./machine.ts";
+import { CHUNK, isObservable, Machine, paddedBytes } from "./machine.ts";
 
 /** An input's pixels: a band to read, or values that are already in memory. */
 export type Feed = Reading | Float64Array;
 
-/** Consumes a program's results, a chunk at a time. */
+/** Consumes a program's results, a chunk at a time. Without `take`, only the inputs are summarised. */
 export interface Reducer<Result> {
   /** `registers` hold `count` values of each result, from pixel `start` of the window. */
-  take(registers: readonly number[], count: number, start: number): void;
+  take?(registers: readonly number[], count: number, start: number): void;
   finish(): Result;
 }
 
@@ -32,15 +32,21 @@ class Planes {
     private readonly window: Window,
   ) {}
 
-  /** An action that loads a chunk of the band into `register`. */
-  loadInto(register: number, { layout, band }: BandRef): Action {
-    const size = bytesPerSample(layout.type);
+  /** Where the band will be, once read. */
+  addressOf({ layout, band }: BandRef): number {
     let plane = this.wanted.find((other) => other.layout === layout && other.band === band);
     if (!plane) {
-      plane = { layout, band, address: this.machine.allocate(this.window.width * this.window.height * size) };
+      const bytes = this.window.width * this.window.height * bytesPerSample(layout.type);
+      plane = { layout, band, address: this.machine.allocate(bytes) };
       this.wanted.push(plane);
     }
-    const [load, { address }] = [this.machine.loader(layout.type), plane];
+    return plane.address;
+  }
+
+  /** An action that loads a chunk of the band into `register`. */
+  loadInto(register: number, ref: BandRef): Action {
+    const { type } = ref.layout;
+    const [load, size, address] = [this.machine.loader(type), bytesPerSample(type), this.addressOf(ref)];
     return (count, start) => load(paddedBytes(count), register, address + start * size);
   }
 
@@ -96,6 +102,12 @@ export interface Evaluation<Result> {
   readonly observed: readonly Summary[];
 }
 
+/** Whether a band's valid values can be summarised as they are stored, without loading them. */
+function isSimple(feed: Feed): feed is Reading {
+  if (feed instanceof Float64Array) return false;
+  return isObservable(feed.layout.type) && feed.masks.length === 0 && feed.fills.length <= 1;
+}
+
 /** Reads, masks, scales, computes and reduces one window, without the pixels leaving this thread. */
 export async function evaluate<Result>(
   program: Program,
@@ -106,31 +118,41 @@ export async function evaluate<Result>(
   const machine = new Machine();
   const planes = new Planes(machine, window);
   const registers = assignRegisters(machine, program);
-  const observed = feeds.map(() => EMPTY_SUMMARY);
-  const actions = program.steps.flatMap((step, position): Action[] => {
-    const out = present(registers[position]);
-    if (step.op === "constant") {
-      machine.fill(out, step.value, 0, CHUNK);
-      return [];
-    }
-    if (step.op === "input") {
-      const observe: Action = (count) => {
-        observed[step.index] = mergeSummaries(observed[step.index] as Summary, machine.summarize(out, count, false));
-      };
-      return [...loadActions(machine, planes, present(feeds[step.index]), out), observe];
-    }
-    const [operate, [a = 0, b = 0, c = 0]] = [machine.run[step.op], step.args.map((arg) => registers[arg])];
-    return [(count) => operate(paddedBytes(count), out, a, b, c)];
-  });
+  const loads = program.steps.map((step, position) =>
+    step.op === "input" ? loadActions(machine, planes, present(feeds[step.index]), present(registers[position])) : [],
+  );
   const pixels = window.width * window.height;
   const results = program.results.map((position) => present(registers[position]));
   const reducer = makeReducer(machine, results.length, pixels);
   await planes.read();
+  const observed = feeds.map(() => EMPTY_SUMMARY);
+  const intake = (index: number, out: number, load: Action[]): Action[] => {
+    const feed = present(feeds[index]);
+    if (isSimple(feed)) {
+      const { summary, isClean } = machine.observe(feed.layout.type, planes.addressOf(feed), pixels, feed.fills[0]);
+      observed[index] = summary;
+      return reducer.take ? load.slice(0, isClean ? 1 : undefined) : [];
+    }
+    const observe: Action = (count) => {
+      observed[index] = mergeSummaries(observed[index] as Summary, machine.summarize(out, count, false));
+    };
+    return [...load, observe];
+  };
+  const actions = program.steps.flatMap((step, position): Action[] => {
+    const out = present(registers[position]);
+    if (step.op === "input") return intake(step.index, out, present(loads[position]));
+    if (step.op === "constant") {
+      machine.fill(out, step.value, 0, CHUNK);
+      return [];
+    }
+    const [operate, [a = 0, b = 0, c = 0]] = [machine.run[step.op], step.args.map((arg) => registers[arg])];
+    return [(count) => operate(paddedBytes(count), out, a, b, c)];
+  });
   machine.run.setUnordered(program.strict ? Number.NaN : 0);
   for (let start = 0; start < pixels; start += CHUNK) {
     const count = Math.min(CHUNK, pixels - start);
     for (const action of actions) action(count, start);
-    reducer.take(results, count, start);
+    reducer.take?.(results, count, start);
   }
   return { result: reducer.finish(), observed };
 }

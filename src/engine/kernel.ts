@@ -1,4 +1,5 @@
 import type { Size, Window } from "../core/grid.ts";
+import type { Summary } from "../stats/summary.ts";
 
 /** One window of a job, as a kernel sees it. */
 export interface Block {
@@ -12,6 +13,11 @@ export interface Block {
    * Invalid pixels, and those outside the raster, are NaN. Await each read before the next.
    */
   read(layer: number): Promise<Float64Array[]>;
+  /**
+   * For each part of the window, a summary of each of a layer's results, with its variance. A part is pairs of start
+   * and end, as offsets into the window's rows. It is far faster than reading.
+   */
+  summarize(layer: number, parts: readonly (readonly number[])[]): Promise<Summary[][]>;
 }
 
 /**

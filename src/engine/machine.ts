@@ -8,6 +8,7 @@ export type OutputType = "uint8" | "uint16" | "int32" | "float32" | "float64";
 
 type Load = (bytes: number, out: number, from: number) => void;
 type Store = (bytes: number, to: number, register: number, invalid: number, limit: number) => void;
+type Observe = (samples: number, length: number, fill: number, lowest: number, out: number) => void;
 type MakeKeys = (bytes: number, keys: number, register: number, origin: number, perUnit: number) => void;
 
 /** The exports of `wasm/index.ts`. */
@@ -21,6 +22,9 @@ type Operations = Record<Operation, (bytes: number, out: number, a: number, b: n
     dropValue(bytes: number, register: number, fill: number, limit: number): void;
     dropMasked(bytes: number, register: number, mask: number): void;
     summarize(bytes: number, register: number, out: number): void;
+    summarizeRuns(plane: number, runs: number, length: number, out: number): void;
+    observeShorts: Observe;
+    observeFloats: Observe;
     tally(bytes: number, keys: number, bins: number, table: number, shift: number, prefix: bigint): void;
     countSamples(samples: number, count: number, table: number, flip: number): void;
     centralSums(bytes: number, register: number, mean: number, out: number): void;
@@ -33,6 +37,11 @@ const operations = lazy(() => instantiateWasm<Operations>("operations"));
 
 function capitalize<T extends string>(word: T): Capitalize<T> {
   return (word.charAt(0).toUpperCase() + word.slice(1)) as Capitalize<T>;
+}
+
+/** The types that most imagery has, which are summarised as they are stored. */
+export function isObservable(type: SampleType): boolean {
+  return type === "uint16" || type === "int16" || type === "float32";
 }
 
 /** The operations work on four values at a time. */
@@ -86,12 +95,39 @@ export class Machine {
 
   summarize(register: number, total: number, moments: boolean): Summary {
     const bytes = this.seal(register, total);
-    const [view, at] = [this.view(), this.scratch / 8];
-    const read = (index: number): number => view[at + index] as number;
     this.run.summarize(bytes, register, this.scratch);
-    if (moments) this.run.centralSums(bytes, register, read(1) / read(0), this.scratch + 32);
-    else view.fill(Number.NaN, at + 4, at + 7);
-    return { total, count: read(0), sum: read(1), min: read(2), max: read(3), m2: read(4), m3: read(5), m4: read(6) };
+    if (moments) this.run.centralSums(bytes, register, this.reported(1) / this.reported(0), this.scratch + 32);
+    return this.summary(total, moments ? 3 : 0);
+  }
+
+  /** Summarises stored samples of an observable type. `isClean` is whether every invalid one is NaN already. */
+  observe(type: SampleType, samples: number, total: number, fill = Number.NaN): { summary: Summary; isClean: boolean } {
+    const observe = type === "float32" ? this.run.observeFloats : this.run.observeShorts;
+    observe(samples, total, fill, type === "int16" ? -32768 : 0, this.scratch);
+    return { summary: this.summary(total, 0), isClean: this.reported(4) === 0 };
+  }
+
+  /** `runs` is the address of `length` pairs of start and end in a plane of float64, which cover `total` pixels. */
+  summarizeRuns(plane: number, runs: number, length: number, total: number): Summary {
+    this.run.summarizeRuns(plane, runs, length, this.scratch);
+    return this.summary(total, 1);
+  }
+
+  private reported(index: number): number {
+    return this.view()[this.scratch / 8 + index] as number;
+  }
+
+  private summary(total: number, moments: 0 | 1 | 3): Summary {
+    return {
+      total,
+      count: this.reported(0),
+      sum: this.reported(1),
+      min: this.reported(2),
+      max: this.reported(3),
+      m2: moments > 0 ? this.reported(4) : Number.NaN,
+      m3: moments > 1 ? this.reported(5) : Number.NaN,
+      m4: moments > 2 ? this.reported(6) : Number.NaN,
+    };
   }
 
   private view(): Float64Array {

@@ -39,7 +39,7 @@ export function summarizing(moments: boolean): ReducerFactory<Summary[]> {
   };
 }
 
-export const discarding: ReducerFactory<undefined> = () => ({ take() {}, finish() {} });
+export const discarding: ReducerFactory<undefined> = () => ({ finish() {} });
 
 /** The values of all results are pooled. */
 export function tallying({ lattice, shift, prefixes }: TallyPass): ReducerFactory<Uint32Array[]> {
@@ -83,15 +83,37 @@ export function storing({ type, invalid, keepsInfinity }: Storage): ReducerFacto
   };
 }
 
-export function both<A, B>(makeFirst: ReducerFactory<A>, makeSecond: ReducerFactory<B>): ReducerFactory<[A, B]> {
-  return (...setting) => {
-    const [first, second] = [makeFirst(...setting), makeSecond(...setting)];
+export const asFloat64 = storing({ type: "float64", invalid: Number.NaN, keepsInfinity: true });
+
+/** Stores the results and summarises them. Float32 is summarised as stored, just as a later reading would be. */
+export function storingWithSummaries(storage: Storage): ReducerFactory<[Uint8Array[], Summary[]]> {
+  return (machine, results, pixels) => {
+    const stored = storing(storage)(machine, results, pixels);
+    const summarized = storage.type === "float32" ? undefined : summarizing(false)(machine, results, pixels);
     return {
       take(registers, count, start) {
-        first.take(registers, count, start);
-        second.take(registers, count, start);
+        stored.take?.(registers, count, start);
+        summarized?.take?.(registers, count, start);
       },
-      finish: () => [first.finish(), second.finish()],
+      finish() {
+        const planes = stored.finish();
+        const observe = ({ byteOffset }: Uint8Array): Summary => machine.observe("float32", byteOffset, pixels).summary;
+        return [planes, summarized?.finish() ?? planes.map(observe)];
+      },
     };
+  };
+}
+
+/** For each part of the window, given as pairs of start and end, a summary of each result with its variance. */
+export function summarizingParts(parts: readonly (readonly number[])[]): ReducerFactory<Summary[][]> {
+  return (machine, results, pixels) => {
+    const { take, finish } = asFloat64(machine, results, pixels);
+    const runs = machine.allocate(4 * parts.reduce((most, { length }) => Math.max(most, length), 0));
+    const summarize = (planes: readonly Uint8Array[], part: readonly number[]): Summary[] => {
+      new Uint32Array(machine.run.memory.buffer, runs, part.length).set(part);
+      const total = part.reduce((sum, offset, index) => (index % 2 ? sum + offset : sum - offset), 0);
+      return planes.map(({ byteOffset }) => machine.summarizeRuns(byteOffset, runs, part.length / 2, total));
+    };
+    return { take, finish: () => parts.map((part) => summarize(finish(), part)) };
   };
 }

@@ -8,15 +8,13 @@ import { countable, countStored } from "./count-stored.ts";
 import { type Evaluation, evaluate, type Feed, type ReducerFactory } from "./evaluate.ts";
 import type { Program } from "./formula/program.ts";
 import type { Reading } from "./input.ts";
-import type { Kernel } from "./kernel.ts";
-import { both, discarding, storing, summarizing, tallying } from "./reducers.ts";
+import type { Block, Kernel } from "./kernel.ts";
+import { asFloat64, discarding, storingWithSummaries, summarizing, summarizingParts, tallying } from "./reducers.ts";
 import { resample } from "./resample.ts";
 import type { Goal, Goals, KernelCall, Layer, Task, TaskResult } from "./task.ts";
 import { warp } from "./warp.ts";
 
 type PixelGoal = Goal<"summary" | "tally" | "write">;
-
-const asFloat64 = storing({ type: "float64", invalid: Number.NaN, keepsInfinity: true });
 
 function passThrough(inputs: number): Program {
   return { steps: range(inputs).map((index) => ({ op: "input", index })), results: range(inputs), strict: true };
@@ -43,7 +41,7 @@ function reducerFor(goal: PixelGoal, window: Window): ReducerFactory<Goals[Pixel
   if (goal.kind === "summary") return summarizing(goal.moments);
   if (goal.kind === "tally") return tallying(goal);
   return (...setting) => {
-    const { take, finish } = both(storing(goal.storage), summarizing(false))(...setting);
+    const { take, finish } = storingWithSummaries(goal.storage)(...setting);
     return {
       take,
       finish() {
@@ -80,13 +78,20 @@ async function runKernel(
   const inside = coveringWindow(corners(grown), grid);
   // A kernel may leave a window unread.
   const observed: (readonly Summary[])[] = layers.map(({ readings }) => readings.map(() => EMPTY_SUMMARY));
-  const read = async (index: number): Promise<Float64Array[]> => {
+  const reduce = async <Result>(index: number, over: Window, reducer: ReducerFactory<Result>): Promise<Result> => {
     const layer = present(layers[index]);
-    const evaluation = await evaluate(layer.program, await feedsOf(layer, grid, inside), inside, asFloat64);
+    const evaluation = await evaluate(layer.program, await feedsOf(layer, grid, over), over, reducer);
     observed[index] = evaluation.observed;
-    return evaluation.result.map((plane) => pad(copyOut(plane), inside, grown));
+    return evaluation.result;
   };
-  return { result: await kernel({ grid, window, layers: layers.length, read }, params), observed };
+  const block: Block = {
+    grid,
+    window,
+    layers: layers.length,
+    read: async (layer) => (await reduce(layer, inside, asFloat64)).map((plane) => pad(copyOut(plane), inside, grown)),
+    summarize: (layer, parts) => reduce(layer, window, summarizingParts(parts)),
+  };
+  return { result: await kernel(block, params), observed };
 }
 
 /** A thread runs one task at a time: they share its WebAssembly memory. */

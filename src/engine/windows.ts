@@ -36,11 +36,14 @@ function windowSize(grid: Size, tile: Size, { layouts, bytesPerPixel, wholeRows 
   const unitHeight = roundUp(Math.max(tile.height, ...tiles.map((layout) => layout.blockHeight)), tile.height);
   const fullWidth = wholeRows || tiles.length < layouts.length;
   // In a window one tile wide, a tile is one run of memory and needs no copying row by row.
-  const width = fullWidth ? grid.width : Math.min(grid.width, roundDown(pixels / grid.height, unitWidth));
+  const columns = 4 * unitWidth * grid.height >= pixels ? unitWidth : roundDown(pixels / grid.height, unitWidth);
+  const width = fullWidth ? grid.width : Math.min(grid.width, columns);
   const height = roundDown(pixels / width, unitHeight);
   if (width * Math.min(height, grid.height) <= budget) return { width, height };
   const rows = budget / width;
-  return { width, height: roundDown(rows, rows >= tile.height ? tile.height : GRAIN) };
+  if (rows >= tile.height) return { width, height: roundDown(rows, tile.height) };
+  // Windows of one size keep the workers equally busy.
+  return { width, height: roundUp(grid.height / Math.ceil(grid.height / roundDown(rows, GRAIN)), GRAIN) };
 }
 
 /** Cuts a grid into windows. The cut depends only on the job, so results never depend on the number of workers. */

@@ -79,6 +79,10 @@ class Builder implements Emitter {
   exact(op: Operation, ...args: number[]): number {
     const [values, fold] = [args.map((arg) => this.valueOf(arg)), FOLDS[op]];
     if (fold && !values.includes(undefined)) return this.constant(fold(values[0] as number, values[1] as number));
+    const first = this.steps[args[0] as number];
+    // Finite bounds drop infinities anyway.
+    if (op === "within" && first?.op === "finite" && !this.single && values.slice(1).every(Number.isFinite))
+      return this.exact(op, ...first.args, ...args.slice(1));
     const position = this.add({ op, args: this.single ? args.map((arg) => this.narrowed(arg)) : args });
     // These only drop values, so what is left lies on the same lattice.
     const kept =

@@ -4,6 +4,7 @@
 export * from "./arithmetic";
 export * from "./convert";
 export * from "./logic";
+export * from "./observe";
 export * from "./reduce";
 export * from "./transcendental";
 

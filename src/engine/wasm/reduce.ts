@@ -54,6 +54,49 @@ export function centralSums(bytes: usize, register: usize, mean: f64, out: usize
   store<f64>(out, total(fourth, zero), 16);
 }
 
+function firstFinite(plane: usize, runs: usize, end: usize): f64 {
+  for (let run = runs; run < end; run += 8) {
+    for (let at = plane + load<usize>(run) * 8; at < plane + load<usize>(run, 4) * 8; at += 8)
+      if (abs(load<f64>(at)) < Infinity) return load<f64>(at);
+  }
+  return 0;
+}
+
+/**
+ * Writes the count, sum, minimum, maximum and second central sum of the finite values in runs of a plane. A run is
+ * its start and its end, as u32.
+ */
+export function summarizeRuns(plane: usize, runs: usize, length: usize, out: usize): void {
+  // Sums are taken about one of the values, so that the variance stays accurate far from zero.
+  const origin = firstFinite(plane, runs, runs + length * 8);
+  const zero = f64x2.splat(0);
+  let counts = zero;
+  let sums = zero;
+  let squares = zero;
+  let least = f64x2.splat(Infinity);
+  let most = f64x2.splat(-Infinity);
+  for (let run = runs; run < runs + length * 8; run += 8) {
+    const end = plane + load<usize>(run, 4) * 8;
+    for (let at = plane + load<usize>(run) * 8; at < end; at += 16) {
+      const x = at + 8 < end ? v128.load(at) : f64x2.replace_lane(v128.load(at), 1, NaN);
+      const valid = finiteMask(x);
+      const gap = v128.and(f64x2.sub(x, f64x2.splat(origin)), valid);
+      counts = i64x2.sub(counts, valid);
+      sums = f64x2.add(sums, gap);
+      squares = f64x2.add(squares, f64x2.mul(gap, gap));
+      least = f64x2.pmin(least, keepWhere(x, valid));
+      most = f64x2.pmax(most, keepWhere(x, valid));
+    }
+  }
+  const count = <f64>(i64x2.extract_lane(counts, 0) + i64x2.extract_lane(counts, 1));
+  const sum = total(sums, zero);
+  store<f64>(out, count);
+  store<f64>(out, sum + origin * count, 8);
+  store<f64>(out, min(f64x2.extract_lane(least, 0), f64x2.extract_lane(least, 1)), 16);
+  store<f64>(out, max(f64x2.extract_lane(most, 0), f64x2.extract_lane(most, 1)), 24);
+  store<f64>(out, count > 0 ? max(0, total(squares, zero) - (sum * sum) / count) : 0, 32);
+}
+
 // Selection works on keys: unsigned integers in the order of the values. An invalid value's key has all bits set.
 
 /** For values of the form `origin + key / perUnit`. */

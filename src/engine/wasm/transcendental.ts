@@ -10,29 +10,60 @@ function step(sum: v128, x: v128, coefficient: f64): v128 {
   return f64x2.add(f64x2.mul(sum, x), f64x2.splat(coefficient));
 }
 
-/** x = m * 2^k with m near 1, and ln m = 2 atanh((m - 1) / (m + 1)) as a series. */
-export function logarithm(bytes: usize, out: usize, a: usize): void {
+/** The logarithm takes two short loops over this many bytes at a time: one long one leaves the processor waiting. */
+const RUN: usize = 2048;
+const EXPONENTS = memory.data(2048, 16);
+
+/** x = m * 2^k with m near 1. Writes (m - 1) / (m + 1), and k; or in place of k the logarithm, if that is not finite. */
+function splitExponents(bytes: usize, out: usize, a: usize): void {
   const one = f64x2.splat(1);
   const bias = f64x2.splat(INTEGER_BIAS);
   for (let i: usize = 0; i < bytes; i += 16) {
-    const x = v128.load(a + i);
+    let x = v128.load(a + i);
+    let correction = f64x2.sub(x, x);
     const subnormal = f64x2.lt(x, f64x2.splat(f64.MIN_NORMAL_VALUE));
-    const normal = v128.bitselect(f64x2.mul(x, f64x2.splat(18014398509481984.0)), x, subnormal);
-    const exponent = i64x2.shr_s(i64x2.sub(normal, f64x2.splat(Math.SQRT1_2)), 52);
-    const m = i64x2.sub(normal, i64x2.shl(exponent, 52));
-    const k = f64x2.sub(f64x2.sub(i64x2.add(exponent, bias), bias), v128.and(subnormal, f64x2.splat(54)));
-    const s = f64x2.div(f64x2.sub(m, one), f64x2.add(m, one));
+    if (v128.any_true(v128.or(subnormal, f64x2.eq(x, f64x2.splat(Infinity))))) {
+      correction = v128.bitselect(x, v128.and(subnormal, f64x2.splat(-54)), f64x2.eq(x, f64x2.splat(Infinity)));
+      correction = v128.bitselect(f64x2.splat(-Infinity), correction, f64x2.eq(x, f64x2.splat(0)));
+      correction = keepWhere(correction, f64x2.ge(x, f64x2.splat(0)));
+      x = v128.bitselect(f64x2.mul(x, f64x2.splat(18014398509481984.0)), x, subnormal);
+    }
+    // The exponent is kept positive by its bias of 1023, since there is no fast signed shift.
+    const exponent = i64x2.shr_u(i64x2.add(x, i64x2.sub(one, f64x2.splat(Math.SQRT1_2))), 52);
+    const m = i64x2.add(i64x2.sub(x, i64x2.shl(exponent, 52)), one);
+    const k = f64x2.sub(i64x2.add(exponent, bias), f64x2.splat(INTEGER_BIAS + 1023));
+    v128.store(i, f64x2.add(k, correction), EXPONENTS);
+    v128.store(out + i, f64x2.div(f64x2.sub(m, one), f64x2.add(m, one)));
+  }
+}
+
+/** ln m = 2 atanh s, as a series whose terms are paired so that few wait for each other. */
+function sumSeries(bytes: usize, out: usize): void {
+  for (let i: usize = 0; i < bytes; i += 16) {
+    const s = v128.load(out + i);
     const z = f64x2.mul(s, s);
-    const w = f64x2.mul(z, z);
-    // Even and odd terms apart, so that the two chains run side by side.
-    const even = step(step(step(step(f64x2.splat(2.0 / 19), w, 2.0 / 15), w, 2.0 / 11), w, 2.0 / 7), w, 2.0 / 3);
-    const odd = step(step(step(step(f64x2.splat(2.0 / 21), w, 2.0 / 17), w, 2.0 / 13), w, 2.0 / 9), w, 2.0 / 5);
-    const tail = f64x2.mul(s, f64x2.add(f64x2.mul(even, z), f64x2.mul(odd, w)));
+    const z2 = f64x2.mul(z, z);
+    const z4 = f64x2.mul(z2, z2);
+    const first = f64x2.add(
+      step(f64x2.splat(2.0 / 5), z, 2.0 / 3),
+      f64x2.mul(z2, step(f64x2.splat(2.0 / 9), z, 2.0 / 7)),
+    );
+    const second = f64x2.add(
+      step(f64x2.splat(2.0 / 13), z, 2.0 / 11),
+      f64x2.mul(z2, step(f64x2.splat(2.0 / 17), z, 2.0 / 15)),
+    );
+    const third = f64x2.mul(f64x2.mul(z4, z4), step(f64x2.splat(2.0 / 21), z, 2.0 / 19));
+    const tail = f64x2.mul(f64x2.mul(s, z), f64x2.add(first, f64x2.add(f64x2.mul(z4, second), third)));
+    const k = v128.load(i, EXPONENTS);
     const small = f64x2.add(f64x2.add(tail, f64x2.mul(k, f64x2.splat(LN2_LOW))), f64x2.add(s, s));
-    let result = f64x2.add(small, f64x2.mul(k, f64x2.splat(LN2_HIGH)));
-    result = v128.bitselect(x, result, f64x2.eq(x, f64x2.splat(Infinity)));
-    result = v128.bitselect(f64x2.splat(-Infinity), result, f64x2.eq(x, f64x2.splat(0)));
-    v128.store(out + i, keepWhere(result, f64x2.ge(x, f64x2.splat(0))));
+    v128.store(out + i, f64x2.add(small, f64x2.mul(k, f64x2.splat(LN2_HIGH))));
+  }
+}
+
+export function logarithm(bytes: usize, out: usize, a: usize): void {
+  for (let i: usize = 0; i < bytes; i += RUN) {
+    splitExponents(min(RUN, bytes - i), out + i, a + i);
+    sumSeries(min(RUN, bytes - i), out + i);
   }
 }
 
