@@ -49,6 +49,10 @@ test("heat-island ranks districts against their common mean, without the cloud",
   expect(await answer("heat-island", data, { scene: "20210701", zones: "districts.geojson" })).toMatch(
     /average 303.00 K.*\n Centre 6.00\d 1 1\n Park -3.00\d 2 0\n/s,
   );
+  await put(landsat("20210717", "ST_B10"), [45000, 45000, 45000, 45000], UINT16);
+  await put(landsat("20210717", "QA_PIXEL"), [CLEAR, CLEAR, CLEAR, CLEAR], UINT16);
+  // Two scenes must not pass for the first.
+  expect(await answer("heat-island", data, { scene: "2021*", zones: "districts.geojson" })).toMatch(/band_math failed/);
 });
 
 test("burn-severity classes a simulated fire", async () => {

@@ -153,6 +153,11 @@ describe("a monthly series", () => {
     ["Compare NDVI in July 2020 and August", "has no year"],
     ["mean NDVI of the pixels with clouds", '"clouds"'],
     ["mean NDVI @0", "does not understand"],
+    ["Did NDVI peak in July?", "yes or no"],
+    ["What does the NDVI mean?", "cannot explain"],
+    ["Show NDVI for all dates", "no statistic"],
+    ["What percent of the area with NDVI above 0.5 is in summer?", "one period"],
+    ["mean NDVI between June and August vs 2020", "several things"],
     ["植被指数的平均值是多少？", "does not understand"],
   ])("refuses: %s", (question, reason) => expectRefusal(question, folders.north, reason));
 
@@ -189,6 +194,9 @@ describe("data that could mislead", () => {
     await expectAnswer("share of the area with LST above 300 in Celsius", data, "0.0%", "300 °C");
     await expectRefusal("share of the area with LST above 30", data, "has no unit");
   });
+
+  test("Fahrenheit is not taken for Celsius", async () =>
+    expectRefusal("mean LST", await folderOf({ "lst.tif": [[[77]], { bands: [{ unit: "degF" }] }] }), "degF"));
 
   test("zeros among kelvins are not averaged in", async () =>
     expectRefusal("mean LST", await folderOf({ "lst_2020-07-01.tif": [[[0, 300, 300, 300]]] }), "fill value"));

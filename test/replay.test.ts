@@ -41,6 +41,15 @@ test("a changed, an added and a missing input are each named, and the answer fol
   expect(answer).toMatch(/is 0\.000[\s\S]*no file for 2020-07-01, 2020-08-01/);
 });
 
+test("a unit that was judged from the values is not kept for data in another", async () => {
+  const [kelvin, celsius] = [scratch(), scratch()];
+  await makeRaster(join(kelvin, "lst_2020-07-01.tif"), [[300]]);
+  await makeRaster(join(celsius, "lst_2020-07-01.tif"), [[27]]);
+  const { run, answer } = await ask("mean LST", { model: "none", data: [kelvin], out: scratch() });
+  expect(answer).toContain("300.00 K");
+  expect((await replay(run, { data: [celsius], out: scratch() })).answer).toBeNull();
+});
+
 test("an output with other pixels under the same name counts as changed", async () => {
   const { run, data } = await recordedRun();
   await makeRaster(join(data, "nir_2020-06-01.tif"), [[0.75, 0.5]]);

@@ -72,6 +72,22 @@ const LOOKALIKES: readonly Lookalike[] = [
     fix: 'Name one date, or write "in 2020" for the average share.',
   },
   {
+    patterns: [`^(?:is|was|are|were|did|does) (?!${REST}(?:trend|than|when) )${REST}${EXTREME}`],
+    problem: "The planner does not say yes or no to that.",
+    fix: 'Ask "on which date" it was highest or lowest.',
+  },
+  {
+    patterns: [
+      `^(?!${REST}${ANY_STATISTIC}(?: |$))(?:show|list|give|get|return) ${REST}all (?:the )?${GAPS}(?:values|${DATES})`,
+    ],
+    problem: "The question names no statistic.",
+    fix: 'Ask for "the mean", or for it "for each date".',
+  },
+  {
+    patterns: [`${SHARE} ${REST}(?:is|was|are|were) (?:in|during) (?:the )?(?:${PERIOD}|${YEAR})`],
+    problem: "The planner gives a share of the area, not the part of it that falls in one period.",
+  },
+  {
     patterns: [`(?:this|that) (?:${PERIOD}|fall)`],
     problem: "The planner does not know which year is meant.",
     fix: "Name the year.",
@@ -87,7 +103,11 @@ const LOOKALIKES: readonly Lookalike[] = [
     fix: '"earth-agent info" describes them.',
   },
   {
-    patterns: ["how (?:to|do i|do you|can i|would i|would you|can you)", "^what is ¦ *$"],
+    patterns: [
+      "how (?:to|do i|do you|can i|would i|would you|can you)",
+      "^what is ¦ *$",
+      `what (?:does|do) ${REST}mean *$`,
+    ],
     problem: "The planner computes, and cannot explain.",
   },
   {

@@ -170,10 +170,10 @@ export function readQuestion(text: string): Question {
   const oneYear = phrases.take(`(?:the|a) (?:whole |entire |full )?year(?: ${DATES})?|annual|yearly`);
   phrases.take(`all (?:the )?${DATES}`);
   if (compares) {
-    phrases.take("differences?|differs?|compared?|comparison|changed?|vs|versus|between|from|to|how much");
+    phrases.take("differences?|differs?|compared?|comparison|changed?|between|from|to|how much");
     phrases.take("(?:higher|lower|greater)(?= .*than)");
-    // One "and" or "than" joins the two periods. A second would join a second question.
-    const links = phrases.takeAll("and|than");
+    // One "and", "than" or "versus" joins the two periods. A second would join a second question.
+    const links = phrases.takeAll("and|than|vs|versus");
     if (links.length > 1) throw unanswerable("The question asks for several things at once.", "Ask for one at a time.");
   }
   // In "above 30, in Celsius" the unit is the threshold's.

@@ -51,6 +51,8 @@ async function probeUnit(
     await run.call("calc_batch_image_mean", { file_list: argument }, "probe"),
   );
   const facts = variable && QUANTITIES[variable.quantity];
+  if (facts?.unit === "K" && unit && unit !== "K" && unit !== "°C")
+    throw unanswerable(`The files ${label} are in ${unit}.`, "Convert them to K or °C with band_math.");
   if (facts?.unit === "K") await refuseAbsoluteZero(run, argument, label);
   if (!facts?.plausible) return unit;
   const means = (value as (number | null)[]).filter((mean) => mean !== null);
@@ -97,6 +99,11 @@ export async function findSubject(
       throw unanswerable(`${source.label} holds flags or classes, which are not amounts.`);
     const declared = source.files.every(({ meaning }) => meaning.unit);
     unit = units.length === 1 && units[0] ? units[0] : await probeUnit(run, source, variable);
+    // These steps doubt a value in the other unit, so a replay on other data cannot keep a unit that no longer holds.
+    if (!declared && unit === "K")
+      steps.push({ id: "in_celsius", tool: "kelvin_to_celsius", args: { kelvin: "$probe" } });
+    if (!declared && unit === "°C")
+      steps.push({ id: "in_kelvin", tool: "celsius_to_kelvin", args: { celsius: "$probe" } });
     images = select(source, "selected");
     provenance = `read from ${source.label}${product ? ` (${product}, scaled as that product defines)` : declared || !unit || unit === "1" ? "" : ` (in ${unit}, judging by the values)`}`;
   } else if (variable?.derivation) {
