@@ -7,6 +7,7 @@ import type { Ticket } from "./protocol.ts";
 // The little that is used of ioredis and BullMQ, which are not in the default install.
 export interface Redis {
   readonly stream: Socket;
+  readonly status: string;
   on(event: "error", listener: (error: Error) => void): void;
   on(event: "end" | "ready", listener: () => void): void;
   connect(): Promise<void>;

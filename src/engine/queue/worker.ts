@@ -139,7 +139,8 @@ export async function startWorker({ address, folders, threads, onNotice }: Worke
         clearTimeout(pulse);
         return signOut(redis, member);
       });
-      await Promise.race([goodbye.catch(notice), sleep(LONGEST_GOODBYE_MS, undefined, { ref: false })]);
+      const patience = redis.status === "ready" ? LONGEST_GOODBYE_MS : 0;
+      await Promise.race([goodbye.catch(notice), sleep(patience, undefined, { ref: false })]);
       redis.disconnect();
       await pool.close();
       return tasks;
