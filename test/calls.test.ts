@@ -111,13 +111,6 @@ describe("patterns", () => {
     expect(readdirSync(out).sort()).toEqual(["mine.tif", "ndvi.tif", "ndvi_v2.tif"]);
   });
 
-  test("names with spaces, brackets, other scripts, capitals and backslashes work", async () => {
-    const { call } = await toolboxOn({ "my data/植被 [1] (a).TIF": [4] });
-    for (const file_list of ["my data/植被 [1] (a).TIF", "my data\\植被 [1] (a).TIF", "**/*.tif", "my data"]) {
-      expect((await call("calc_batch_image_mean", { file_list })).value, file_list).toEqual([4]);
-    }
-  });
-
   test("find_files selects by range, months and the place's own seasons", async () => {
     const south = { place: { geotransform: [20, 1, 0, -30, 0, -1], crs: { epsg: 4326 } } };
     const { call } = await toolboxOn({

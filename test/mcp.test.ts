@@ -153,6 +153,28 @@ describe.each(DOORS)("the official client over %s, revision %s", (door, revision
     );
   });
 
+  test("is refused a request that is too large or too deep, and goes on", async () => {
+    await expect(client.reply("mean", { x: "1,".repeat(2_100_000) })).rejects.toThrow(/4000000|413/);
+    const deep = JSON.parse(`${"[".repeat(500)}1${"]".repeat(500)}`);
+    expect((await client.call("mean", { x: deep })).error.code).toBe("too_large");
+    expect((await client.call("mean", { x: [1, 3] })).value).toBe(2);
+    client.errors.length = 0;
+  });
+
+  // The later revision has no ping.
+  test.runIf(revision === "2025-11-25")("has its pings answered while twenty calls are at work", async () => {
+    let [unfinished, answeredMeanwhile] = [20, 0];
+    const calls = range(20).map(async (slope) => {
+      const { value } = await client.call("sens_slope", { x: range(700).map((step) => step * slope + (step % 2)) });
+      unfinished--;
+      return value[0];
+    });
+    await Promise.race(calls);
+    while (unfinished > 0) await client.ping().then(() => unfinished > 0 && answeredMeanwhile++);
+    expect(await Promise.all(calls)).toEqual(range(20));
+    expect(answeredMeanwhile).toBeGreaterThan(0);
+  });
+
   test("gets a bulky result as a summary and a link that it can read", async () => {
     const reply = await client.reply("multiply", { a: range(2000), b: Math.PI });
     expect(JSON.stringify(reply).length).toBeLessThan(3000);

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { EarthAgentError, messageOf, throwIfCancelled } from "../core/errors.ts";
 import { isRecord, quote, tryParseJson } from "../core/json.ts";
+import { LIMITS } from "../core/limits.ts";
 import { redact } from "../core/secrets.ts";
 import { decodeText } from "../core/text.ts";
 import { type Catalog, requireAllowed } from "./catalogs.ts";
@@ -34,7 +35,6 @@ const RETRY_DELAY_MS = 250;
 const LONGEST_WAIT_MS = 30_000;
 const TIMEOUT_MS = 180_000;
 const MOST_REDIRECTS = 5;
-const LARGEST_REPLY = 64 << 20;
 const TOKEN_MARGIN_MS = 60_000;
 
 /** An address as messages show it: a query may hold a signature, and the part before the host a password. */
@@ -87,7 +87,7 @@ export class Client {
   ) {}
 
   async json(request: Request): Promise<Page> {
-    const reply = await this.send(request, LARGEST_REPLY);
+    const reply = await this.send(request, LIMITS.catalogReplyBytes);
     if (reply.status !== 200) throw refusal(request.url, reply);
     const content = tryParseJson(decodeText(reply.bytes));
     if (isRecord(content)) return { url: reply.url, content };
@@ -97,7 +97,7 @@ export class Client {
   /** Asks for the bytes from `start` up to `end`. */
   async range(url: string, start: number, end: number): Promise<Reply> {
     const headers = { range: `bytes=${start}-${end - 1}`, "accept-encoding": "identity" };
-    const most = Math.max(end - start, LARGEST_REPLY);
+    const most = Math.max(end - start, LIMITS.catalogReplyBytes);
     const source = this.tokenSource(url);
     const ask = async (token: Promise<Token> | undefined): Promise<Reply> =>
       this.send({ url: token ? `${shown(url)}?${(await token).query}` : url, headers }, most);

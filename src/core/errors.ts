@@ -61,6 +61,9 @@ const SYSTEM_ERRORS: Record<string, readonly [ErrorCode, string, string]> = {
   ENAMETOOLONG: ["bad_argument", "is too long a name", "Use a shorter one."],
 };
 
+/** What the runtime says of an input that outgrows the stack or the memory, where no stated limit came first. */
+const OUT_OF_ROOM = /Maximum call stack|Invalid string length|allocation failed|Maximum memory size/;
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
@@ -68,6 +71,10 @@ export function messageOf(error: unknown): string {
 export function toFailure(error: unknown): Failure {
   if (error instanceof EarthAgentError) return { code: error.code, message: error.message };
   if (error instanceof Error && error.name === "AbortError") return { code: "cancelled", message: "Cancelled." };
+  if (error instanceof RangeError && OUT_OF_ROOM.test(error.message)) {
+    const problem = `The input is too large or too deeply nested (${error.message}).`;
+    return { code: "too_large", message: `${problem} Split it into smaller parts.` };
+  }
   const { code, path, dest } = (error ?? {}) as { code?: string; path?: string; dest?: string };
   const known = SYSTEM_ERRORS[code ?? ""];
   if (known) return { code: known[0], message: `${dest ?? path ?? "A file"} ${known[1]}. ${known[2]}` };

@@ -1,5 +1,6 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { distance } from "fastest-levenshtein";
+import { requireWithin } from "./limits.ts";
 
 /** Decodes text as editors and shells save it: UTF-8 or UTF-16, with or without a mark, or Windows-1252. */
 export function decodeText(bytes: Uint8Array): string {
@@ -13,8 +14,25 @@ export function decodeText(bytes: Uint8Array): string {
   }
 }
 
+export function requireSmall(what: string, bytes: number): void {
+  requireWithin("wholeFileBytes", bytes, `The size in bytes of ${what}`, "Export only the part that you need.");
+}
+
+/** For files that are held in memory, as vectors, tables and other text are. */
+export function readWhole(path: string | number): Buffer {
+  if (typeof path === "string") requireSmall(path, statSync(path).size);
+  return readFileSync(path);
+}
+
 export function readText(path: string | number): string {
-  return decodeText(readFileSync(path));
+  return decodeText(readWhole(path));
+}
+
+/** Counts without keeping the matches. `pattern` must be global. */
+export function countMatches(text: string, pattern: RegExp): number {
+  let count = 0;
+  while (pattern.test(text)) count++;
+  return count;
 }
 
 export function splitLines(text: string): string[] {

@@ -1,6 +1,7 @@
 import { randomInt } from "node:crypto";
 import { unique } from "../core/collections.ts";
 import { EarthAgentError, toFailure } from "../core/errors.ts";
+import { requireModest } from "../core/limits.ts";
 import type { Outcome } from "../toolbox/outcome.ts";
 import { type CallOptions, Toolbox, type ToolboxSetting } from "../toolbox/toolbox.ts";
 import { type Stamps, Workspace } from "../toolbox/workspace.ts";
@@ -47,6 +48,11 @@ export class StatelessConnection implements Connection {
 
   async call(name: string, args: unknown, options: CallOptions): Promise<Outcome> {
     const id = options.id ?? `r${randomInt(10 ** (ID_DIGITS - 1), 10 ** ID_DIGITS)}`;
+    try {
+      requireModest(args, "the arguments");
+    } catch (error) {
+      return { ok: false, id, error: toFailure(error) };
+    }
     const workspace = ownWorkspace(this.workspace);
     const toolbox = new Toolbox({ ...this.setting, workspace });
     for (const named of unique(JSON.stringify(args).match(REFERENCE_IDS) ?? [])) {

@@ -6,6 +6,7 @@ import {
   isLegacyRequest,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
+import { LIMITS } from "../core/limits.ts";
 import { bearerToken, isToken, listen, ownHostnames } from "../core/listening.ts";
 import { type Address, ENDPOINT, urlOf } from "./address.ts";
 import { openConnection, StatelessConnection } from "./connection.ts";
@@ -17,7 +18,7 @@ export interface HttpServer {
   close(): Promise<void>;
 }
 
-const SIZE_LIMIT = { maxRequestBodySize: 4 * 1024 * 1024 };
+const SIZE_LIMIT = { maxRequestBodySize: LIMITS.requestBytes };
 /** Clients often leave without ending their session, so the one unused for longest makes room. */
 const MOST_SESSIONS = 256;
 

@@ -5,6 +5,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { type CallToolResult, type ReadResourceResult, ResourceNotFoundError } from "@modelcontextprotocol/server";
 import { EarthAgentError, toFailure } from "../core/errors.ts";
 import { isInside, realPath, writeFileAtomically } from "../core/files.ts";
+import { LIMITS } from "../core/limits.ts";
 import { decodeText } from "../core/text.ts";
 import type { Outcome, Success } from "../toolbox/outcome.ts";
 import { headline, outcomeText, type Shorten } from "../toolbox/outcome-text.ts";
@@ -15,7 +16,7 @@ import type { Guidance } from "./guides.ts";
 const MOST_CHARACTERS = 16_000;
 const STORED_RESULT_VERSION = 1;
 /** In base64 this stays under the 10 MB that the SDK's clients accept in one message. */
-const MOST_RESOURCE_BYTES = 7_000_000;
+const MOST_RESOURCE_BYTES = LIMITS.resourceBytes;
 const MEDIA_TYPES: Readonly<Record<string, string>> = {
   ".json": "application/json",
   ".geojson": "application/geo+json",

@@ -60,7 +60,8 @@ export function level1Calibration(band: ProductBand, mtl: SceneMetadata): Level1
   }
   const constants = CONSTANTS[mtl.item("SPACECRAFT_ID") ?? ""];
   const irradiance = thermal ? 1 : constants?.irradiance[number];
-  if (!constants || !irradiance || !mtl.date) throw lacks(stated);
+  // A collection's MTL always states it, so one that does not was cut short.
+  if (!constants || !irradiance || !mtl.date || mtl.item("COLLECTION_NUMBER")) throw lacks(stated);
   // These older files round RADIANCE_MULT to three decimals, which costs 0.4 K; the range is exact.
   const gain =
     (own("RADIANCE_MAXIMUM") - own("RADIANCE_MINIMUM")) / (own("QUANTIZE_CAL_MAX") - own("QUANTIZE_CAL_MIN"));

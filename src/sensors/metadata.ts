@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { realPath } from "../core/files.ts";
+import { realPath, stampOf } from "../core/files.ts";
 import { isRecord, tryParseJson } from "../core/json.ts";
 import { readText } from "../core/text.ts";
 import { dateInName, type IsoDate } from "./dates.ts";
@@ -36,9 +36,13 @@ function mayBeMetadata(path: string): boolean {
   return [MTL, MTD, /\.json$/i].some((pattern) => pattern.test(basename(path)));
 }
 
-/** One pattern reads `NAME = value`, `"NAME": "value"` and `<NAME>value</NAME>`. */
+/**
+ * One pattern reads `NAME = value`, `"NAME": "value"` and `<NAME>value</NAME>`. A value must be followed by something,
+ * and keeps a decimal comma, since the start of `2.0E-05` or of `2,0E-05` would pass for another number.
+ */
 function itemsIn(text: string, name: string): string[] {
-  const pattern = new RegExp(`(?<![\\w/])${name}(?:"?\\s*[=:]|(?:\\s[^<>]*)?>)\\s*"?([^\\s"<,}]+)`, "g");
+  const start = `(?<![\\w/])${name}(?:"?\\s*[=:]|(?:\\s[^<>]{0,200})?>)\\s*"?`;
+  const pattern = new RegExp(`${start}((?:[^\\s"<,}]|,\\d){1,200})(?=[\\s"<}]|,\\D)`, "g");
   return Array.from(text.matchAll(pattern), (match) => match[1] as string);
 }
 
@@ -102,17 +106,22 @@ export function readSceneMetadata(path: string): SceneMetadata | undefined {
   };
 }
 
-const folders = new Map<string, { modified: number; found: SceneMetadata[] }>();
+const folders = new Map<string, { watched: string[]; stamp: string; found: SceneMetadata[] }>();
 const FOLDERS_KEPT = 64;
+/** A file that is rewritten in place leaves its folder's time as it was. A scene has only a few to watch. */
+const FILES_WATCHED = 8;
 
 /** Reads only plain files in the folder where the raster really lies: whoever may read the raster may read those. */
 export function metadataBeside(raster: string): SceneMetadata[] {
   const folder = dirname(realPath(raster));
-  const modified = statSync(folder).mtimeMs;
   let known = folders.get(folder);
-  if (known?.modified !== modified) {
-    const files = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isFile());
-    known = { modified, found: files.flatMap(({ name }) => readSceneMetadata(join(folder, name)) ?? []) };
+  if (!known || known.stamp !== known.watched.map(stampOf).join()) {
+    const files = readdirSync(folder, { withFileTypes: true })
+      .filter((entry) => entry.isFile() && mayBeMetadata(entry.name))
+      .map(({ name }) => join(folder, name));
+    const watched = [folder, ...files.slice(0, FILES_WATCHED)];
+    const stamp = watched.map(stampOf).join();
+    known = { watched, stamp, found: files.flatMap((path) => readSceneMetadata(path) ?? []) };
     if (folders.size >= FOLDERS_KEPT) folders.clear();
     folders.set(folder, known);
   }

@@ -1,6 +1,7 @@
 import { unique } from "../core/collections.ts";
 import { badArgument, type EarthAgentError } from "../core/errors.ts";
 import { isRecord, quote } from "../core/json.ts";
+import { requireModest } from "../core/limits.ts";
 import { didYouMean } from "../core/text.ts";
 import type { Profile } from "../engine/policy.ts";
 import { coerce } from "./coerce.ts";
@@ -118,6 +119,7 @@ function readArgument(
   }
   const references: Referenced[] = [];
   const resolved = setting.results.resolve(given, (found) => references.push(found));
+  if (references.length > 0) requireModest(resolved, name);
   const read = (value: unknown): unknown => validated(tool, name, param, value, setting);
   const origin = originOf(given, references);
   const units = unique(references.flatMap(({ unit }) => unit ?? []));
@@ -130,7 +132,9 @@ function readArgument(
     setting.findings.warn(`Mixed units: ${name} joins results in ${units.join(" and ")}.`, { caution: "mixed_units" });
   const broadcast = param.arity === "one" ? coerce(resolved, LIST_OR_ITEM, setting.results.isReferenced) : undefined;
   if (Array.isArray(broadcast) && (param.role || broadcast.length !== 1)) {
-    const items = broadcast.flat().map((item) => (item === null && !param.role ? Number.NaN : read(item)));
+    const flat = broadcast.flat();
+    requireModest(flat, name);
+    const items = flat.map((item) => (item === null && !param.role ? Number.NaN : read(item)));
     return { name, param, value: items, given: true, listed: true, origin };
   }
   const value = read(resolved);
@@ -139,6 +143,7 @@ function readArgument(
 
 /** Names, references, coercion and validation: everything about a call that needs no file. */
 export function readArguments(tool: ToolDeclaration, given: unknown, setting: ArgumentSetting): Argument[] {
+  requireModest(given, "the arguments");
   if (!isRecord(given)) {
     throw badArgument(
       `The arguments of ${tool.name} are ${quote(given)}, not ${typeof given === "string" ? "whole JSON" : "an object"}.`,

@@ -9,20 +9,21 @@ const FORM = 'Write one call a line, such as {"tool": "mean", "args": {"x": [1, 
 
 interface Entry {
   readonly place: string;
-  readonly source: string;
+  readonly source?: string;
   readonly call: unknown;
 }
 
 /** Python writes NaN and Infinity into JSON as bare words. They are missing values. */
 function parseCall(text: string): unknown {
-  return tryParseJson(text.replace(/("(?:[^"\\]|\\.)*")|NaN|-?Infinity/g, (_, quoted?: string) => quoted ?? "null"));
+  return tryParseJson(
+    text.replace(/("[^"\\]*(?:\\.[^"\\]*)*")|NaN|-?Infinity/g, (_, quoted?: string) => quoted ?? "null"),
+  );
 }
 
 /** JSON Lines; or, as people also save it, one JSON list or one object spread over several lines. */
 function entriesOf(text: string): Entry[] {
   const whole = parseCall(text);
-  if (whole !== undefined)
-    return [whole].flat().map((call, index) => ({ place: `Call ${index + 1}`, source: JSON.stringify(call), call }));
+  if (whole !== undefined) return [whole].flat().map((call, index) => ({ place: `Call ${index + 1}`, call }));
   return splitLines(text).flatMap((source, index) =>
     source.trim() ? [{ place: `Line ${index + 1}`, source, call: parseCall(source) }] : [],
   );
@@ -35,7 +36,7 @@ function readEntry({
 }: Entry): { tool: string; args: unknown } & Pick<CallOptions, "id" | "profile"> {
   const malformed = (problem: string): EarthAgentError =>
     new EarthAgentError("bad_argument", `${place} of the batch ${problem}.`, FORM);
-  if (!isRecord(call)) throw malformed(`is not a JSON object: ${quote(source.trim(), 60)}`);
+  if (!isRecord(call)) throw malformed(`is not a JSON object: ${quote(source?.trim() ?? call, 60)}`);
   if (typeof call.tool !== "string") throw malformed('has no "tool"');
   const profile = PROFILES.find((name) => name === call.profile);
   if (!profile && (call.profile ?? undefined) !== undefined)

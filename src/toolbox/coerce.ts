@@ -1,8 +1,9 @@
 import { mapValues } from "../core/collections.ts";
 import { isRecord, tryParseJson } from "../core/json.ts";
+import { requireModest } from "../core/limits.ts";
 import { alternatives, type JsonSchema } from "./schema.ts";
 
-const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const MISSING = /^(null|none|nan)$/i;
 
 /** Whether a list came from a reference, and so may be spliced into the list around it. */
@@ -20,10 +21,12 @@ function fromText(text: string, options: readonly JsonSchema[], isReferenced: Is
   if (accepts("boolean") && /^(true|false)$/i.test(word)) return word.toLowerCase() === "true";
   if (accepts("null") && MISSING.test(word)) return null;
   const parsed = accepts("array", "object") && /^[[{]/.test(word) ? tryParseJson(word) : undefined;
+  requireModest(parsed, "the arguments");
   if (parsed !== undefined) return coerce(parsed, { anyOf: options }, isReferenced);
   const list = accepts("array");
   if (!list || accepts("string")) return text;
-  const parts = word.split(/\s*,\s*/);
+  const parts = word.split(",").map((part) => part.trim());
+  requireModest(parts, "the arguments");
   // In "1,5, 2,5" some commas may be decimal.
   const isPlain = !(/\d,\d/.test(word) && /,\s/.test(word));
   const isNumbers =

@@ -58,7 +58,7 @@ export class Outputs {
     if (PLACEHOLDER.test(given)) {
       return this.workspace.outputPath(given.replaceAll("{name}", () => scene).replace(/\{date\}|\*/g, () => tag));
     }
-    const extension = extname(given);
+    const extension = extname(given.replaceAll("\\", "/"));
     return this.workspace.outputPath(
       several ? `${given.slice(0, given.length - extension.length)}_${tag}${extension}` : given,
     );

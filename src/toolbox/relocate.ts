@@ -2,7 +2,8 @@ import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { groupBy, lazy } from "../core/collections.ts";
 import { portable } from "../core/files.ts";
 import { dateInName } from "../sensors/dates.ts";
-import { isPattern, type Workspace } from "./workspace.ts";
+import { isPattern } from "./patterns.ts";
+import type { Workspace } from "./workspace.ts";
 
 const endsWith = (path: string, ending: string): boolean => path === ending || path.endsWith(`/${ending}`);
 

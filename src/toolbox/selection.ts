@@ -11,8 +11,9 @@ import { dateOf } from "../sensors/meaning.ts";
 import type { Argument } from "./arguments.ts";
 import type { Findings } from "./findings.ts";
 import type { Dataset, RasterRules } from "./params.ts";
+import { isPattern } from "./patterns.ts";
 import { relocator } from "./relocate.ts";
-import { isPattern, type Workspace } from "./workspace.ts";
+import type { Workspace } from "./workspace.ts";
 
 /** One input file. An error is kept rather than thrown, since pairing may yet leave the file out. */
 export interface Item {
@@ -57,7 +58,9 @@ function expand(
 ): { paths: string[]; matched: boolean } | undefined {
   const { workspace, findings, literal } = setting;
   const accepts = kind === "raster" ? hasRasterExtension : () => true;
-  const exact = workspace.find(name);
+  // Files from a Mac often spell "é" as two characters.
+  const decomposed = name.normalize("NFD");
+  const exact = workspace.find(name) ?? (decomposed === name ? undefined : workspace.find(decomposed));
   if (kind === "folder or file") {
     if (exact) return { paths: [exact], matched: false };
     return expand(name, "file", setting) ?? expand(name, "folder", setting);

@@ -1,6 +1,8 @@
 import { mapInOrder, unique } from "../core/collections.ts";
 import { EarthAgentError, throwIfCancelled, toFailure } from "../core/errors.ts";
 import { isRecord, type JsonObject, quote, toJson } from "../core/json.ts";
+import { requireModest } from "../core/limits.ts";
+import { giveWay } from "../core/turns.ts";
 import type { Engine } from "../engine/engine.ts";
 import { POLICIES, type Policy, type Profile } from "../engine/policy.ts";
 import { checkAgreement } from "./agreement.ts";
@@ -171,9 +173,13 @@ export class Toolbox {
       windowSide: engine.options.windowSide,
     };
     const results = await mapInOrder(scenes, executor.capacity, async (scene) => {
+      const turn = giveWay();
+      if (turn) await turn;
       throwIfCancelled(signal);
       const context = new ToolContext({ ...shared, scene });
-      return { scene, returned: await tool.run(scene.args, context), trace: context.trace };
+      const returned = await tool.run(scene.args, context);
+      requireModest(returned, "the result");
+      return { scene, returned, trace: context.trace };
     });
     const observations = results.flatMap(({ trace }) => [...trace.observations.values()]);
     for (const { dataset } of observations) opened.push(dataset.path);

@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
-import picomatch from "picomatch";
 import { unique } from "../core/collections.ts";
 import { badArgument, EarthAgentError } from "../core/errors.ts";
 import { isFolder, isInside, portable, realPath, stampOf } from "../core/files.ts";
 import { quote } from "../core/json.ts";
+import { requireWithin } from "../core/limits.ts";
 import { byCodePoint, didYouMean } from "../core/text.ts";
 import { splitVariable, withVariable } from "../core/variables.ts";
+import { isPattern, matching, splitPattern } from "./patterns.ts";
 import { walkFiles } from "./walk.ts";
 
 export interface WorkspaceOptions {
@@ -33,6 +34,11 @@ export function replacedOutput(path: string): EarthAgentError {
 
 /** How the benchmark's trajectories address a file that they wrote. */
 const OUTPUT_PREFIX = /^(benchmark\/)?out\//;
+
+function requirePossible(path: string): void {
+  requireWithin("pathLength", path.length, "The length of a path", "Give several files as a list or a pattern.");
+  if (path.includes("\0")) throw badArgument(`The path ${quote(path)} holds a null character.`, "Remove it.");
+}
 
 /** A name under a data folder. The benchmark's prompts call the folder `question1` `benchmark/data/question1`. */
 function inDataFolder(folder: string, name: string): string {
@@ -141,11 +147,12 @@ export class Workspace {
   match(given: string, accepts: (path: string) => boolean, passedOver?: (paths: string[]) => void): string[] {
     const { file, variable } = splitVariable(given);
     if (variable) return this.match(file, accepts, passedOver).map((path) => withVariable(path, variable));
-    const { base, glob } = picomatch.scan(this.spelling(given));
-    const matches = picomatch(glob || "*", { nocase: true, noextglob: true, nonegate: true });
+    const { base, glob } = splitPattern(this.spelling(given), (folder) =>
+      [...this.data, this.out, "."].some((root) => isFolder(resolve(root, folder))),
+    );
     const depth = glob.includes("**") ? Number.POSITIVE_INFINITY : glob.split("/").length - 1;
     const under = (folder: string): string[] =>
-      this.filesUnder(folder, depth).flatMap((name) => (matches(name) && accepts(name) ? [join(folder, name)] : []));
+      matching(this.filesUnder(folder, depth).filter(accepts), glob).map((name) => join(folder, name));
     if (isAbsolute(base))
       return under(this.readable(resolve(base), given)).map((path) => (this.confined ? this.unchanged(path) : path));
     const bases = unique([base, `${base}/`.replace(OUTPUT_PREFIX, "")].map((name) => resolve(join(this.out, name))));
@@ -179,7 +186,10 @@ export class Workspace {
     const deeper =
       pattern &&
       !name.includes("/") &&
-      names.some((other) => picomatch.isMatch(basename(other), name, { nocase: true }));
+      matching(
+        names.map((other) => basename(other)),
+        name,
+      ).length > 0;
     const candidates = what === "folder" ? unique(names.map((other) => dirname(other))) : names;
     const hint = deeper
       ? `Files in sub-folders do: try ${quote(`**/${name}`)}. `
@@ -196,6 +206,7 @@ export class Workspace {
 
   /** Where an output of this name goes. */
   outputPath(given: string): string {
+    requirePossible(given);
     const name = given.replaceAll("\\", "/");
     const path = resolve(this.out, name);
     const free = isAbsolute(name) && !this.confined;
@@ -213,7 +224,7 @@ export class Workspace {
   }
 
   private spelling(given: string): string {
-    if (given.includes("\0")) throw badArgument(`The path ${quote(given)} holds a null character.`, "Remove it.");
+    requirePossible(given);
     return existsSync(given) ? portable(given) : given.replaceAll("\\", "/").replace(/^\.\/(?=.)/, "");
   }
 
@@ -234,8 +245,4 @@ export class Workspace {
       `Use a file under ${this.data.join(" or ")}, or add its folder with --data.`,
     );
   }
-}
-
-export function isPattern(name: string): boolean {
-  return /[*?]|\[.+\]|\{.*,.*\}/.test(name);
 }

@@ -2,9 +2,9 @@ import { type Crs, LON_LAT, parseCrs } from "../core/crs.ts";
 import { badArgument, EarthAgentError, messageOf } from "../core/errors.ts";
 import type { Point } from "../core/grid.ts";
 import { isRecord, type JsonObject, quote, tryParseJson } from "../core/json.ts";
-import { splitLines } from "../core/text.ts";
+import { countMatches, splitLines } from "../core/text.ts";
 import { mergeShapes, oriented, verticesOf } from "./geometry.ts";
-import { damaged, type Feature, type Ring, type Shape, type VectorLayer } from "./types.ts";
+import { damaged, type Feature, type Ring, requireFewVertices, type Shape, type VectorLayer } from "./types.ts";
 
 function listOf<T>(value: unknown, read: (item: unknown) => T): T[] {
   if (Array.isArray(value)) return value.map(read);
@@ -60,6 +60,7 @@ function legacyCrs(member: Record<string, unknown>): Crs {
 }
 
 export function parseGeoJson(path: string, text: string): VectorLayer {
+  requireFewVertices(path, countMatches(text, /\[\s*[-\d]/g));
   const lines = (): unknown[] =>
     splitLines(text.replaceAll("\x1e", ""))
       .filter((line) => line.trim())

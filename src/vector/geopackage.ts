@@ -1,14 +1,24 @@
 import { type Crs, crsFromWkt } from "../core/crs.ts";
 import type { Point } from "../core/grid.ts";
 import type { JsonObject } from "../core/json.ts";
+import { LIMITS } from "../core/limits.ts";
 import { mergeShapes } from "./geometry.ts";
-import { chooseLayer, type Feature, type Ring, type Shape, type VectorLayer } from "./types.ts";
+import {
+  chooseLayer,
+  damaged,
+  type Feature,
+  type Ring,
+  requireFewVertices,
+  type Shape,
+  type VectorLayer,
+} from "./types.ts";
 
 const EMPTY: Shape = { polygons: [], paths: [] };
+const PAGE_SIZE_AT = 16;
 const ENVELOPE_BYTES = [0, 32, 48, 48, 64];
 
 /** A GeoPackage geometry: a header, then ISO well-known binary. */
-function parseGeometry(blob: Uint8Array): Shape {
+function parseGeometry(blob: Uint8Array, count: (vertices: number) => void): Shape {
   const view = new DataView(blob.buffer, blob.byteOffset, blob.byteLength);
   let at = 8 + (ENVELOPE_BYTES[(view.getUint8(3) >> 1) & 7] ?? 0);
   const take = (bytes: number): number => {
@@ -23,13 +33,15 @@ function parseGeometry(blob: Uint8Array): Shape {
       const start = take(pointBytes);
       return [view.getFloat64(start, little), view.getFloat64(start + 8, little)];
     };
-    const many = <T>(read: () => T): T[] => {
-      const items: T[] = [];
-      for (let left = view.getUint32(take(4), little); left > 0; left--) items.push(read());
-      return items;
+    const many = <T>(read: () => T, foresee?: (length: number) => void): T[] => {
+      const length = view.getUint32(take(4), little);
+      if (4 * length > blob.length - at) throw new Error("a geometry is cut short");
+      foresee?.(length);
+      return Array.from({ length }, read);
     };
-    const ring = (): Ring => many(point);
+    const ring = (): Ring => many(point, count);
     const type = code < 4000 ? code % 1000 : code;
+    if (type === 1) count(1);
     if (type === 1) return { ...EMPTY, paths: [[point()]].filter(([only]) => Number.isFinite(only?.[0])) };
     if (type === 2) return { ...EMPTY, paths: [ring()].filter((path) => path.length > 0) };
     if (type === 3) return { ...EMPTY, polygons: [many(ring)].filter((rings) => rings.length > 0) };
@@ -46,11 +58,18 @@ function crsOf({ organization, organization_coordsys_id: code, definition }: Rec
   return /^epsg$/i.test(String(organization)) ? { ...fromText, epsg: Number(code) } : fromText;
 }
 
+/** SQLite reads the missing end of a last page as zeros, which pass for coordinates. */
+function isCutShort(bytes: Uint8Array): boolean {
+  const stated = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength).getUint16(PAGE_SIZE_AT);
+  return bytes.length % (stated === 1 ? 65_536 : stated) !== 0;
+}
+
 export async function parseGeoPackage(
   path: string,
   bytes: Uint8Array,
   layer: string | undefined,
 ): Promise<VectorLayer> {
+  if (isCutShort(bytes)) throw damaged(path, "it is cut short");
   const { Database } = await (await import("sql.js")).default();
   const database = new Database(bytes);
   const rows = (query: string): Record<string, unknown>[] => {
@@ -69,12 +88,22 @@ export async function parseGeoPackage(
     );
     const table = tables.find(({ table_name }) => table_name === name);
     const column = String(table?.column_name).toLowerCase();
-    const features = rows(`SELECT * FROM "${name.replaceAll('"', '""')}"`).map((row): Feature => {
+    let vertices = 0;
+    const count = (more: number): void => {
+      vertices += more;
+      requireFewVertices(path, vertices);
+    };
+    const source = `"${name.replaceAll('"', '""')}"`;
+    const [{ total } = {}] = rows(
+      `SELECT count(*) AS total FROM (SELECT 1 FROM ${source} LIMIT ${LIMITS.vertices + 1})`,
+    );
+    requireFewVertices(path, Number(total));
+    const features = rows(`SELECT * FROM ${source}`).map((row): Feature => {
       const entries = Object.entries(row);
       const blob = entries.find(([key]) => key.toLowerCase() === column)?.[1];
       const fields = entries.filter(([key, value]) => key.toLowerCase() !== column && !(value instanceof Uint8Array));
       return {
-        ...(blob instanceof Uint8Array ? parseGeometry(blob) : EMPTY),
+        ...(blob instanceof Uint8Array ? parseGeometry(blob, count) : EMPTY),
         properties: Object.fromEntries(fields) as JsonObject,
       };
     });

@@ -1,26 +1,12 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { extname } from "node:path";
 import { EarthAgentError, messageOf } from "../core/errors.ts";
-import { decodeText } from "../core/text.ts";
+import { decodeText, readWhole, requireSmall } from "../core/text.ts";
 import { parseGeoJson } from "./geojson.ts";
 import { parseGeoPackage } from "./geopackage.ts";
 import { parseShapefile } from "./shapefile.ts";
 import { parseTable, pointsOf } from "./table.ts";
 import { chooseLayer, damaged, type VectorLayer, type VectorOptions } from "./types.ts";
-
-/** Vectors are held in memory, and this is about the longest text that Node can hold. */
-const MOST_BYTES = 500_000_000;
-
-function requireSmall(name: string, bytes: number): void {
-  if (bytes <= MOST_BYTES) return;
-  const problem = `${name} is ${Math.round(bytes / 1e6)} MB; the limit for vectors and tables is ${MOST_BYTES / 1e6} MB.`;
-  throw new EarthAgentError("too_large", problem, "Export only the area that you need.");
-}
-
-export function readWhole(path: string): Buffer {
-  requireSmall(path, statSync(path).size);
-  return readFileSync(path);
-}
 
 const withoutExtension = (path: string): string => path.slice(0, path.length - extname(path).length);
 
@@ -33,7 +19,7 @@ async function parseArchive(path: string, bytes: Buffer, layer: string | undefin
         // macOS adds a hidden twin of each file.
         if (!/\.(shp|dbf|prj|cpg)$/i.test(name) || /(^|\/)(__MACOSX\/|\._)/.test(name)) return false;
         total += originalSize;
-        requireSmall(`The content of ${path}`, total);
+        requireSmall(`the content of ${path}`, total);
         return true;
       },
     }),

@@ -5,7 +5,7 @@ import type { Json } from "../core/json.ts";
 import { decodeText } from "../core/text.ts";
 import { shapeOf } from "./geojson.ts";
 import { contains, signedArea } from "./geometry.ts";
-import { damaged, type Feature, type Polygon, type Ring, type VectorLayer } from "./types.ts";
+import { damaged, type Feature, type Polygon, type Ring, requireFewVertices, type VectorLayer } from "./types.ts";
 
 /** The bytes of the file with this extension, if there is one. */
 export type ShapefileParts = (extension: "shp" | "dbf" | "prj" | "cpg") => Buffer | undefined;
@@ -67,12 +67,30 @@ function withHolesInPlace(polygons: readonly Polygon[]): readonly Polygon[] {
   return rebuilt.map(({ rings }) => rings);
 }
 
+/** Walks the records, since the library trusts each count in them and reserves memory for it. */
+function countVertices(path: string, shapes: Buffer): number {
+  let count = 0;
+  for (let at = 100; at + 12 <= shapes.length; ) {
+    const [start, bytes] = [at + 8, 2 * shapes.readUInt32BE(at + 4)];
+    const room = Math.min(bytes, shapes.length - start);
+    // The types with heights and measures add 10 and 20.
+    const kind = shapes.readUInt32LE(start) % 10;
+    const number = (offset: number): number => (offset + 4 <= room ? shapes.readUInt32LE(start + offset) : room);
+    const [parts, points] = kind === 8 ? [0, number(36)] : kind === 3 || kind === 5 ? [number(36), number(40)] : [0, 0];
+    if (bytes < 4 || 4 * parts + 16 * points > room) throw damaged(path, `its record at byte ${at} is not valid`);
+    count += Math.max(1, points);
+    at = start + bytes;
+  }
+  return count;
+}
+
 const DELETED = 0x2a;
 
 export async function parseShapefile(path: string, part: ShapefileParts): Promise<VectorLayer> {
   const [shapes, table, projection] = [part("shp"), part("dbf"), part("prj")];
   if (!shapes || shapes.length < 100 || shapes.length < 2 * shapes.readInt32BE(24))
     throw damaged(path, "its .shp file is missing or cut short");
+  requireFewVertices(path, countVertices(path, shapes));
   const recordAt = (index: number): number => (table ? table.readUInt16LE(8) + index * table.readUInt16LE(10) : 0);
   if (table && table.length < recordAt(table.readUInt32LE(4))) throw damaged(path, "its .dbf file is cut short");
   const { read } = await import("shapefile");

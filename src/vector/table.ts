@@ -1,7 +1,8 @@
 import { LON_LAT } from "../core/crs.ts";
 import { badArgument, EarthAgentError, messageOf } from "../core/errors.ts";
 import { type Json, type JsonObject, quote } from "../core/json.ts";
-import { listSome } from "../core/text.ts";
+import { requireWithin } from "../core/limits.ts";
+import { countMatches, listSome } from "../core/text.ts";
 import { type Cell, typedColumns } from "./cells.ts";
 import { fitsLonLat } from "./geojson.ts";
 import { damaged, type Feature, type VectorLayer } from "./types.ts";
@@ -42,7 +43,11 @@ function headerIndex(rows: readonly string[][]): number {
   return Math.max(0, whole);
 }
 
-async function splitRows(text: string): Promise<{ rows: string[][]; delimiter: string }> {
+function requireFewCells(path: string, count: number): void {
+  requireWithin("tableCells", count, `The number of cells in ${path}`, "Keep only the rows and columns that you need.");
+}
+
+async function splitRows(path: string, text: string): Promise<{ rows: string[][]; delimiter: string }> {
   const { parse } = await import("csv-parse/sync");
   const [hint = "", declared] = /^"?sep=(.)"?\r?\n/i.exec(text) ?? [];
   const split = (delimiter: string, to?: number): string[][] =>
@@ -69,13 +74,15 @@ async function splitRows(text: string): Promise<{ rows: string[][]; delimiter: s
     (a, b) => b.score - a.score,
   );
   const delimiter = declared ?? (best?.score ? best.delimiter : ";");
+  const ends = new RegExp(`\\u{${delimiter.codePointAt(0)?.toString(16)}}|\r\n?|\n`, "gu");
+  requireFewCells(path, countMatches(text, ends));
   return { rows: split(delimiter), delimiter };
 }
 
 /** Reads delimited text as people save it. Numbers become numbers, dates ISO text, and empty cells null. */
 export async function parseTable(path: string, text: string, options: TableOptions = {}): Promise<Table> {
-  const { rows, delimiter } = await splitRows(text).catch((error: unknown) => {
-    throw damaged(path, messageOf(error));
+  const { rows, delimiter } = await splitRows(path, text).catch((error: unknown) => {
+    throw error instanceof EarthAgentError ? error : damaged(path, messageOf(error));
   });
   const start = headerIndex(rows);
   const [header = [], ...body] = rows.slice(start);
@@ -91,6 +98,7 @@ export async function parseTable(path: string, text: string, options: TableOptio
     const problem = `${path} has a row with more cells than its header: ${quote(long.join(delimiter))}.`;
     throw badArgument(problem, `Put quotes around cells that hold ${quote(delimiter)}.`);
   }
+  requireFewCells(path, header.length * body.length);
   const cells = new Map<string, string[]>();
   for (const [index, name] of header.entries()) {
     const values = body.map((row) => row[index] ?? "");

@@ -2,6 +2,7 @@ import type { Crs } from "../core/crs.ts";
 import { EarthAgentError } from "../core/errors.ts";
 import type { Point } from "../core/grid.ts";
 import type { JsonObject } from "../core/json.ts";
+import { requireWithin } from "../core/limits.ts";
 
 export type Ring = readonly Point[];
 /** The outline, then the holes. */
@@ -34,6 +35,12 @@ export interface VectorOptions {
 
 export function damaged(path: string, reason: string): EarthAgentError {
   return new EarthAgentError("corrupt_file", `${path} cannot be read: ${reason}.`, "Download or export it again.");
+}
+
+/** Each takes some 200 bytes by the time it lies on a grid, so they are counted before any is made. */
+export function requireFewVertices(path: string, count: number): void {
+  const fix = "Export only the area that you need, or simplify it with ogr2ogr -simplify.";
+  requireWithin("vertices", count, `The number of vertices in ${path}`, fix);
 }
 
 export function chooseLayer(path: string, names: readonly string[], wanted: string | undefined): string {

@@ -2,8 +2,7 @@ import type { Context } from "hono";
 import * as z from "zod";
 import { badArgument, EarthAgentError } from "../core/errors.ts";
 import { tryParseJson } from "../core/json.ts";
-
-const LARGEST_BODY = 4e6;
+import { requireModest, requireWithin } from "../core/limits.ts";
 
 export const path = z.string().regex(/^[^\0]+$/);
 
@@ -14,7 +13,10 @@ export function checked<T>(schema: z.ZodType<T>, given: unknown): T {
 }
 
 export async function bodyOf<T>({ req }: Context, schema: z.ZodType<T>): Promise<T> {
-  if (!(Number(req.header("content-length")) <= LARGEST_BODY))
-    throw new EarthAgentError("too_large", "A request must state its length, and that must be under 4 MB.");
-  return checked(schema, tryParseJson(await req.text()));
+  const bytes = Number(req.header("content-length"));
+  if (Number.isNaN(bytes)) throw new EarthAgentError("too_large", "A request must state its length.");
+  requireWithin("requestBytes", bytes, "The size in bytes of the request", "Name files by a pattern.");
+  const body = tryParseJson(await req.text());
+  requireModest(body, "the request");
+  return checked(schema, body);
 }

@@ -5,11 +5,10 @@ import { Zip, ZipPassThrough } from "fflate";
 import { badArgument, EarthAgentError } from "../core/errors.ts";
 import { writeAtomically } from "../core/files.ts";
 import { quote } from "../core/json.ts";
+import { LIMITS } from "../core/limits.ts";
 import { type Library, UPLOADS } from "./library.ts";
 
 const PLAIN_NAME = /^[^./\\\p{Cc}][^/\\\p{Cc}]*$/u;
-/** A zip without the 64-bit extension ends at 4 GiB. */
-const LARGEST_ARCHIVE = 4e9;
 
 /** Streams one file into a folder of uploads, and gives that folder. A refused upload leaves no file behind. */
 export async function receive(
@@ -66,7 +65,8 @@ async function* zipped(folder: string, names: readonly string[]): AsyncGenerator
 /** A run's folder as a zip, made as it is sent. */
 export function archive(library: Library, folder: string): AsyncGenerator<Uint8Array> {
   const names = library.within(folder).filesUnder(folder);
-  if (names.reduce((sum, name) => sum + statSync(join(folder, name)).size, 0) > LARGEST_ARCHIVE)
+  // A zip without the 64-bit extension ends at 4 GiB.
+  if (names.reduce((sum, name) => sum + statSync(join(folder, name)).size, 0) > LIMITS.archiveBytes)
     throw new EarthAgentError("too_large", "The run holds over 4 GB, too much for one zip.", `Copy ${folder} instead.`);
   return zipped(folder, names);
 }

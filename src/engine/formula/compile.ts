@@ -1,5 +1,4 @@
 import { present } from "../../core/errors.ts";
-import { requireWithin } from "../../core/limits.ts";
 import { plural } from "../../core/text.ts";
 import type { SampleType } from "../../raster/types.ts";
 import { type Emitter, FUNCTIONS, NAMED_CONSTANTS, VARIADIC } from "./functions.ts";
@@ -137,15 +136,13 @@ function emitCall(builder: Builder, name: string, args: number[]): number {
   return builtin(builder, ...(args as [number, number, number]));
 }
 
-function emitTerm(builder: Builder, term: Term, scope: ReadonlyMap<string, number>, depth: number): number {
+function emitTerm(builder: Builder, term: Term, scope: ReadonlyMap<string, number>): number {
   if (term.kind === "number") return builder.constant(term.value);
   if (term.kind === "call") {
-    // A long sum is as deep as it is long, so it gets more room than brackets do.
-    requireWithin("formulaDepth", Math.floor(depth / 5), "The nesting of the formula", "Compute it in several calls.");
     return emitCall(
       builder,
       term.name,
-      term.args.map((arg) => emitTerm(builder, arg, scope, depth + 1)),
+      term.args.map((arg) => emitTerm(builder, arg, scope)),
     );
   }
   const position = scope.get(term.name);
@@ -186,8 +183,8 @@ export function compileFormula(
   for (const [name, value] of Object.entries({ ...NAMED_CONSTANTS, ...constants }))
     scope.set(name, builder.constant(value));
   for (const [index, variable] of variables.entries()) scope.set(variable.name, builder.variable(variable, index));
-  for (const [name, term] of definitions) scope.set(name, emitTerm(builder, term, scope, 0));
-  const results = terms.map((term) => emitTerm(builder, term, scope, 0));
+  for (const [name, term] of definitions) scope.set(name, emitTerm(builder, term, scope));
+  const results = terms.map((term) => emitTerm(builder, term, scope));
   const lattices = results.map((result) => builder.lattices.get(result) ?? FLOAT64);
   const verbatim = variables.some(({ name }) => source.trim() === name);
   return { ...prune(builder.steps, results), strict: arithmetic.strict, verbatim, lattices };

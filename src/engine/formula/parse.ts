@@ -32,6 +32,8 @@ const COMPARISONS = ["<", "<=", ">", ">=", "==", "!="];
 const LEVELS = [["or"], ["and"], COMPARISONS, ["+", "-"], ["*", "/"]];
 const PRECEDENCE = new Map(LEVELS.flatMap((level, index) => level.map((symbol) => [symbol, index] as const)));
 
+const NAME_PARTS = 'Name its parts: "a = ...; b = ...; a + b".';
+
 export function badFormula(problem: string, fix: string): EarthAgentError {
   return new EarthAgentError("bad_formula", problem, fix);
 }
@@ -40,6 +42,7 @@ class Parser {
   private readonly tokens: Token[];
   private position = 0;
   private depth = 0;
+  private readonly heights = new Map<Term, number>();
 
   constructor(private readonly source: string) {
     this.tokens = Array.from(source.matchAll(TOKEN), ({ 0: whole, 1: text = "", index }) => ({
@@ -82,25 +85,20 @@ class Parser {
       }
       compared = COMPARISONS.includes(name);
       this.position++;
-      left = { kind: "call", name, args: [left, this.term(level + 1)] };
+      left = this.call(name, [left, this.term(level + 1)]);
     }
     return left;
   }
 
   private operand(): Term {
-    requireWithin(
-      "formulaDepth",
-      ++this.depth,
-      "The nesting of the formula",
-      'Name its parts: "a = ...; b = ...; a + b".',
-    );
+    requireWithin("formulaDepth", ++this.depth, "The nesting of the formula", NAME_PARTS);
     let term: Term;
-    if (this.accept("-")) term = { kind: "call", name: "negate", args: [this.operand()] };
+    if (this.accept("-")) term = this.call("negate", [this.operand()]);
     else if (this.accept("+")) term = this.operand();
-    else if (this.accept("not")) term = { kind: "call", name: "not", args: [this.term(LEVELS.indexOf(COMPARISONS))] };
+    else if (this.accept("not")) term = this.call("not", [this.term(LEVELS.indexOf(COMPARISONS))]);
     else {
       term = this.atom();
-      if (this.accept("^")) term = { kind: "call", name: "^", args: [term, this.operand()] };
+      if (this.accept("^")) term = this.call("^", [term, this.operand()]);
     }
     this.depth--;
     return term;
@@ -120,7 +118,16 @@ class Parser {
     if (!this.accept("(")) return { kind: "name", name: text };
     const args = this.list();
     this.expect(")");
-    return { kind: "call", name: text, args };
+    return this.call(text, args);
+  }
+
+  /** A long sum has no brackets, yet is as deep as it is long, and whatever walks it recurses that far. */
+  private call(name: string, args: readonly Term[]): Term {
+    const height = 1 + args.reduce((most, arg) => Math.max(most, this.heights.get(arg) ?? 0), 0);
+    requireWithin("formulaChain", height, "The number of operations in a row", NAME_PARTS);
+    const term: Term = { kind: "call", name, args };
+    this.heights.set(term, height);
+    return term;
   }
 
   private peek(ahead = 0): string {

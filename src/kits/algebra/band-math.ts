@@ -2,6 +2,7 @@ import * as z from "zod";
 import { mapValues } from "../../core/collections.ts";
 import { badArgument } from "../../core/errors.ts";
 import { isRecord, quote, tryParseJson } from "../../core/json.ts";
+import { requireWithin } from "../../core/limits.ts";
 import { NAMED_CONSTANTS } from "../../engine/formula/functions.ts";
 import { parseFormula, type Term } from "../../engine/formula/parse.ts";
 import { differenceOf } from "../../sensors/quantities.ts";
@@ -107,6 +108,7 @@ export const bandMath = defineTool({
       Object.entries(inputs).map(([name, { meaning }]) => [name, { quantity: meaning.quantity, unit: meaning.unit }]),
     );
     const { definitions, results } = parseFormula(expression);
+    requireWithin("bandsInFormula", results.length, "The number of results", "Write them in several calls.");
     for (const [name, term] of definitions) scope.set(name, meaningOfTerm(term, scope));
     const meanings = results.map((term) => meaningOfTerm(term, scope));
     const storage = meanings.every((meaning) => meaning === TRUTH) ? ({ type: "uint8", nodata: 255 } as const) : {};

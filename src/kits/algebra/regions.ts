@@ -1,4 +1,5 @@
 import { EarthAgentError } from "../../core/errors.ts";
+import { LIMITS } from "../../core/limits.ts";
 import { sharedFloats, sharedIntegers } from "../../core/shared-memory.ts";
 import type { Expression, KernelJob } from "../../engine/job.ts";
 import { kernelNamed } from "../../engine/kernel.ts";
@@ -10,11 +11,12 @@ import { integerStorage, likeSource } from "../grids/copy.ts";
 import type paint from "./paint.kernel.ts";
 import type runs from "./runs.kernel.ts";
 
-/** Regions can span the whole image, so its runs are held in memory: about 60 bytes each. */
-const MOST_RUNS = 10_000_000;
-
-/** A layer as runs of equal values. */
-export async function readRuns(layer: Expression, context: ToolContext, most = MOST_RUNS): Promise<Runs> {
+/** A layer as runs of equal values. Regions can span the whole image, so all are held in memory: about 60 bytes each. */
+export async function readRuns(
+  layer: Expression,
+  context: ToolContext,
+  most: number = LIMITS.labelledRuns,
+): Promise<Runs> {
   const [parts, rows]: [Runs[], number[]] = [[], [0]];
   await context.engine.gather(
     { kernel: kernelNamed<typeof runs>("runs"), params: undefined as never, layers: [layer], wholeRows: true },

@@ -73,9 +73,11 @@ export const sensSlope = defineTool({
     const samples = samplesOf(x);
     requirePairable(samples.length);
     warnIfUneven("x", context, USE_TRUE_DATES);
+    const listed = include_slopes ?? followsOriginal(x, context);
+    const pairs = (samples.length * (samples.length - 1)) / 2;
+    if (listed) requireWithin("listLength", pairs, "The number of slopes", "Set include_slopes to false.");
     const slopes = pairwiseSlopes(samples);
     const { unit } = context.originOf("x");
-    const listed = include_slopes ?? followsOriginal(x, context);
     return annotated([median(slopes), listed ? slopes : []], { unit: unit && `${unit}/step` });
   },
 });

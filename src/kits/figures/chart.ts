@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import * as z from "zod";
 import { badArgument, EarthAgentError, present } from "../../core/errors.ts";
-import { LIMITS } from "../../core/limits.ts";
+import { LIMITS, requireWithin } from "../../core/limits.ts";
 import { plural } from "../../core/text.ts";
 import { distinctDates, drawBars, drawHistogram, drawLines, type Series } from "../../render/chart.ts";
 import { type Figure, type Measure, nameOfMeasure } from "../../render/figure.ts";
@@ -45,6 +45,7 @@ function seriesFrom(param: "values" | "compare", args: Args, context: ToolContex
   const values = column?.values ?? present(args[param]);
   const { labels, ...origin } = context.originOf(param);
   requireValues(column ? args.field : param, valuesOf(values).length, 1);
+  requireWithin("chartValues", values.length, `The length of ${param}`, "Average the series by period first.");
   const own = labels?.length === values.length ? labels : undefined;
   const given = args.labels?.map(String);
   if (given && given.length !== values.length)

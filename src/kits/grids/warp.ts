@@ -10,13 +10,9 @@ import { defineTool } from "../../toolbox/tool.ts";
 import { crsArgument } from "../zones/open.ts";
 import { asResults, holdsCodes, likeSource, placesIn, resamplingParam, warpedBands } from "./copy.ts";
 
-/** About 80 GB of float32: anything larger is a slip of unit. */
-const MOST_PIXELS = 2e10;
-
 export function requireSaneSize({ width, height }: PlacedGrid, fix: string): void {
   requireWithin("rasterSide", Math.max(width, height), "The side of the output", fix);
-  if (width * height > MOST_PIXELS)
-    throw new EarthAgentError("too_large", `The output would be ${width} x ${height} pixels.`, fix);
+  requireWithin("outputPixels", width * height, `The number of pixels in an output of ${width} x ${height}`, fix);
 }
 
 async function writeWarped(

@@ -3,6 +3,7 @@ import { LON_LAT } from "../../core/crs.ts";
 import { writeFileAtomically } from "../../core/files.ts";
 import { applyAffine, type Point } from "../../core/grid.ts";
 import { groundOf, measureAt } from "../../core/ground.ts";
+import { LIMITS } from "../../core/limits.ts";
 import { longitudeNear, placedGrid } from "../../core/projection.ts";
 import { findRegions, outlinesOf } from "../../stats/regions.ts";
 import { optional, output, raster, shaped } from "../../toolbox/params.ts";
@@ -12,8 +13,6 @@ import { readRuns } from "../algebra/regions.ts";
 import { MOST_CLASSES } from "./areas.ts";
 import { converterBetween } from "./open.ts";
 
-/** More would make a GeoJSON file of hundreds of megabytes. */
-const MOST_RUNS = 1_000_000;
 /** A straight edge gets a vertex at each multiple of this many pixels, since it bends in degrees. */
 const STRIDE = 32;
 
@@ -45,7 +44,7 @@ export const polygonize = defineTool({
   async run({ raster_path: map, values, output_path }, context) {
     const grid = placedGrid(map);
     const formula = values ? `keep(x, ${values.map((value) => `x == ${value}`).join(" or ")})` : "x";
-    const runs = await readRuns({ inputs: { x: context.band(map) }, formula }, context, MOST_RUNS);
+    const runs = await readRuns({ inputs: { x: context.band(map) }, formula }, context, LIMITS.outlinedRuns);
     const [regions, ground] = [findRegions(runs, false), await groundOf(grid, map.path)];
     const areas = new Float64Array(regions.sizes.length);
     for (let row = 0; row < grid.height; row++) {
