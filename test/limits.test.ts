@@ -44,7 +44,7 @@ function zipStating(bytes) {
 describe("just past a limit comes a refusal that states it", () => {
   test.each([
     ["rasterSide", (over) => raster({ width: over, height: 1 })],
-    ["blockBytes", (over) => raster({ width: 50_000, height: Math.ceil(over / 50_000), compression: 8 })],
+    ["blockBytes", () => raster({ width: 40_000, height: 40_000, tile: 40_000, compression: 8 })],
     ["rasterBlocks", (over) => raster({ width: 16 * 4000, height: 16 * Math.ceil(over / 4000), tile: 16 })],
     ["outputPixels", () => ["reproject_raster", { raster_path: "a.tif", resolution: 0.0002 }]],
     ["formulaLength", (over) => formula("a".padEnd(over))],
