@@ -1,7 +1,9 @@
 import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { deflateSync } from "node:zlib";
+import { encode } from "fast-png";
 import { zipSync } from "fflate";
+import sharp from "sharp";
 import { beforeAll, describe, expect, test } from "vitest";
 import { range } from "../src/core/collections.ts";
 import { LIMITS } from "../src/core/limits.ts";
@@ -118,4 +120,19 @@ test("a count or a block that is larger than its file says is damage, not an all
     () => raster({ width: 16, height: 16, compression: 8, block: deflateSync(Buffer.alloc(20e6), { level: 1 }) }),
   ];
   for (const make of calls) expect((await bench.toolbox.call(...(await make()))).error?.code).toBe("corrupt_file");
+});
+
+test("a picture whose data is longer, shorter or other than its header says is damage, not pixels", async () => {
+  const tall = Buffer.from(encode({ width: 4, height: 64, channels: 1, data: new Uint8Array(256).fill(7) }));
+  const withHeight = (height) => Buffer.concat([tall.subarray(0, 23), Buffer.of(height), tall.subarray(24)]);
+  const flipped = Buffer.from(tall);
+  flipped[tall.length - 17] ^= 1; // The last byte of zlib's checksum.
+  const wide = await sharp(Buffer.alloc(32 * 16), { raw: { width: 32, height: 16, channels: 1 } })
+    .jpeg()
+    .toBuffer();
+  const meanOf = (content) => bench.toolbox.call("calc_batch_image_mean", { file_list: put("picture", content) });
+  const inTiff = (width) => tiffOf({ width, height: 16, compression: 7, block: wide });
+  expect([(await meanOf(withHeight(64))).value, (await meanOf(inTiff(32))).value]).toEqual([[7], [0]]);
+  for (const content of [withHeight(1), withHeight(65), flipped, inTiff(16)])
+    expect((await meanOf(content)).error?.code).toBe("corrupt_file");
 });

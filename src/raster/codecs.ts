@@ -1,6 +1,8 @@
 import { lazy } from "../core/collections.ts";
+import type { Size } from "../core/grid.ts";
 import { decodeDeflate, decodeLzw } from "./fast-codecs.ts";
 import { loadJpeg2000 } from "./jpeg2000/decode.ts";
+import { loadPng } from "./png.ts";
 import { blockBytes, bytesOf, type Codec, type Layout, SAMPLE_ARRAYS } from "./types.ts";
 
 /** Turns one stored block into its `length` plain bytes. The result may be overwritten by the next call. */
@@ -35,6 +37,13 @@ async function loadZstd(): Promise<Decompress> {
   return (input, length, layout) => decoder.decode(input, Math.max(length, blockBytes(layout)));
 }
 
+/** These codecs state a size of their own. Another width would shear the rows, and any size would be allocated. */
+function requireBlockSize({ width, height }: Size, { blockWidth, blockHeight }: Layout): void {
+  // Some writers pad a strip that is the whole image.
+  if (width !== blockWidth || height > 2 * blockHeight + 256)
+    throw new Error(`it is ${width} x ${height} pixels, not ${blockWidth} x ${blockHeight}`);
+}
+
 async function loadLerc(): Promise<Decompress> {
   const lerc = await import("lerc");
   await lerc.load();
@@ -42,6 +51,9 @@ async function loadLerc(): Promise<Decompress> {
     const unwrap = layout.lercWrapper && (await decompressor(layout.lercWrapper));
     // LERC can come out a little larger than the pixels it holds.
     const blob = unwrap ? await unwrap(input, 2 * length + 1024, layout) : input;
+    const stated = lerc.getBlobInfo(blob);
+    requireBlockSize(stated, layout);
+    if (stated.depthCount * stated.bandCount > layout.interleave) throw new Error("it has too many bands");
     const { pixels, mask, depthCount, width, height } = lerc.decode(blob, { returnInterleaved: true });
     const { interleave } = layout;
     const samples = new SAMPLE_ARRAYS[layout.type](width * height * interleave);
@@ -73,6 +85,7 @@ async function loadPictures(): Promise<Decompress> {
   const { default: sharp } = await import("sharp");
   return async (input, _length, layout) => {
     const picture = sharp(wholeJpeg(input, layout), { ignoreIcc: true, limitInputPixels: false, failOn: "warning" });
+    requireBlockSize(await picture.metadata(), layout);
     if (layout.interleave === 1) return picture.toColourspace("b-w").raw().toBuffer();
     if (layout.interleave === 3) return picture.removeAlpha().raw().toBuffer();
     if (layout.codec === "webp") return picture.ensureAlpha().raw().toBuffer();
@@ -80,12 +93,6 @@ async function loadPictures(): Promise<Decompress> {
     const inverted = await picture.pipelineColourspace("cmyk").toColourspace("cmyk").raw().toBuffer();
     return inverted.map((sample) => 255 - sample);
   };
-}
-
-// Not sharp: it would expand palettes and rescale 1-bit masks, and class numbers must survive.
-async function loadPng(): Promise<Decompress> {
-  const { decode } = await import("fast-png");
-  return (input) => bytesOf(decode(input).data);
 }
 
 const pictures = lazy(loadPictures);
