@@ -100,6 +100,30 @@ describe("fetching", () => {
     expect(warnings).toEqual([expect.stringMatching(/B04.tif: .* holds raw numbers/)]);
   });
 
+  test("reads results as other programs save them, and names what it cannot read", async () => {
+    server.serve([{ ...scene(), id: "plain", properties: { datetime: "2023-08-13T10:07:53Z" } }]);
+    const text = readFileSync((await find()).results, "utf8");
+    const fetchAs = (content) => {
+      writeFileSync(join(bench.data, "saved.json"), content);
+      return bench.toolbox.call("fetch_scenes", { results_path: "saved.json", bands: ["red"] });
+    };
+    const numbersAsText = JSON.stringify(JSON.parse(text), (_, value) =>
+      typeof value === "number" ? `${value}` : value,
+    );
+    const fromPython = text.replace('"scale":', '"nodata":NaN,"scale":');
+    for (const content of [Buffer.from(`\ufeff${text}\r\n`, "utf16le"), numbersAsText, fromPython]) {
+      const { grid, bands } = await readRaster((await fetchAs(content)).outputs[0]);
+      expect([grid.width < SIDE / 8, bands[0].scale, bands[0].offset]).toEqual([true, 0.0001, -0.1]);
+    }
+    for (const [content, message] of [
+      ["", /is empty/],
+      [text.replace(/}$/, ",}"), /not valid JSON at position/],
+      [text.replace(/"area":\[[^,]+/, '"area":[null'), /not four numbers/],
+      [text.replace('"href"', '"link"'), /item 1 has no valid assets.red.href/],
+    ])
+      expect((await fetchAs(content)).error.message).toMatch(message);
+  });
+
   test("takes the area from a raster or a vector file", async () => {
     await bench.put("site.tif", [1, 1, 1, 1], {
       width: 2,

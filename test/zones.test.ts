@@ -90,6 +90,9 @@ describe("zonal_statistics", () => {
     );
     expect((await zonal(collection([box(5e5, 5e6, 6e5, 6e6)]))).error.message).toMatch(/names no coordinate system/);
     expect((await zonal(collection([box(0, 0, 1, 1)]).slice(0, -9))).error.code).toBe("corrupt_file");
+    expect((await zonal("\n")).error.message).toMatch(/is empty/);
+    const fromPython = collection([box(10, 53, 12, 54)], [{ yield: null }]).replace("null", "NaN");
+    expect((await zonal(fromPython)).value).toMatchObject([{ mean: 1.5 }]);
   });
 
   test.each([29701, 3375, 22275, 5513, 9311, 24370])("refuses EPSG:%i, which would be misplaced", async (code) => {

@@ -1,9 +1,9 @@
 import { extname } from "node:path";
 import * as z from "zod";
 import { lazy } from "../core/collections.ts";
-import { EarthAgentError } from "../core/errors.ts";
+import { EarthAgentError, messageOf } from "../core/errors.ts";
 import { type Bounds, boundsOf, type Point } from "../core/grid.ts";
-import { asList, isRecord, quote, tryParseJson } from "../core/json.ts";
+import { asList, isRecord, nonFiniteAsNull, quote } from "../core/json.ts";
 import { redact } from "../core/secrets.ts";
 import { listSome, readText } from "../core/text.ts";
 import type { IsoDate } from "../sensors/dates.ts";
@@ -12,17 +12,19 @@ import { clipRing, signedArea } from "../vector/geometry.ts";
 const schemas = lazy(() => {
   // Catalogues bend the optional fields, and one that is malformed counts as absent.
   const maybe = <T extends z.ZodType>(type: T) => type.optional().catch(undefined);
+  // To drop a scale that was written as text would leave the numbers wrong.
+  const number = z.union([z.number(), z.string().trim().min(1).transform(Number).pipe(z.number())]);
   const band = z.looseObject({
     name: maybe(z.string()),
     common_name: maybe(z.string()),
     "eo:common_name": maybe(z.string()),
-    nodata: maybe(z.number()),
+    nodata: maybe(number),
     data_type: maybe(z.string()),
     unit: maybe(z.string()),
-    scale: maybe(z.number()),
-    offset: maybe(z.number()),
-    "raster:scale": maybe(z.number()),
-    "raster:offset": maybe(z.number()),
+    scale: maybe(number),
+    offset: maybe(number),
+    "raster:scale": maybe(number),
+    "raster:offset": maybe(number),
   });
   const bands = maybe(z.array(band));
   const shape = maybe(z.array(z.number()));
@@ -34,15 +36,15 @@ const schemas = lazy(() => {
     "eo:bands": bands,
     "raster:bands": bands,
     "proj:shape": shape,
-    "file:size": maybe(z.number()),
+    "file:size": maybe(number),
   });
   const item = z.looseObject({
     id: z.string().min(1),
     geometry: maybe(z.looseObject({ type: z.string(), coordinates: z.array(z.unknown()) })),
-    properties: z.looseObject({ "eo:cloud_cover": maybe(z.number()), "proj:shape": shape }),
+    properties: z.looseObject({ "eo:cloud_cover": maybe(number), "proj:shape": shape }),
     assets: z.record(z.string(), asset),
   });
-  return { band, item };
+  return { band, item, area: z.tuple([number, number, number, number]).optional() };
 });
 
 export type Item = z.infer<ReturnType<typeof schemas>["item"]>;
@@ -93,18 +95,30 @@ export function resultsText(items: readonly Item[], area: Bounds | undefined): s
 
 /** Reads a search's results, or any saved Item, ItemCollection or list of Items. */
 export function readResults(path: string): { items: Item[]; area?: Bounds } {
-  const content = tryParseJson(readText(path));
-  const items = parseItems(isRecord(content) ? (content.features ?? [content]) : content);
-  const own = isRecord(content) && isRecord(content.earth_agent) ? content.earth_agent : {};
-  if (Number(own.version) > RESULTS_VERSION)
-    throw new EarthAgentError("unsupported_format", `${path} was written by a later earth-agent.`, "Search again.");
-  if (!items?.length)
-    throw new EarthAgentError(
-      "unsupported_format",
-      `${path} holds no STAC items.`,
-      "Give the results file of search_catalog.",
+  const unreadable = (problem: string, fix = "Give the results file of search_catalog, or search again."): Error =>
+    new EarthAgentError("unsupported_format", `${path} ${problem}.`, fix);
+  const text = nonFiniteAsNull(readText(path));
+  let content: unknown;
+  try {
+    content = JSON.parse(text);
+  } catch (error) {
+    // The parser's message quotes the file, which may hold signed addresses.
+    throw unreadable(
+      text.trim() ? `is not valid JSON${/ at position \d+/.exec(messageOf(error))?.[0] ?? ""}` : "is empty",
     );
-  return { items, area: z.tuple([z.number(), z.number(), z.number(), z.number()]).safeParse(own.area).data };
+  }
+  const own = isRecord(content) && isRecord(content.earth_agent) ? content.earth_agent : {};
+  if (Number(own.version) > RESULTS_VERSION) throw unreadable("was written by a later earth-agent", "Search again.");
+  const features = isRecord(content) ? (content.features ?? [content]) : content;
+  const items = parseItems(features);
+  if (!items?.length) {
+    const [index, ...place] = z.array(schemas().item).safeParse(features).error?.issues[0]?.path ?? [];
+    const flaw = place.length > 0 ? `: item ${Number(index) + 1} has no valid ${place.join(".")}` : "";
+    throw unreadable(`holds no STAC items that can be read${flaw}`);
+  }
+  const area = schemas().area.safeParse(own.area);
+  if (area.error) throw unreadable(`gives the area ${quote(own.area)}, not four numbers`);
+  return { items, area: area.data };
 }
 
 export function dateOfItem({ properties }: Item): IsoDate | undefined {

@@ -24,6 +24,17 @@ export function tryParseJson(text: string): unknown {
   }
 }
 
+/** Python writes NaN and Infinity into JSON as bare words. They are missing values. */
+export function nonFiniteAsNull(text: string): string {
+  if (!/NaN|Infinity/.test(text)) return text;
+  return text.replace(/("[^"\\]*(?:\\.[^"\\]*)*")|NaN|-?Infinity/g, (_, quoted?: string) => quoted ?? "null");
+}
+
+/** As `tryParseJson`, for files that a user's own program may have written. */
+export function tryParseData(text: string): unknown {
+  return tryParseJson(text) ?? tryParseJson(nonFiniteAsNull(text));
+}
+
 export function asList<T>(value: T | readonly T[]): T[] {
   return Array.isArray(value) ? value : [value as T];
 }

@@ -37,6 +37,8 @@ export async function withSource<T>(path: string, use: (source: ByteSource) => P
     }
     const read = (offset: number, length: number, into?: Uint8Array): Uint8Array => {
       const endsEarly = (): Error => corruptFile(path, `it ends at byte ${stats.size} of at least ${offset + length}`);
+      if (!Number.isInteger(offset) || !Number.isInteger(length))
+        throw corruptFile(path, "it gives a place that is no whole number");
       if (!(offset >= 0 && length >= 0 && offset + length <= stats.size)) throw endsEarly();
       const bytes = into?.subarray(0, length) ?? new Uint8Array(length);
       for (let done = 0; done < length; ) {

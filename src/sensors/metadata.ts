@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { realPath, stampOf } from "../core/files.ts";
-import { isRecord, tryParseJson } from "../core/json.ts";
+import { isRecord, tryParseData } from "../core/json.ts";
 import { readText } from "../core/text.ts";
 import { dateInName, type IsoDate } from "./dates.ts";
 
@@ -74,7 +74,7 @@ function mtdFacts(text: string): Facts {
 }
 
 function stacFacts(text: string): Facts {
-  const item = tryParseJson(text);
+  const item = tryParseData(text);
   if (!isRecord(item) || !isRecord(item.properties) || !isRecord(item.assets)) return {};
   const { properties } = item;
   const field = (name: string): unknown =>

@@ -1,5 +1,5 @@
 import { EarthAgentError, toFailure } from "../core/errors.ts";
-import { isRecord, quote, tryParseJson } from "../core/json.ts";
+import { isRecord, quote, tryParseData } from "../core/json.ts";
 import { splitLines } from "../core/text.ts";
 import { PROFILES } from "../engine/policy.ts";
 import type { Outcome } from "./outcome.ts";
@@ -13,19 +13,12 @@ interface Entry {
   readonly call: unknown;
 }
 
-/** Python writes NaN and Infinity into JSON as bare words. They are missing values. */
-function parseCall(text: string): unknown {
-  return tryParseJson(
-    text.replace(/("[^"\\]*(?:\\.[^"\\]*)*")|NaN|-?Infinity/g, (_, quoted?: string) => quoted ?? "null"),
-  );
-}
-
 /** JSON Lines; or, as people also save it, one JSON list or one object spread over several lines. */
 function entriesOf(text: string): Entry[] {
-  const whole = parseCall(text);
+  const whole = tryParseData(text);
   if (whole !== undefined) return [whole].flat().map((call, index) => ({ place: `Call ${index + 1}`, call }));
   return splitLines(text).flatMap((source, index) =>
-    source.trim() ? [{ place: `Line ${index + 1}`, source, call: parseCall(source) }] : [],
+    source.trim() ? [{ place: `Line ${index + 1}`, source, call: tryParseData(source) }] : [],
   );
 }
 

@@ -1,7 +1,7 @@
 import { type Crs, LON_LAT, parseCrs } from "../core/crs.ts";
 import { badArgument, EarthAgentError, messageOf } from "../core/errors.ts";
 import type { Point } from "../core/grid.ts";
-import { isRecord, type JsonObject, quote, tryParseJson } from "../core/json.ts";
+import { isRecord, type JsonObject, nonFiniteAsNull, quote, tryParseData } from "../core/json.ts";
 import { countMatches, splitLines } from "../core/text.ts";
 import { mergeShapes, oriented, verticesOf } from "./geometry.ts";
 import { damaged, type Feature, type Ring, requireFewVertices, type Shape, type VectorLayer } from "./types.ts";
@@ -60,15 +60,16 @@ function legacyCrs(member: Record<string, unknown>): Crs {
 }
 
 export function parseGeoJson(path: string, text: string): VectorLayer {
+  if (!text.trim()) throw damaged(path, "it is empty");
   requireFewVertices(path, countMatches(text, /\[\s*[-\d]/g));
   const lines = (): unknown[] =>
     splitLines(text.replaceAll("\x1e", ""))
       .filter((line) => line.trim())
-      .map(tryParseJson);
-  const document = tryParseJson(text) ?? lines();
+      .map(tryParseData);
+  const document = tryParseData(text) ?? lines();
   try {
     // Parsed again for the place of the fault.
-    if (Array.isArray(document) && document.includes(undefined)) JSON.parse(text);
+    if (Array.isArray(document) && document.includes(undefined)) JSON.parse(nonFiniteAsNull(text));
     const features = featuresOf(document);
     if (isRecord(document) && isRecord(document.earth_agent) && document.earth_agent.units === "pixels")
       throw badArgument(

@@ -59,7 +59,9 @@ function watch(setting, report, note) {
   const guard = setInterval(() => {
     if (Date.now() - began > 1000 * MOST_SECONDS) fault ??= `no outcome in ${MOST_SECONDS} s`;
     if (process.memoryUsage.rss() > 1e6 * MOST_MEGABYTES) fault ??= `over ${MOST_MEGABYTES} MB of memory`;
-    if (fault) worker.terminate();
+    if (!fault) return;
+    clearInterval(guard);
+    worker.terminate();
   }, 20);
   worker.on("error", (error) => {
     fault ??= `crashed: ${error.message}`;
