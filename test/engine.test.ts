@@ -85,6 +85,48 @@ describe("formulas", () => {
     expect(await evaluate("exp(x)", exponents)).toEqual(exponents.map((x) => near(Math.exp(x))));
   });
 
+  test("any formula gives what plain JavaScript does, pixel by pixel", async () => {
+    const finite = (x) => (Number.isFinite(x) ? x : Number.NaN);
+    const compare = (test) => (a, b) => (Number.isNaN(a) || Number.isNaN(b) ? Number.NaN : Number(test(a, b)));
+    const forms = Object.entries({
+      "A + B": (a, b) => a + b,
+      "A - B": (a, b) => a - b,
+      "A * B": (a, b) => a * b,
+      "A / B": (a, b) => finite(a / b),
+      "A < B": compare((a, b) => a < b),
+      "A >= B": compare((a, b) => a >= b),
+      "A == B": compare((a, b) => a === b),
+      "A != B": compare((a, b) => a !== b),
+      "min(A, B)": (a, b) => Math.min(a, b),
+      "max(A, B)": (a, b) => Math.max(a, b),
+      "sqrt(abs(A))": (a) => Math.sqrt(Math.abs(a)),
+      "floor(A) - ceil(B)": (a, b) => Math.floor(a) - Math.ceil(b),
+      "isnan(A) + isfinite(B)": (a, b) => Number.isNaN(a) + Number.isFinite(b),
+      "where(A, B, C)": (a, b, c) => (Number.isNaN(a) ? a : a === 0 ? c : b),
+      "within(A / B, -2, 2.5)": (a, b) => (a / b >= -2 && a / b <= 2.5 ? a / b : Number.NaN),
+      // A routine ends a loop, so values must pass through registers. Its result is exact here.
+      "A + log(1 + isnan(B) * 0)": (a) => a,
+    });
+    const step = fc.tuple(fc.constantFrom(...forms), fc.nat(), fc.nat(), fc.nat());
+    const values = [-3, -0.5, 0, 0.25, 1, 2, 7, 1e9, Number.NaN];
+    const property = fc.asyncProperty(fc.array(step, { minLength: 1, maxLength: 60, size: "max" }), async (steps) => {
+      const known = [values, values.map(() => 2), values.map((x) => x - 1)];
+      const lines = ["v0 = x", "v1 = 2", "v2 = x - 1"];
+      for (const [[form, compute], ...picks] of steps) {
+        const args = picks.map((pick) => pick % known.length);
+        lines.push(`v${known.length} = ${form.replace(/[ABC]/g, (name) => `v${args["ABC".indexOf(name)]}`)}`);
+        known.push(values.map((_, pixel) => compute(...args.map((arg) => known[arg][pixel]))));
+      }
+      // Every value counts towards the result, and a NaN hides no other.
+      const sum = known.map((_, at) => `where(isfinite(v${at}), v${at}, ${at})`).join(" + ");
+      const wanted = values.map((_, pixel) =>
+        known.reduce((a, v, at) => a + (Number.isFinite(v[pixel]) ? v[pixel] : at), 0),
+      );
+      expect(await evaluate([...lines, sum].join("; "), values)).toEqual(wanted);
+    });
+    await fc.assert(property, { seed: 5, numRuns: 80 });
+  });
+
   test("earthbench arithmetic is float32 at every step", async () => {
     const f = Math.fround;
     expect(await evaluate("(x + 0.1) / 3", [0.7], "earthbench")).toEqual([f(f(f(0.7) + f(0.1)) / 3)]);

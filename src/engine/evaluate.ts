@@ -7,6 +7,7 @@ import { EMPTY_SUMMARY, mergeSummaries, type Summary } from "../stats/summary.ts
 import type { Program } from "./formula/program.ts";
 import type { BandRef, Reading } from "./input.ts";
 import { CHUNK, isObservable, Machine, paddedBytes } from "./machine.ts";
+import { assignRegisters, passesOf } from "./operations.ts";
 
 /** An input's pixels: a band to read, or values that are already in memory. */
 export type Feed = Reading | Float64Array;
@@ -80,22 +81,6 @@ function loadActions(machine: Machine, planes: Planes, feed: Feed, register: num
   ];
 }
 
-/** Gives each step a register, reusing those that no later step reads. */
-function assignRegisters(machine: Machine, { steps, results }: Program): number[] {
-  const lastUse = new Map<number, number>();
-  for (const [position, step] of steps.entries())
-    if ("args" in step) for (const arg of step.args) lastUse.set(arg, position);
-  const [registers, idle]: [number[], number[]] = [[], []];
-  for (const [position, step] of steps.entries()) {
-    for (const arg of new Set("args" in step ? step.args : [])) {
-      const reusable = lastUse.get(arg) === position && steps[arg]?.op !== "constant" && !results.includes(arg);
-      if (reusable) idle.push(present(registers[arg]));
-    }
-    registers.push((step.op === "constant" ? undefined : idle.pop()) ?? machine.register());
-  }
-  return registers;
-}
-
 export interface Evaluation<Result> {
   readonly result: Result;
   /** The valid stored values of each input, for the checks that guard against wrong units and hidden fill. */
@@ -118,16 +103,17 @@ export async function evaluate<Result>(
   const machine = new Machine();
   const planes = new Planes(machine, window);
   const registers = assignRegisters(machine, program);
-  const loads = program.steps.map((step, position) =>
-    step.op === "input" ? loadActions(machine, planes, present(feeds[step.index]), present(registers[position])) : [],
-  );
+  const inputs = program.steps.flatMap((step, position) => {
+    if (step.op !== "input") return [];
+    const [feed, out] = [present(feeds[step.index]), present(registers[position])];
+    return [{ index: step.index, feed, out, load: loadActions(machine, planes, feed, out) }];
+  });
   const pixels = window.width * window.height;
   const results = program.results.map((position) => present(registers[position]));
   const reducer = makeReducer(machine, results.length, pixels);
   await planes.read();
   const observed = feeds.map(() => EMPTY_SUMMARY);
-  const intake = (index: number, out: number, load: Action[]): Action[] => {
-    const feed = present(feeds[index]);
+  const actions = inputs.flatMap(({ index, feed, out, load }): Action[] => {
     if (isSimple(feed)) {
       const { summary, isClean } = machine.observe(feed.layout.type, planes.addressOf(feed), pixels, feed.fills[0]);
       observed[index] = summary;
@@ -137,21 +123,12 @@ export async function evaluate<Result>(
       observed[index] = mergeSummaries(observed[index] as Summary, machine.summarize(out, count, false));
     };
     return [...load, observe];
-  };
-  const actions = program.steps.flatMap((step, position): Action[] => {
-    const out = present(registers[position]);
-    if (step.op === "input") return intake(step.index, out, present(loads[position]));
-    if (step.op === "constant") {
-      machine.fill(out, step.value, 0, CHUNK);
-      return [];
-    }
-    const [operate, [a = 0, b = 0, c = 0]] = [machine.run[step.op], step.args.map((arg) => registers[arg])];
-    return [(count) => operate(paddedBytes(count), out, a, b, c)];
   });
-  machine.run.setUnordered(program.strict ? Number.NaN : 0);
+  const passes = reducer.take ? passesOf(machine, program, registers) : [];
   for (let start = 0; start < pixels; start += CHUNK) {
     const count = Math.min(CHUNK, pixels - start);
     for (const action of actions) action(count, start);
+    for (const pass of passes) pass(paddedBytes(count));
     reducer.take?.(results, count, start);
   }
   return { result: reducer.finish(), observed };

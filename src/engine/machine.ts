@@ -2,7 +2,8 @@ import { instantiateWasm, reserveMemory } from "../core/assets.ts";
 import { lazy } from "../core/collections.ts";
 import type { SampleType } from "../raster/types.ts";
 import type { Summary } from "../stats/summary.ts";
-import type { Lattice, Operation } from "./formula/program.ts";
+import type { Routine } from "./formula/loop.ts";
+import type { Lattice } from "./formula/program.ts";
 
 export type OutputType = "uint8" | "uint16" | "int32" | "float32" | "float64";
 
@@ -12,13 +13,12 @@ type Observe = (samples: number, length: number, fill: number, lowest: number, o
 type MakeKeys = (bytes: number, keys: number, register: number, origin: number, perUnit: number) => void;
 
 /** The exports of `wasm/index.ts`. */
-type Operations = Record<Operation, (bytes: number, out: number, a: number, b: number, c: number) => void> &
+type Operations = Record<Routine, (bytes: number, out: number, a: number, b: number) => void> &
   Record<`load${Capitalize<SampleType>}`, Load> &
   Record<`store${Capitalize<OutputType>}`, Store> &
   Record<`${Lattice["kind"]}Keys`, MakeKeys> & {
     readonly memory: WebAssembly.Memory;
     heapBase(): number;
-    setUnordered(value: number): void;
     dropValue(bytes: number, register: number, fill: number, limit: number): void;
     dropMasked(bytes: number, register: number, mask: number): void;
     summarize(bytes: number, register: number, out: number): void;

@@ -1,4 +1,4 @@
-/** Operations of the WebAssembly module that take registers and fill one. */
+/** Operations that take registers and fill one. */
 export type Operation =
   | "add"
   | "subtract"

@@ -1,9 +1,7 @@
 // AssemblyScript. A register is a run of float64 values, and NaN marks an invalid one. Every operation takes
 // addresses and a length in bytes, a multiple of 32.
 
-export * from "./arithmetic";
 export * from "./convert";
-export * from "./logic";
 export * from "./observe";
 export * from "./reduce";
 export * from "./transcendental";
