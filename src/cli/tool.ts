@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { EarthAgentError } from "../core/errors.ts";
 import { isRecord, quote, tryParseJson } from "../core/json.ts";
 import { readText } from "../core/text.ts";
+import type { Engine } from "../engine/engine.ts";
 import { openToolboxFor } from "../kits/open-for.ts";
 import { runBatch } from "../toolbox/batch.ts";
 import type { Outcome } from "../toolbox/outcome.ts";
@@ -12,6 +13,7 @@ import { type CommonOptions, finish } from "./options.ts";
 import { interruptSignal, print, printJson, progressBar, tell } from "./terminal.ts";
 
 interface ToolOptions extends CommonOptions {
+  readonly engine: Engine;
   readonly args?: string;
   readonly batch?: string;
   readonly help?: boolean;

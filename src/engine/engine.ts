@@ -33,10 +33,15 @@ export class Engine {
     return pixels < (this.options.inlinePixels ?? INLINE_PIXELS) ? inlineExecutor : (this.queue ?? this.threads());
   }
 
-  private threads(): Executor {
+  /** Starts a few threads for work whose size is not known yet. */
+  warmUp(): void {
+    if (!this.queue && availableParallelism() > 1) this.threads(2);
+  }
+
+  private threads(atOnce?: number): Executor {
     const { workers = availableParallelism() } = this.options;
     if (workers === 0) return inlineExecutor;
-    this.pool ??= new ThreadPool(workers);
+    this.pool ??= new ThreadPool(workers, atOnce);
     return this.pool;
   }
 

@@ -23,7 +23,7 @@ interface Thread {
 const ORDERS_PER_THREAD = 2;
 
 /**
- * Worker threads that start at once and stay until closed. Idle ones do not keep the process alive.
+ * Worker threads that stay until closed. Idle ones do not keep the process alive.
  * It is not piscina because that adds a quarter to the time until the first task runs.
  */
 export class ThreadPool implements Executor {
@@ -31,9 +31,13 @@ export class ThreadPool implements Executor {
   private readonly waiting: Order[] = [];
   private threads: Thread[];
 
-  constructor(private readonly size: number) {
+  /** Threads beyond `atOnce` start as tasks come. */
+  constructor(
+    private readonly size: number,
+    atOnce = size,
+  ) {
     this.capacity = 3 * size;
-    this.threads = range(size).map(() => this.startThread());
+    this.threads = range(Math.min(size, atOnce)).map(() => this.startThread());
   }
 
   run(task: Task, signal?: AbortSignal): Promise<TaskResult> {

@@ -50,7 +50,7 @@ function toSamples(plain: Uint8Array, rows: number, layout: Layout): Uint8Array 
   const { bits, predictor } = layout;
   const length = rows * rowBytes(layout);
   if (plain.length < length) throw new Error(`it holds ${plain.length} of ${length} bytes`);
-  let block = plain.subarray(0, length);
+  let block = plain.length > length ? plain.subarray(0, length) : plain;
   // The floating-point predictor has a byte order of its own.
   if (layout.bigEndian && predictor !== 3) swapBytes(block, bits);
   if (predictor > 1) {
@@ -63,24 +63,31 @@ function toSamples(plain: Uint8Array, rows: number, layout: Layout): Uint8Array 
   return block.byteOffset % (bits / 8) === 0 ? block : Uint8Array.from(block);
 }
 
+function undecodable(layout: Layout, error: unknown): EarthAgentError {
+  if (error instanceof EarthAgentError) return error;
+  return corruptFile(layout.path, `a block of pixels could not be decoded (${messageOf(error).split("\n")[0]})`, error);
+}
+
 /**
- * Decodes rows of a block and hands its samples to `use`. They may live in a buffer that the next block
- * overwrites, so nothing may be awaited between decoding and use.
+ * Decodes rows of a block and hands their samples to `use`. They may live in a buffer that the next block
+ * overwrites, so nothing may be awaited between decoding and use. Only a codec that needs a promise gives one: files
+ * have thousands of small strips.
  */
-export async function withDecodedBlock(
+export function withDecodedBlock(
   layout: Layout,
   rows: number,
   decompress: (length: number) => ReturnType<Decompress>,
   use: (samples: Uint8Array) => void,
-): Promise<void> {
-  let samples: Uint8Array;
+): Promise<void> | undefined {
   try {
     const plain = decompress(rows * rowBytes(layout));
-    samples = toSamples(plain instanceof Promise ? await plain : plain, rows, layout);
+    if (plain instanceof Promise)
+      return plain.then(
+        (bytes) => withDecodedBlock(layout, rows, () => bytes, use),
+        (error: unknown) => Promise.reject(undecodable(layout, error)),
+      );
+    use(toSamples(plain, rows, layout));
   } catch (error) {
-    if (error instanceof EarthAgentError) throw error;
-    const reason = messageOf(error).split("\n")[0];
-    throw corruptFile(layout.path, `a block of pixels could not be decoded (${reason})`, error);
+    throw undecodable(layout, error);
   }
-  use(samples);
 }

@@ -44,21 +44,28 @@ const STATE = { words: 84, phase: 0, position: 3, done: 3, invalid: 4 };
 /** A table of LZW yields at most this many plain bytes before it is full. */
 const LONGEST_LZW_RUN = 8 << 20;
 const codecs = lazy(() => instantiateWasm<CodecExports>("codecs"));
+const outputStart = lazy(() => codecs().heapBase() + HISTORY_BYTES);
+let heap = new Uint8Array(0);
 
 // All functions here return a view of the module's memory, which the next call overwrites.
 
 /** Makes room for the output and puts stored bytes after it. */
 function stage(stored: Stored, offset: number, length: number, room: number): { source: number; target: number } {
-  const { memory, heapBase } = codecs();
-  const target = heapBase() + HISTORY_BYTES;
+  const target = outputStart();
   const source = target + room + SPARE_BYTES;
-  reserveMemory(memory, source + length + SPARE_BYTES);
+  reserve(source + length + SPARE_BYTES);
   stored.read(offset, view(source, length));
   return { source, target };
 }
 
 function view(address: number, length: number): Uint8Array {
-  return new Uint8Array(codecs().memory.buffer, address, length);
+  return heap.subarray(address, address + length);
+}
+
+function reserve(bytes: number): void {
+  if (bytes <= heap.length) return;
+  reserveMemory(codecs().memory, bytes);
+  heap = new Uint8Array(codecs().memory.buffer);
 }
 
 function inMemory(input: Uint8Array): Stored {
@@ -142,11 +149,11 @@ export interface PredictedRows {
 }
 
 export function undoPredictor(predictor: number, block: Uint8Array, shape: PredictedRows): Uint8Array {
-  const { memory, heapBase, undoHorizontal, undoFloating } = codecs();
+  const { undoHorizontal, undoFloating } = codecs();
   const { rows, rowBytes, stride, sampleBytes } = shape;
-  const [data, length] = [heapBase() + HISTORY_BYTES, rows * rowBytes];
-  const inPlace = block.buffer === memory.buffer;
-  reserveMemory(memory, data + length + rowBytes + SPARE_BYTES);
+  const [data, length] = [outputStart(), rows * rowBytes];
+  const inPlace = block.buffer === heap.buffer;
+  reserve(data + length + rowBytes + SPARE_BYTES);
   if (!inPlace) view(data, length).set(block.subarray(0, length));
   if (predictor === 2) undoHorizontal(data, rows, rowBytes, stride, sampleBytes);
   else undoFloating(data, rows, rowBytes, stride, sampleBytes, data + length);

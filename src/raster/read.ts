@@ -8,6 +8,7 @@ import { type ByteSource, withSource } from "./source.ts";
 import {
   blockBytes,
   bytesOf,
+  bytesPerSample,
   type Layout,
   type Plane,
   rowBytes,
@@ -71,41 +72,44 @@ export function blockIndexes(layout: Layout, window: Window, bands: number): num
 
 /** Copies the part of a decoded block that lies in the window; without samples, the block is sparse. */
 function copyBlock(layout: Layout, block: Block, samples: Uint8Array | undefined, window: Window): void {
-  const [left, top] = [Math.max(block.x, window.x), Math.max(block.y, window.y)];
-  let columns = Math.min(block.x + block.width, window.x + window.width) - left;
-  let rows = Math.min(block.y + block.height, window.y + window.height) - top;
-  if (columns === block.width && columns === window.width) [columns, rows] = [columns * rows, 1];
   const { interleave, type } = layout;
-  const source = samples && viewAs(type, samples);
+  const left = Math.max(block.x, window.x);
+  const top = Math.max(block.y, window.y);
+  const width = Math.min(block.x + block.width, window.x + window.width) - left;
+  const height = Math.min(block.y + block.height, window.y + window.height) - top;
+  const isOneRun = width === block.width && width === window.width;
+  const columns = isOneRun ? width * height : width;
+  const size = bytesPerSample(type);
   for (const { band, bytes } of block.planes) {
-    const target = viewAs(type, bytes);
-    for (let row = 0; row < rows; row++) {
+    const source = samples && interleave > 1 ? viewAs(type, samples) : undefined;
+    const target = samples && interleave === 1 ? bytes : viewAs(type, bytes);
+    for (let row = 0; row < (isOneRun ? 1 : height); row++) {
       const from = (top - block.y + row) * block.width + left - block.x;
       const to = (top - window.y + row) * window.width + left - window.x;
-      if (!source) target.fill(layout.sparseValue, to, to + columns);
-      else if (interleave === 1) target.set(source.subarray(from, from + columns), to);
-      else for (let i = 0; i < columns; i++) target[to + i] = source[(from + i) * interleave + band] as number;
+      if (source) for (let i = 0; i < columns; i++) target[to + i] = source[(from + i) * interleave + band] as number;
+      else if (samples) target.set(samples.subarray(from * size, (from + columns) * size), to * size);
+      else target.fill(layout.sparseValue, to, to + columns);
     }
   }
 }
 
 /** Reads the stored bytes of each block in turn, fetching neighbours in the file together. */
 function blockFetcher(source: ByteSource, layout: Layout, blocks: readonly Block[], buffer: Uint8Array): Fetch {
-  const rangeOf = ({ index }: Block): [number, number] => {
-    const offset = layout.offsets[index] as number;
-    return [offset, offset + (layout.byteCounts[index] as number)];
-  };
+  const startOf = (position: number): number => layout.offsets[(blocks[position] as Block).index] as number;
+  const endOf = (position: number): number =>
+    startOf(position) + (layout.byteCounts[(blocks[position] as Block).index] as number);
   let [heldStart, heldEnd, unreadStart] = [0, 0, 0];
   return (position) => {
-    const [start, end] = rangeOf(blocks[position] as Block);
+    const start = startOf(position);
+    const end = endOf(position);
     if (start === end) return undefined;
     if (end - start > buffer.length) return source.read(start, end - start);
     if (start < unreadStart || end > heldEnd) {
       [heldStart, heldEnd] = [start, end];
       for (let later = position + 1; later < blocks.length; later++) {
-        const [nextStart, nextEnd] = rangeOf(blocks[later] as Block);
-        if (nextStart < heldEnd || nextStart > heldEnd + MERGED_READ_GAP || nextEnd - start > buffer.length) break;
-        heldEnd = nextEnd;
+        const gap = startOf(later) - heldEnd;
+        if (gap < 0 || gap > MERGED_READ_GAP || endOf(later) - start > buffer.length) break;
+        heldEnd = endOf(later);
       }
       source.read(heldStart, heldEnd - heldStart, buffer);
     }
@@ -145,8 +149,10 @@ export async function readWindow(layout: Layout, window: Window, planes: readonl
     if (layout.slicing) return readArrayWindow(source, layout, layout.slicing, window, planes);
     const fetch = blockFetcher(source, layout, blocks, buffer);
     const large = blockBytes(layout) > LARGE_BLOCK_BYTES || layout.codec === "png" || layout.codec === "jpeg2000";
-    for (const [position, block] of blocks.entries()) {
-      if (isLongStrip(layout) && layout.byteCounts[block.index] !== 0) {
+    const streams = isLongStrip(layout);
+    for (let position = 0; position < blocks.length; position++) {
+      const block = blocks[position] as Block;
+      if (streams && layout.byteCounts[block.index] !== 0) {
         await readLongStrip(source, layout, block, window);
         continue;
       }
@@ -157,10 +163,11 @@ export async function readWindow(layout: Layout, window: Window, planes: readonl
       if (!stored) copyBlock(layout, block, cached, window);
       else {
         const decode = (length: number): ReturnType<Decompress> => decompress(stored, length, layout);
-        await withDecodedBlock(layout, block.height, decode, (samples) => {
+        const pending = withDecodedBlock(layout, block.height, decode, (samples) => {
           if (key) remember(key, samples);
           copyBlock(layout, block, samples, window);
         });
+        if (pending) await pending;
       }
     }
   });

@@ -8,7 +8,10 @@ export function addToolCommands(program: Command): void {
     .helpOption(false)
     .option("-h, --help", "show the usage, or a tool's parameters")
     .allowUnknownOption()
-    .action(async (name, flags, options, self) => (await import("../tool.ts")).toolCommand(name, flags, options, self));
+    .action(async (name, flags, options, self) => {
+      const engine = (await import("../early-engine.ts")).earlyEngine(options, flags);
+      await (await import("../tool.ts")).toolCommand(name, flags, { ...options, engine }, self);
+    });
 
   addCommand(program, "tools", "list the tools")
     .option("--kit <name>", "only one kit")
