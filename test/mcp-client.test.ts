@@ -174,6 +174,7 @@ describe("a server that goes wrong", () => {
     const { toolbox } = await open({ other: other() });
     vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
     const hanging = toolbox.call("other__hang", {});
+    while (vi.getTimerCount() === 0) await new Promise(setImmediate);
     await vi.advanceTimersByTimeAsync(61_000);
     vi.useRealTimers();
     expect((await hanging).error.message).toContain("did not answer within 60 s");

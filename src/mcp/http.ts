@@ -91,6 +91,9 @@ export async function serveOverHttp(
       return refuse(response, 401, 'Send the server\'s token as "Authorization: Bearer TOKEN".');
     if (request.url?.replace(/\/?(\?.*)?$/, "") !== ENDPOINT)
       return refuse(response, 404, `The server is at ${ENDPOINT}.`);
+    // The library would close the connection, and a client that is still sending would never hear why.
+    if (Number(request.headers["content-length"]) > LIMITS.requestBytes)
+      return refuse(response, 413, `A request may hold at most ${LIMITS.requestBytes} bytes.`);
     serve(request, response).catch(onerror);
   });
   return {
