@@ -139,12 +139,16 @@ describe.skipIf(process.platform === "win32")("without room", () => {
     expect((await cli(["ask", "--resume", run, ...flags])).json().answer).toBe("$r1 = 1500");
   });
 
-  test("a call names its output, leaves nothing of it, and keeps the file that it was to replace", async () => {
-    const out = scratch();
-    writeFileSync(join(out, "kept.tif"), "earlier");
-    const flags = ["--data", data, "--out", out, "--args", JSON.stringify(math("a", "small.tif", "kept.tif"))];
-    const { error } = await cramped(8, ["tool", "band_math", "--json", ...flags]);
-    expect(error.message).toContain(`${join(out, "kept.tif")} could not be written`);
-    expect([readdirSync(out), readFileSync(join(out, "kept.tif"), "utf8")]).toEqual([["kept.tif"], "earlier"]);
-  });
+  test.each([0, 2])(
+    "a call on %i threads names its output, leaves nothing of it, and keeps the file that it was to replace",
+    async (workers) => {
+      const out = scratch();
+      writeFileSync(join(out, "kept.tif"), "earlier");
+      const args = { expression: "a + b", inputs: { a: "large.tif", b: "large.tif" }, output_path: "kept.tif" };
+      const flags = ["--data", data, "--out", out, "--args", JSON.stringify(args), "--workers", `${workers}`];
+      const { error } = await cramped(8, ["tool", "band_math", "--json", ...flags]);
+      expect(error.message).toContain(`${join(out, "kept.tif")} could not be written`);
+      expect([readdirSync(out), readFileSync(join(out, "kept.tif"), "utf8")]).toEqual([["kept.tif"], "earlier"]);
+    },
+  );
 });

@@ -163,16 +163,23 @@ describe.each(DOORS)("the official client over %s, revision %s", (door, revision
 
   // The later revision has no ping.
   test.runIf(revision === "2025-11-25")("has its pings answered while twenty calls are at work", async () => {
-    let [unfinished, answeredMeanwhile] = [20, 0];
-    const calls = range(20).map(async (slope) => {
-      const { value } = await client.call("sens_slope", { x: range(700).map((step) => step * slope + (step % 2)) });
+    const squares = { input_list: range(720).map((step) => step ** 2), indexes: range(720) };
+    const { id } = await client.call("get_list_object_via_indexes", squares);
+    let unfinished = 20;
+    const calls = range(20).map(async (start) => {
+      const { value } = await client.call("sens_slope", { x: `$${id}[${start}:${start + 700}]` });
       unfinished--;
       return value[0];
     });
-    await Promise.race(calls);
-    while (unfinished > 0) await client.ping().then(() => unfinished > 0 && answeredMeanwhile++);
-    expect(await Promise.all(calls)).toEqual(range(20));
-    expect(answeredMeanwhile).toBeGreaterThan(0);
+    // A call that fails must not leave the pings going.
+    const all = Promise.all(calls).finally(() => {
+      unfinished = 0;
+    });
+    const unfinishedAtPings = new Set();
+    while (unfinished > 0) await client.ping().then(() => unfinishedAtPings.add(unfinished));
+    // The slope between the squares of i and j is i + j.
+    expect(await all).toEqual(range(20).map((start) => 2 * start + 699));
+    expect(unfinishedAtPings.size).toBeGreaterThan(4);
   });
 
   test("gets a bulky result as a summary and a link that it can read", async () => {

@@ -83,6 +83,12 @@ export function toFailure(error: unknown): Failure {
 
 /** Makes the system's error about an open file, or about `standIn`, name `path`. */
 export function aboutFile(error: unknown, path: string, standIn?: string): unknown {
+  // One from another thread has already been put into words.
+  if (error instanceof EarthAgentError && standIn && error.message.includes(standIn))
+    return new EarthAgentError(
+      error.code,
+      error.message.replaceAll(standIn, () => path),
+    );
   const fault = error as NodeJS.ErrnoException | undefined;
   if (fault?.syscall && (fault.path ?? standIn) === standIn) fault.path = path;
   return error;

@@ -1,5 +1,6 @@
 import { closeSync, openSync, writeSync } from "node:fs";
 import { deflateSync } from "node:zlib";
+import { aboutFile } from "../core/errors.ts";
 import type { Window } from "../core/grid.ts";
 import type { PackedTile, TileSink } from "./write-types.ts";
 
@@ -61,6 +62,8 @@ export function writeTiles(sink: TileSink, window: Window, planes: readonly Uint
         }
       }
     }
+  } catch (error) {
+    throw sink.path === undefined ? error : aboutFile(error, sink.path);
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }

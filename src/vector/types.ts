@@ -37,7 +37,7 @@ export function damaged(path: string, reason: string): EarthAgentError {
   return new EarthAgentError("corrupt_file", `${path} cannot be read: ${reason}.`, "Download or export it again.");
 }
 
-/** Each takes some 200 bytes by the time it lies on a grid, so they are counted before any is made. */
+/** Each takes some 300 bytes by the time it lies on a grid, so they are counted before any is made. */
 export function requireFewVertices(path: string, count: number): void {
   const fix = "Export only the area that you need, or simplify it with ogr2ogr -simplify.";
   requireWithin("vertices", count, `The number of vertices in ${path}`, fix);
