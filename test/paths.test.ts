@@ -43,6 +43,8 @@ test.each([
   ["*(old)/*", [0.25, 0.75]],
   ["caf\u00e9.tif", [4]],
   ["caf\u00e9*", [4]],
+  ["*(old)/*v*1*_*-*-*", [0.25, 0.75]],
+  [`${"*?".repeat(20)}x*`, expect.stringMatching(/takes too long to match/)],
   ["(copy)*", expect.stringMatching(/^No file matches/)],
 ])("%s", async (name, values) => expect(await meanOf(name)).toEqual(values));
 
