@@ -63,9 +63,25 @@ async function bundle() {
     ],
     onlyBundle: false,
   };
-  await build({ ...shared, deps, entry: { index: "src/index.ts", cli: "src/cli/main.ts" } });
-  // A worker is one file of its own, so that it starts quickly.
-  await build({ ...shared, deps, entry: { worker: "src/engine/worker.ts" } });
+  // Each stage of a call's start-up is one file, with all that it imports: a file costs as much as 20 kB of code.
+  const stages = {
+    core: /src.(core.(errors|assets|secrets|text)|engine.policy)\.ts$/,
+    command: /src.cli.(options|terminal)\.ts$/,
+    engine: /src.engine.engine\.ts$/,
+    toolbox: /src.(kits.toolbox-of|toolbox.(tool|params|batch))\.ts$/,
+    statistics: /src.kits.statistics.kit\.ts$/,
+  };
+  const groups = Object.entries(stages).map(([name, test], order) => ({ name, test, priority: 100 - order }));
+  const entry = { index: "src/index.ts", cli: "src/cli/main.ts" };
+  await build({ ...shared, deps, entry, outputOptions: { codeSplitting: { groups } } });
+  // A worker is one CommonJS file of its own, so that it starts quickly.
+  await build({
+    ...shared,
+    deps,
+    format: "cjs",
+    entry: { worker: "src/engine/worker.ts" },
+    checks: { legacyCjs: false },
+  });
   const kernels = sources.filter((path) => path.endsWith(".kernel.ts"));
   await build({ ...shared, deps, entry: Object.fromEntries(kernels.map((path) => [basename(path, ".ts"), path])) });
 }

@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import { Engine, type EngineOptions } from "../engine/engine.ts";
 
 interface CallOptions extends Pick<EngineOptions, "workers" | "queue"> {
@@ -8,12 +7,19 @@ interface CallOptions extends Pick<EngineOptions, "workers" | "queue"> {
 
 const NAMES_RASTERS = /\*|\.(tiff?|jp2|nc)\b/i;
 
+/**
+ * Node 20 optimises lukewarm code so eagerly that compiling takes a tenth of a short job. Changing a flag makes Node
+ * compile its own modules anew, so it waits until the threads have started.
+ */
+function optimiseLater(): void {
+  process.getBuiltinModule("node:v8").setFlagsFromString("--interrupt-budget=1000000");
+}
+
 /** The engine for one `tool` command. Its threads start while the tools are still being loaded. */
 export function earlyEngine({ workers, queue, args = "", batch }: CallOptions, flags: readonly string[]): Engine {
   const engine = new Engine({ workers, queue });
   if (!batch && ![args, ...flags].some((word) => NAMES_RASTERS.test(word))) return engine;
-  // Node 20 optimises lukewarm code so eagerly that compiling takes a tenth of a short job. Later versions lack the flag.
-  if (process.versions.v8.startsWith("11.")) setFlagsFromString("--interrupt-budget=1000000");
+  if (process.versions.v8.startsWith("11.")) process.once("worker", (worker) => worker.once("message", optimiseLater));
   engine.warmUp();
   return engine;
 }

@@ -3,7 +3,7 @@ import { readWindow } from "../raster/read.ts";
 import { EMPTY_SUMMARY, type Summary } from "../stats/summary.ts";
 import type { Reading } from "./input.ts";
 import { Machine } from "./machine.ts";
-import { DIGIT_BINS, type TallyPass } from "./reducers.ts";
+import { DIGIT_BINS, type TallyPass, tallyAt } from "./reducers.ts";
 import type { Layer, TaskResult } from "./task.ts";
 
 /** The band, where a pass asks for no more than the histogram of one 16-bit band as it is stored. */
@@ -16,7 +16,7 @@ export function countable({ program, readings }: Layer, { lattice }: TallyPass):
 
 function summarizeCounts(counts: Uint32Array, lowest: number, total: number): Summary {
   let { count, sum, min, max } = EMPTY_SUMMARY;
-  for (let bin = 0; bin < DIGIT_BINS; bin++) {
+  for (let bin = 0; bin < counts.length; bin++) {
     const times = counts[bin] as number;
     if (times === 0) continue;
     max = lowest + bin;
@@ -35,7 +35,8 @@ export async function countStored({ layout, band, fills }: Reading, window: Wind
   await readWindow(layout, window, [{ band, bytes: machine.bytes(plane, pixels * 2) }]);
   machine.bytes(table, DIGIT_BINS * 4).fill(0);
   machine.run.countSamples(plane, pixels, table, -lowest);
-  const counts = new Uint32Array(machine.bytes(table, DIGIT_BINS * 4).slice().buffer);
+  const counts = new Uint32Array(machine.run.memory.buffer, table, DIGIT_BINS);
   for (const fill of fills) counts[fill - lowest] = 0;
-  return { result: [counts], observed: [[summarizeCounts(counts, lowest, pixels)]] };
+  const tally = tallyAt(machine, table);
+  return { result: [tally], observed: [[summarizeCounts(tally.counts, lowest + tally.first, pixels)]] };
 }

@@ -27,6 +27,7 @@ type Operations = Record<Routine, (bytes: number, out: number, a: number, b: num
     observeFloats: Observe;
     tally(bytes: number, keys: number, bins: number, table: number, shift: number, prefix: bigint): void;
     countSamples(samples: number, count: number, table: number, flip: number): void;
+    firstUsedBin(table: number, from: number, to: number, step: number): number;
     centralSums(bytes: number, register: number, mean: number, out: number): void;
   };
 

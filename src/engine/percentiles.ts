@@ -1,10 +1,10 @@
 import { unique } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
 import { applyScale, type Lattice } from "./formula/program.ts";
-import { DIGIT_BINS, DIGIT_BITS, type TallyPass } from "./reducers.ts";
+import { DIGIT_BINS, DIGIT_BITS, type Tally, type TallyPass } from "./reducers.ts";
 
 /** Runs one pass over all the pixels, handing over each task's tables. */
-export type RunPass = (pass: TallyPass, take: (tables: readonly Uint32Array[]) => void) => Promise<void>;
+export type RunPass = (pass: TallyPass, take: (tables: readonly Tally[]) => void) => Promise<void>;
 
 /** A wanted order statistic: the digits of its key found so far, and its rank among the keys that share them. */
 interface Target {
@@ -39,9 +39,9 @@ function valueOfKey(key: bigint, lattice: Lattice): number {
 async function countDigits(runPass: RunPass, pass: TallyPass): Promise<Float64Array[]> {
   const totals = pass.prefixes.map(() => new Float64Array(DIGIT_BINS));
   await runPass(pass, (tables) => {
-    for (const [index, table] of tables.entries()) {
-      const total = present(totals[index]);
-      for (let bin = 0; bin < DIGIT_BINS; bin++) total[bin] = (total[bin] as number) + (table[bin] as number);
+    for (const [index, { first, counts }] of tables.entries()) {
+      const total = present(totals[index]).subarray(first);
+      for (let bin = 0; bin < counts.length; bin++) total[bin] = (total[bin] as number) + (counts[bin] as number);
     }
   });
   return totals;

@@ -3,7 +3,7 @@ import { bytesPerSample } from "../raster/types.ts";
 import { EMPTY_SUMMARY, mergeSummaries, type Summary } from "../stats/summary.ts";
 import type { ReducerFactory } from "./evaluate.ts";
 import { applyScale, type Lattice } from "./formula/program.ts";
-import { type OutputType, paddedBytes } from "./machine.ts";
+import { type Machine, type OutputType, paddedBytes } from "./machine.ts";
 
 export const DIGIT_BITS = 16;
 export const DIGIT_BINS = 2 ** DIGIT_BITS;
@@ -13,6 +13,18 @@ export interface TallyPass {
   readonly lattice: Lattice;
   readonly shift: number;
   readonly prefixes: readonly bigint[];
+}
+
+/** The counts of a digit's values, from the `first` that occurs to the last. */
+export interface Tally {
+  readonly first: number;
+  readonly counts: Uint32Array;
+}
+
+export function tallyAt(machine: Machine, table: number): Tally {
+  const first = machine.run.firstUsedBin(table, 0, DIGIT_BINS - 1, 1);
+  const last = machine.run.firstUsedBin(table, DIGIT_BINS - 1, first, -1);
+  return { first, counts: new Uint32Array(machine.bytes(table + 4 * first, 4 * (last - first + 1)).slice().buffer) };
 }
 
 export interface Storage {
@@ -42,7 +54,7 @@ export function summarizing(moments: boolean): ReducerFactory<Summary[]> {
 export const discarding: ReducerFactory<undefined> = () => ({ finish() {} });
 
 /** The values of all results are pooled. */
-export function tallying({ lattice, shift, prefixes }: TallyPass): ReducerFactory<Uint32Array[]> {
+export function tallying({ lattice, shift, prefixes }: TallyPass): ReducerFactory<Tally[]> {
   return (machine) => {
     const [makeKeys, { tally }] = [machine.run[`${lattice.kind}Keys`], machine.run];
     const [keys, bins] = [machine.register(), machine.register()];
@@ -60,7 +72,7 @@ export function tallying({ lattice, shift, prefixes }: TallyPass): ReducerFactor
           for (const { address, prefix } of tables) tally(bytes, keys, bins, address, shift, prefix);
         }
       },
-      finish: () => tables.map(({ address }) => new Uint32Array(machine.bytes(address, DIGIT_BINS * 4).slice().buffer)),
+      finish: () => tables.map(({ address }) => tallyAt(machine, address)),
     };
   };
 }

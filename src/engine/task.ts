@@ -3,7 +3,7 @@ import type { PackedTile, TileSink } from "../raster/write-types.ts";
 import type { Summary } from "../stats/summary.ts";
 import type { Program } from "./formula/program.ts";
 import type { Reading } from "./input.ts";
-import type { Storage, TallyPass } from "./reducers.ts";
+import type { Storage, Tally, TallyPass } from "./reducers.ts";
 
 /** A compiled formula and the bands that it reads. */
 export interface Layer {
@@ -20,7 +20,7 @@ export interface KernelCall {
 /** What becomes of the pixels, and what a task then returns. */
 export interface Goals {
   summary: { goal: { readonly moments: boolean }; result: Summary[] };
-  tally: { goal: TallyPass; result: Uint32Array[] };
+  tally: { goal: TallyPass; result: Tally[] };
   write: {
     goal: { readonly sink: TileSink; readonly storage: Storage };
     result: { readonly summaries: Summary[]; readonly tiles: PackedTile[] };

@@ -74,7 +74,7 @@ export class ThreadPool implements Executor {
   }
 
   private startThread(): Thread {
-    const thread: Thread = { worker: new Worker(builtFile("worker.js"), { execArgv: [] }), orders: [] };
+    const thread: Thread = { worker: new Worker(builtFile("worker.cjs"), { execArgv: [] }), orders: [] };
     const { worker, orders } = thread;
     let cause = "it exited";
     worker.on("message", (reply: Reply) => {

@@ -175,3 +175,10 @@ export function countSamples(samples: usize, count: usize, table: usize, flip: u
   }
   for (; at < end; at += 2) increment(table + (<u32>load<u16>(at) ^ flip) * 4);
 }
+
+/** The first bin in use, going by `step` from `from`; or `to`. */
+export function firstUsedBin(table: usize, from: i32, to: i32, step: i32): i32 {
+  let bin = from;
+  while (bin !== to && load<u32>(table + bin * 4) === 0) bin += step;
+  return bin;
+}
