@@ -35,6 +35,14 @@ test.each([
   ["ndvi_2016-02-30.tif", undefined],
   ["ndvi_05-06-2016.tif", undefined],
   ["tile_541000_4977000.tif", undefined],
+  ["ndvi_15Jul2020.tif", "2020-07-15"],
+  ["ndvi July 5, 2020.tif", "2020-07-05"],
+  ["lst_2020_sept_03.tif", "2020-09-03"],
+  ["B4_July_2020.tif", "2020-07"],
+  ["ndvi_2020_May_30m.tif", "2020-05"],
+  ["ndvi_June_August_2020.tif", "2020"],
+  ["marsh_decline_2020.tif", "2020"],
+  ["ndvi_2001_2020.tif", undefined],
 ])("the date in %s is %s", (name, date) => expect(dateInName(name)).toBe(date));
 
 describe("patterns", () => {

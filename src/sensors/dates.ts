@@ -47,15 +47,46 @@ const SPELLINGS: readonly (readonly Spelling[])[] = [
       calendarDate(year, month, 1)?.slice(0, 7),
     ),
   ],
-  [spelling("(?<![\\da-z])YEAR(?![\\da-z]|[-_.]\\d)", (year) => (year < 2040 ? String(year) : undefined))],
+  [
+    spelling("(?<![\\da-z]|(?:19|20)\\d\\d[-_.])YEAR(?![\\da-z]|[-_.]\\d)", (year) =>
+      year < 2040 ? String(year) : undefined,
+    ),
+  ],
 ];
 
 /** 05-06-2016 reads as May or June by country, so it is no date, and must not pass for a bare year. */
 const DAY_OR_MONTH_FIRST = /(?<!\d)\d\d?[-_.]\d\d?[-_.](19|20)\d\d(?!\d)/;
 
+const MONTH = `(?<![a-z])(?<month>${MONTH_NAMES.join("|")}|${MONTH_NAMES.map((name) => name.slice(0, 3)).join("|")}|Sept)(?![a-z])`;
+const DAY = "(?<!\\d)(?<day>\\d\\d?)(?![\\d])";
+/** A day that comes first must stand alone, unlike the 4 of `B4_July_2020`. */
+const WORDED = [
+  "(?<![a-z])DAY_MONTH_YEAR",
+  "MONTH_DAY_YEAR",
+  "YEAR_MONTH_DAY(?![a-z])",
+  "MONTH_YEAR",
+  "YEAR_MONTH",
+].map((form) => {
+  const parts: Record<string, string> = { DAY, MONTH, YEAR: `(?<!\\d)(?<year>${YEAR})(?!\\d)`, _: "[-_., ]{0,2}" };
+  return new RegExp(
+    form.replace(/DAY|MONTH|YEAR|_/g, (part) => parts[part] as string),
+    "i",
+  );
+});
+const ANY_MONTH = new RegExp(MONTH, "gi");
+
+/** Rewrites `15Jul2020` or `July_2020` in figures. A span, such as `June_August_2020`, is left as its year. */
+function withMonthInFigures(name: string): string {
+  const worded = name.match(ANY_MONTH)?.length === 1 ? WORDED.find((pattern) => pattern.test(name)) : undefined;
+  if (!worded) return name;
+  const { year, month = "", day } = worded.exec(name)?.groups ?? {};
+  const number = MONTH_NAMES.findIndex((full) => full.toLowerCase().startsWith(month.toLowerCase())) + 1;
+  return name.replace(worded, ` ${[year, String(number).padStart(2, "0"), day].filter(Boolean).join("-")} `);
+}
+
 /** The first date in a file's name. In product names, that is when the image was taken. */
 export function dateInName(path: string): IsoDate | undefined {
-  const name = basename(path);
+  const name = withMonthInFigures(basename(path));
   for (const group of SPELLINGS) {
     const found = group.flatMap(({ pattern, read }) =>
       Array.from(name.matchAll(pattern), (match) => ({
