@@ -1,5 +1,8 @@
 #!/usr/bin/env node
-import module from "node:module";
+if (!process.getBuiltinModule) {
+  console.error(`Error: earth-agent cannot run on Node ${process.versions.node}. Install Node 20.19 or later.`);
+  process.exit(1);
+}
 
-module.enableCompileCache?.();
+process.getBuiltinModule("node:module").enableCompileCache?.();
 await import("../dist/cli.js");

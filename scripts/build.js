@@ -5,6 +5,7 @@ import { createHash } from "node:crypto";
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { quickStart } from "./quick-start.js";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
@@ -12,7 +13,7 @@ const STAMP = "dist/.built";
 const sources = readdirSync("src", { recursive: true }).map((name) => join("src", name));
 
 function isFresh() {
-  const inputs = [...sources, "package.json", "scripts/build.js"];
+  const inputs = [...sources, "package.json", "scripts/build.js", "scripts/quick-start.js"];
   return existsSync(STAMP) && inputs.every((path) => statSync(path).mtimeMs <= statSync(STAMP).mtimeMs);
 }
 
@@ -63,17 +64,7 @@ async function bundle() {
     ],
     onlyBundle: false,
   };
-  // Each stage of a call's start-up is one file, with all that it imports: a file costs as much as 20 kB of code.
-  const stages = {
-    core: /src.(core.(errors|assets|secrets|text)|engine.policy)\.ts$/,
-    command: /src.cli.(options|terminal)\.ts$/,
-    engine: /src.engine.engine\.ts$/,
-    toolbox: /src.(kits.toolbox-of|toolbox.(tool|params|batch))\.ts$/,
-    statistics: /src.kits.statistics.kit\.ts$/,
-  };
-  const groups = Object.entries(stages).map(([name, test], order) => ({ name, test, priority: 100 - order }));
-  const entry = { index: "src/index.ts", cli: "src/cli/main.ts" };
-  await build({ ...shared, deps, entry, outputOptions: { codeSplitting: { groups } } });
+  await build({ ...shared, ...quickStart, deps, entry: { index: "src/index.ts", cli: "src/cli/main.ts" } });
   // A worker is one CommonJS file of its own, so that it starts quickly.
   await build({
     ...shared,

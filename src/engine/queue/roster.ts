@@ -22,7 +22,7 @@ const ROSTER_KEY = `${KEY_PREFIX}:workers`;
  */
 export const ownBuild = lazy((): string => {
   const hash = createHash("sha256");
-  const names = readdirSync(builtFile(".")).filter((name) => /\.(js|wasm)$/.test(name));
+  const names = readdirSync(builtFile(".")).filter((name) => /\.(c?js|wasm)$/.test(name));
   for (const name of names.sort()) hash.update(readFileSync(builtFile(name)));
   return `${packageVersion()}-${hash.digest("hex").slice(0, 12)}-node${process.versions.node.split(".")[0]}`;
 });
