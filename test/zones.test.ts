@@ -115,9 +115,34 @@ describe("zonal_statistics", () => {
     expect(far.value.map(({ count }) => count)).toEqual([15, 0, 8]);
   });
 
+  test("loses no digits where a zone's first pixel is its only outlier", async () => {
+    const { put, save, call } = await numbered();
+    const values = Array.from({ length: 40000 }, (_, at) => (at === 0 ? 0.1 : 0));
+    await put("sparse.tif", values, {
+      width: 200,
+      type: "float64",
+      place: { ...DEGREES, geotransform: [10, 0.01, 0, 54, 0, -0.01] },
+    });
+    save("all.geojson", collection([box(10, 52, 12, 54)]));
+    const [{ sum, std }] = (await call("zonal_statistics", { raster_path: "sparse.tif", zones_path: "all.geojson" }))
+      .value;
+    expect(sum).toBe(0.1);
+    expect(std).toBeCloseTo((0.1 * Math.sqrt(39999)) / 40000, 16);
+  });
+
   test("finds western zones on a grid whose longitudes run to 360", async () => {
     const { zonal } = await numbered({ ...DEGREES, geotransform: [0, 90, 0, 60, 0, -30] });
     expect((await zonal(collection([box(-90, 30, 90, 60)]))).value[0]).toMatchObject({ count: 2, sum: 5 });
+  });
+
+  test.each([
+    [90, [-180, 30, 180, 60], false],
+    [90, [0, 30, 180, 60], false],
+    [90, [-180, -90, 180, 60], true],
+    [60, [-180, 30, 180, 60], true],
+  ])("on four pixels of %d° from 0°, %j reaches beyond the raster: %s", async (size, bounds, reaches) => {
+    const { zonal } = await numbered({ ...DEGREES, geotransform: [0, size, 0, 60, 0, -10] });
+    expect(/reach beyond/.test((await zonal(collection([box(...bounds)]))).warnings)).toBe(reaches);
   });
 
   test("gives back exactly the pixels that polygonize outlined", async () => {

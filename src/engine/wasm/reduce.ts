@@ -62,13 +62,32 @@ function firstFinite(plane: usize, runs: usize, end: usize): f64 {
   return 0;
 }
 
+function nearestTo(target: f64, plane: usize, runs: usize, end: usize): f64 {
+  let nearest = firstFinite(plane, runs, end);
+  for (let run = runs; run < end; run += 8) {
+    for (let at = plane + load<usize>(run) * 8; at < plane + load<usize>(run, 4) * 8; at += 8)
+      if (abs(load<f64>(at) - target) < abs(nearest - target)) nearest = load<f64>(at);
+  }
+  return nearest;
+}
+
 /**
  * Writes the count, sum, minimum, maximum and second central sum of the finite values in runs of a plane. A run is
  * its start and its end, as u32.
  */
 export function summarizeRuns(plane: usize, runs: usize, length: usize, out: usize): void {
   // Sums are taken about one of the values, so that the variance stays accurate far from zero.
-  const origin = firstFinite(plane, runs, runs + length * 8);
+  const first = firstFinite(plane, runs, runs + length * 8);
+  summarizeAbout(first, plane, runs, length, out);
+  const count = load<f64>(out);
+  const mean = load<f64>(out, 8) / count;
+  // About a value more than eight deviations out, the sums cancel and lose digits.
+  const varies = load<f64>(out, 16) < load<f64>(out, 24);
+  if (varies && (first - mean) * (first - mean) * count > 64 * load<f64>(out, 32))
+    summarizeAbout(nearestTo(mean, plane, runs, runs + length * 8), plane, runs, length, out);
+}
+
+function summarizeAbout(origin: f64, plane: usize, runs: usize, length: usize, out: usize): void {
   const zero = f64x2.splat(0);
   let counts = zero;
   let sums = zero;

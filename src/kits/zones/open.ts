@@ -2,7 +2,14 @@ import { type Crs, parseCrs } from "../../core/crs.ts";
 import { badArgument, EarthAgentError } from "../../core/errors.ts";
 import { boundsMeet, boundsOf, describeGrid, type Grid } from "../../core/grid.ts";
 import { type Json, quote } from "../../core/json.ts";
-import { datumDoubt, placedGrid, projectionOf, type Transform, transformBetween } from "../../core/projection.ts";
+import {
+  datumDoubt,
+  type PlacedGrid,
+  placedGrid,
+  projectionOf,
+  type Transform,
+  transformBetween,
+} from "../../core/projection.ts";
 import { brief, listSome } from "../../core/text.ts";
 import type { ToolContext } from "../../toolbox/context.ts";
 import { boolean, type Dataset, file, integer, optional, text } from "../../toolbox/params.ts";
@@ -94,6 +101,12 @@ function meetsGrid(shape: Shape, { width, height }: Grid): boolean {
   return boundsMeet(boundsOf(verticesOf(shape)), [0, 0, width, height]);
 }
 
+/** On such a grid, what leaves by one side comes in at the other. */
+async function circlesTheGlobe({ width, geotransform, crs }: PlacedGrid, path: string): Promise<boolean> {
+  const degrees = Math.abs(geotransform[1]) * (width + 0.5);
+  return degrees >= 360 && degrees < 720 && (await projectionOf(crs, path)).geographic;
+}
+
 /** Reads zones and puts them on a raster's grid. It warns if none of them lies on it. */
 export async function openZones(
   path: string,
@@ -121,9 +134,11 @@ export async function openZones(
     const message = `lies wholly outside the raster: it spans ${span.join(", ")}, and the raster is ${describeGrid(grid)}. ${fix}`;
     context.findings.warn(message, { file: path, caution: "no_data" });
   }
+  const hasSides = !(await circlesTheGlobe(grid, raster.path));
   const partial = shapes.map((shape, index) => {
     const [left, top, right, bottom] = boundsOf(verticesOf(shape));
-    return !reasons[index] && Math.max(-left, -top, right - grid.width, bottom - grid.height) > 1;
+    const sideways = hasSides ? Math.max(-left, right - grid.width) : 0;
+    return !reasons[index] && Math.max(sideways, -top, bottom - grid.height) > 1;
   });
   return {
     features: layer.features,
