@@ -175,6 +175,21 @@ test("a trend averages images of one date, and needs three dates", async () => {
   );
 });
 
+test("a date whose images' mean overflows is a gap in a trend", async () => {
+  const { put, bands } = workbench();
+  const huge = -Number.MAX_VALUE;
+  await put(
+    "s.tif",
+    [0, 0, 1, 1, 2, 2].map((value) => [huge, value]),
+    { type: "float64" },
+  );
+  const [slope] = await bands("pixel_trend", {
+    stack: "s.tif",
+    dates: ["2001", "2001", "2002", "2002", "2003", "2003"],
+  });
+  expect(Array.from(slope)).toEqual([NaN, 1]);
+});
+
 describeWithPython("pixel_trend against SciPy", (python) => {
   test("on uneven dates with gaps and ties, plain, seasonal and with false-discovery control", async () => {
     const random = randomNumbers(7);

@@ -69,7 +69,8 @@ export function trends(
         const value = load<f64>(values + (date * pixels + pixel) * 8);
         store<f64>(y + count * 8, value);
         store<f32>(x + count * 4, load<f32>(times + date * 4));
-        count += <u32>(abs(value) >= 0);
+        // Infinities are gaps too: their differences can be NaN, which has no place in an order.
+        count += <u32>(abs(value) < Infinity);
       }
       if (count < 2) continue;
       end = addPairs(x, y, count, perYear, end);
