@@ -52,7 +52,9 @@ test("heat-island ranks districts against their common mean, without the cloud",
   await put(landsat("20210717", "ST_B10"), [45000, 45000, 45000, 45000], UINT16);
   await put(landsat("20210717", "QA_PIXEL"), [CLEAR, CLEAR, CLEAR, CLEAR], UINT16);
   // Two scenes must not pass for the first.
-  expect(await answer("heat-island", data, { scene: "2021*", zones: "districts.geojson" })).toMatch(/band_math failed/);
+  expect(await answer("heat-island", data, { scene: "2021*", zones: "districts.geojson" })).toMatch(
+    /holds 2 files.*one scene at a time/,
+  );
 });
 
 test("burn-severity classes a simulated fire", async () => {

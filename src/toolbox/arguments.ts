@@ -63,6 +63,11 @@ function wrongValue(tool: ToolDeclaration, name: string, param: Param, value: un
   const [issue] = param.schema().safeParse(value).error?.issues ?? [];
   const place = issue?.path.map((key) => `[${String(key)}]`).join("") ?? "";
   const found = issue?.path.reduce<unknown>((item, key) => (item as Record<PropertyKey, unknown>)?.[key], value);
+  if (param.arity === "named" && place && Array.isArray(found) && found.length > 1)
+    return badArgument(
+      `${name}${place} of ${tool.name} holds ${found.flat().length} files, and each name takes one.`,
+      "Where they come from several scenes, run one scene at a time.",
+    );
   const reason = issue?.message.replace(/^Invalid (input|option): /, "").replace(/, received \w+$/, "") ?? "not valid";
   const problem = `${name}${place} of ${tool.name} is ${quote(found)}: ${reason.charAt(0).toLowerCase()}${reason.slice(1)}.`;
   return badArgument(problem, `Give ${name} as ${typeName(exactSchema(param))}. ${param.description}`);
