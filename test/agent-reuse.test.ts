@@ -91,8 +91,10 @@ describe("recipes", () => {
       { text: "A" },
     ];
     const { run } = await askScript(script, { question: "What is twice the mean?" });
-    const env = { XDG_CONFIG_HOME: scratch() };
+    const env = { EARTH_AGENT_CONFIG: join(scratch(), "config.json") };
+    writeFileSync(env.EARTH_AGENT_CONFIG, "{}");
     const { path, slots } = (await cli(["recipe", "save", run, "twice", "--json"], { env })).json();
+    expect(path).toBe(join(env.EARTH_AGENT_CONFIG, "../recipes/twice.json"));
     expect(slots).toMatchObject({
       file_list: { type: "files", default: "lst_*.tif" },
       b: { type: "number", default: 2 },

@@ -1,4 +1,4 @@
-import { type CatalogEntry, defaultConfigPath } from "../core/config.ts";
+import { type CatalogEntry, configPath } from "../core/config.ts";
 import { badArgument, EarthAgentError } from "../core/errors.ts";
 import { quote } from "../core/json.ts";
 
@@ -67,7 +67,7 @@ export function findCatalog(catalogs: readonly Catalog[], given: string): Pick<C
 export function requireAllowed(catalogs: readonly Catalog[], { origin }: URL): void {
   const origins = catalogs.flatMap(({ url, tokenUrl, hosts }) => [url, tokenUrl ?? url, ...hosts].map(originOf));
   if (origins.includes(origin)) return;
-  const file = process.env.EARTH_AGENT_CONFIG || defaultConfigPath();
+  const file = configPath();
   const fix = `The user can allow it under "catalogs" in ${file}, as a catalogue's "url" or among its "hosts".`;
   throw new EarthAgentError(
     "forbidden_path",

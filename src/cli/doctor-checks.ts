@@ -6,7 +6,7 @@ import { DEFAULT_LOCAL_MODEL, isGguf, isHubId } from "../agent/embedded/weights.
 import { connectModel } from "../agent/providers.ts";
 import { packageFile, packageVersion } from "../core/assets.ts";
 import { cacheFolder } from "../core/cache.ts";
-import { defaultConfigPath, loadConfig } from "../core/config.ts";
+import { configPath, loadConfig } from "../core/config.ts";
 import { isFolder } from "../core/files.ts";
 import { importOptional, isSetUp, OPTIONAL_PARTS, type OptionalPart } from "../core/optional.ts";
 import { plural } from "../core/text.ts";
@@ -76,7 +76,7 @@ function pictures(): Promise<Finding> {
 }
 
 function configuration(): Finding {
-  const path = process.env.EARTH_AGENT_CONFIG || defaultConfigPath();
+  const path = configPath();
   loadConfig();
   new Models();
   return ok(existsSync(path) ? `${path} is valid.` : `There is no ${path}, so the defaults apply.`);

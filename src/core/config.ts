@@ -52,7 +52,8 @@ const schema = z.strictObject({
 export type Config = z.infer<typeof schema>;
 
 /** Never the current folder: a downloaded data set must not be able to choose where keys are sent. */
-export function defaultConfigPath(): string {
+export function configPath(): string {
+  if (process.env.EARTH_AGENT_CONFIG) return process.env.EARTH_AGENT_CONFIG;
   const base =
     process.env.XDG_CONFIG_HOME || (process.platform === "win32" && process.env.APPDATA) || join(homedir(), ".config");
   return join(base, "earth-agent", "config.json");
@@ -60,7 +61,7 @@ export function defaultConfigPath(): string {
 
 /** Reads the named file, else the one that EARTH_AGENT_CONFIG names, else the user's own if there is one. */
 export function loadConfig(named = process.env.EARTH_AGENT_CONFIG): Config {
-  const path = named || defaultConfigPath();
+  const path = named || configPath();
   if (!named && !existsSync(path)) return schema.parse({});
   const invalid = (problem: string): EarthAgentError =>
     new EarthAgentError(

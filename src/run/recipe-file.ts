@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import * as z from "zod";
 import { packageFile } from "../core/assets.ts";
 import { unique } from "../core/collections.ts";
-import { defaultConfigPath } from "../core/config.ts";
+import { configPath } from "../core/config.ts";
 import { EarthAgentError } from "../core/errors.ts";
 import { isFolder, stem, writeFileAtomically } from "../core/files.ts";
 import { isRecord, quote, tryParseJson } from "../core/json.ts";
@@ -36,7 +36,7 @@ const schema = z.object({
   answer: z.string(),
 });
 
-const recipeFolder = (): string => join(dirname(defaultConfigPath()), "recipes");
+const recipeFolder = (): string => join(dirname(configPath()), "recipes");
 
 /** A name means one of the user's saved recipes; anything that ends in .json is a file. */
 function pathOf(recipe: string): string {

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import * as z from "zod";
 import { mapValues } from "../core/collections.ts";
-import { defaultConfigPath } from "../core/config.ts";
+import { configPath } from "../core/config.ts";
 import { EarthAgentError } from "../core/errors.ts";
 import { quote, tryParseJson } from "../core/json.ts";
 import { readText } from "../core/text.ts";
@@ -95,7 +95,7 @@ const modelsFile = z.strictObject({
 
 /** Beside the configuration, and never in the data: it names the files that inference reads. */
 function modelsPath(): string {
-  return join(dirname(resolve(process.env.EARTH_AGENT_CONFIG || defaultConfigPath())), "models.json");
+  return join(dirname(resolve(configPath())), "models.json");
 }
 
 function readModelsFile(path: string): z.infer<typeof modelsFile> {
