@@ -194,6 +194,17 @@ describeWithDinov2("DINOv2", () => {
     expect(outcome.warnings[0]).toMatch(/change of any kind/);
   });
 
+  test("a change mask follows the new object's edge, between patches and beside nodata", async () => {
+    const { value, image } = visionBox();
+    const isBuilt = (x, y) => Math.abs(x - 100) + Math.abs(y - 90) < 45;
+    const later = (x, y) => (x >= 190 ? [0, 0, 0] : isBuilt(x, y) ? roof(x) : grass(x, y));
+    const { mask_path } = await value("detect_change", {
+      pre_image_path: await image("a.tif", 224, 224, grass),
+      post_image_path: await image("b.tif", 224, 224, later, { nodata: 0 }),
+    });
+    expect(await agreement(mask_path, 255, isBuilt)).toBeGreaterThan(0.9);
+  });
+
   test("weights that are cut short are named", async () => {
     const files = { "cut.safetensors": readFileSync(DINOV2).subarray(0, 1e6) };
     const { call: callTool, image } = visionBox({

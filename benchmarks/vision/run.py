@@ -11,6 +11,7 @@ from pathlib import Path
 import data
 import measures
 import numpy as np
+import simulated
 from scipy import ndimage
 
 BIN = Path(__file__).resolve().parents[2] / "bin" / "earth-agent.js"
@@ -61,6 +62,19 @@ def change(out):
         print(f"  {label.stem}: {value['share']:.1%} changed, {truth[-1].mean():.1%} labelled")
     ours, theirs = (measures.f1(np.array(masks), np.array(truth)) for masks in (found, plain))
     print(f"Change F1: {ours:.3f}; RGB distance with Otsu: {theirs:.3f}")
+
+
+def simulation(out):
+    """The settings for change were chosen on the first set of pairs, and checked on the second."""
+    for seed in (0, 1):
+        found, truth = [], []
+        for before, after, changed in simulated.pairs(seed):
+            dates = data.write(out / "before.tif", before), data.write(out / "after.tif", after)
+            found.append(mask(tool(out, "detect_change", pre_image_path=dates[0], post_image_path=dates[1])) == 255)
+            truth.append(changed)
+        false = np.mean([one for one, changed in zip(found, truth, strict=True) if not changed.any()])
+        score = measures.f1(np.array(found), np.array(truth))
+        print(f"Simulated change, set {seed}: F1 {score:.3f}; {false:.1%} of the pairs without change", flush=True)
 
 
 def detections(out, case, examples=None, **options):
@@ -170,7 +184,9 @@ def memory(out):
         )
 
 
-PARTS = {part.__name__: part for part in (memory, scenes, change, development, objects, rotated, masks, classes)}
+PARTS = {
+    part.__name__: part for part in (memory, scenes, change, simulation, development, objects, rotated, masks, classes)
+}
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(PARTS):

@@ -5,14 +5,25 @@ import { type Call, paced } from "./call.ts";
 import { denseTiles, segmenterMask } from "./classes.ts";
 import { PATCH } from "./dinov2.ts";
 import { DEPTH, openEncoder } from "./encoder.ts";
-import { dot, otsu, unit } from "./linear.ts";
+import { guidedByEdges } from "./guided-filter.ts";
+import { dot, otsu, unit, type Vector } from "./linear.ts";
 import { BINARY, type Mask, paintEach, readAt } from "./masks.ts";
 import type { Model } from "./models.ts";
 import { isBlank, type Picture, square } from "./picture.ts";
 import type { Tile } from "./tiles.ts";
 
-/** The distance that best told change from light, season and misalignment in the simulated pairs of docs/vision.md. */
-const LEAST_DISTANCE = 0.325;
+// These best told change from light, season and misalignment in the simulated pairs of docs/vision.md.
+const DEPTHS = [DEPTH.grain, DEPTH.texture];
+const LEAST_DISTANCE = 0.225;
+/** The mask is drawn with this many pixels along a patch: those of the picture, at the default zoom. */
+const PATCH_DETAIL = 8;
+
+/** The mean over the depths of the cosine distance. */
+function distanceOf(a: Vector, b: Vector): number {
+  const length = a.length / DEPTHS.length;
+  const at = (vector: Vector, i: number): Vector => unit(vector.subarray(i * length, (i + 1) * length));
+  return 1 - DEPTHS.reduce((sum, _, i) => sum + dot(at(a, i), at(b, i)), 0) / DEPTHS.length;
+}
 
 export async function requireAligned(
   { grid: a, raster: first }: Picture,
@@ -36,14 +47,14 @@ export async function featureChange(
 ): Promise<Mask & { readonly threshold: number }> {
   const plan = denseTiles(before.grid, options.zoom);
   const cells = square(plan.input.width / PATCH);
-  const encode = await openEncoder(call, model, DEPTH.texture);
+  const encode = await openEncoder(call, model, ...DEPTHS);
   const distances = new Map<Tile, Float32Array>();
   const compared: Float32Array[] = [];
   for (const tile of paced(call, plan.tiles, 2 * plan.input.width ** 2)) {
     const views = [await before.view(tile.region, plan.input), await after.view(tile.region, plan.input)] as const;
     if (views.some(isBlank)) continue;
     const [a, b] = [await encode(views[0]), await encode(views[1])];
-    const own = Float32Array.from(a.patches, (patch, i) => 1 - dot(unit(patch), unit(present(b.patches[i]))));
+    const own = Float32Array.from(a.patches, (patch, i) => distanceOf(patch, present(b.patches[i])));
     const step = tile.region.width / cells.width;
     const centre = (i: number): Point => [
       tile.region.x + ((i % a.width) + 0.5) * step,
@@ -63,9 +74,15 @@ export async function featureChange(
     plan,
     threshold,
     nodata: BINARY.nodata,
-    paint(tile) {
+    async paint(tile) {
       const own = distances.get(tile);
-      return paintEach(tile.core, (x, y) => (own && readAt(own, cells, tile.region, x, y) > threshold ? BINARY.on : 0));
+      if (!own) return paintEach(tile.core, () => 0);
+      const detail = square(cells.width * PATCH_DETAIL);
+      const sharp = guidedByEdges(own, cells, [
+        await before.view(tile.region, detail),
+        await after.view(tile.region, detail),
+      ]);
+      return paintEach(tile.core, (x, y) => (readAt(sharp, detail, tile.region, x, y) > threshold ? BINARY.on : 0));
     },
   };
 }

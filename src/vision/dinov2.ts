@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { range } from "../core/collections.ts";
-import { EarthAgentError } from "../core/errors.ts";
+import { EarthAgentError, present } from "../core/errors.ts";
 import { isRecord, tryParseJson } from "../core/json.ts";
 import { Graph } from "./onnx.ts";
 
@@ -47,9 +47,9 @@ function readSafetensors(path: string): { names: string[]; get(name: string): We
 /**
  * The vision transformer of Oquab et al. (2023) as an ONNX model, from weights in the layout of Hugging Face's
  * `Dinov2Model`. It takes `pixels` (1 x 3 x height x width) and gives `tokens`: the class token, then one for each
- * patch, normalised after the first `depth` (0 to 1) of its blocks.
+ * patch, normalised after a share (0 to 1) of its blocks. A token holds its features at all the `depths`, end to end.
  */
-export function dinov2Graph(path: string, depth: number): Uint8Array {
+export function dinov2Graph(path: string, depths: readonly number[]): Uint8Array {
   const { names, get } = readSafetensors(path);
   const graph = new Graph();
   const constant = ({ data, shape }: Weights): string => graph.constant(data, shape);
@@ -75,7 +75,9 @@ export function dinov2Graph(path: string, depth: number): Uint8Array {
   let x = graph.node("Concat", sequence, { axis: 1 });
 
   const blocks = names.filter((name) => name.endsWith(".norm1.weight")).length;
-  for (const index of range(Math.round(blocks * depth))) {
+  const stops = depths.map((depth) => Math.round(blocks * depth));
+  const states = [x];
+  for (const index of range(Math.max(...stops))) {
     const block = `encoder.layer.${index}`;
     const added = (change: string, scale: string): string =>
       graph.node("Add", [x, graph.node("Mul", [change, weight(`${block}.${scale}.lambda1`)])]);
@@ -85,7 +87,9 @@ export function dinov2Graph(path: string, depth: number): Uint8Array {
     x = added(linear(attended, `${block}.attention.output.dense`), "layer_scale1");
     const hidden = graph.node("Gelu", [linear(normalised(x, `${block}.norm2`), `${block}.mlp.fc1`)]);
     x = added(linear(hidden, `${block}.mlp.fc2`), "layer_scale2");
+    states.push(x);
   }
-  graph.output("tokens", normalised(x, "layernorm"));
+  const features = stops.map((stop) => normalised(present(states[stop]), "layernorm"));
+  graph.output("tokens", graph.node("Concat", features, { axis: 2 }));
   return graph.encode();
 }

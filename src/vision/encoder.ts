@@ -18,10 +18,11 @@ export interface FeatureMap extends Size {
 export type Encoder = (view: View) => Promise<FeatureMap & { readonly summary: Vector }>;
 
 /** How far through the network features are taken. Later ones say more about what, and less about where. */
-export const DEPTH = { texture: 0.5, parts: 0.75, scene: 1 } as const;
+export const DEPTH = { grain: 0.25, texture: 0.5, parts: 0.75, scene: 1 } as const;
 
-export async function openEncoder(call: Call, model: Model, depth: number): Promise<Encoder> {
-  const network = await Network.open(call, model, { key: String(depth), graph: (path) => dinov2Graph(path, depth) });
+/** With several `depths`, a vector holds the features of each, end to end. */
+export async function openEncoder(call: Call, model: Model, ...depths: number[]): Promise<Encoder> {
+  const network = await Network.open(call, model, { key: String(depths), graph: (path) => dinov2Graph(path, depths) });
   return async (view) => {
     const { data, dims } = present((await network.run(view))[0]);
     const [, count = 0, length = 0] = dims;

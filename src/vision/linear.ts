@@ -13,7 +13,7 @@ export function dot(a: ArrayLike<number>, b: ArrayLike<number>, length = a.lengt
 }
 
 /** Adds `factor` times `source` to `target`, and returns `target`. */
-export function addScaled(target: Vector, source: Vector, factor: number): Vector {
+export function addScaled<T extends Vector | Float64Array>(target: T, source: ArrayLike<number>, factor: number): T {
   for (let i = 0; i < target.length; i++) target[i] = (target[i] as number) + factor * (source[i] as number);
   return target;
 }
