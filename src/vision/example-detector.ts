@@ -5,7 +5,7 @@ import { type Box, type Detection, isWithin, pointOf, suppress } from "./boxes.t
 import { type Call, paced } from "./call.ts";
 import { PATCH } from "./dinov2.ts";
 import { DEPTH, type FeatureMap, openEncoder } from "./encoder.ts";
-import { learnTemplates, type Match, SAMPLE_POINTS, type Template } from "./example-templates.ts";
+import { learnTemplates, SAMPLE_POINTS, type Template } from "./example-templates.ts";
 import { times } from "./linear.ts";
 import type { Model } from "./models.ts";
 import { bilinear, isBlank, type Picture } from "./picture.ts";
@@ -17,9 +17,6 @@ export interface Examples {
   readonly boxes: readonly Box[];
 }
 
-/** A detection, with its box in the patches of its tile. */
-type Found = Detection & { readonly peak: Box };
-
 // Chosen on the development images of docs/vision.md, none of which is scored.
 const OBJECT_PATCHES = 4;
 const SIZES = [0.8, 1, 1.25];
@@ -28,7 +25,6 @@ const SAME_OBJECT = 0.35;
 const MIN_SCORE = 0.6;
 const LEAST_CLEAR_SCORE = 0.3;
 const CLEAR_SHARE = 0.05;
-const TEACHING_SCORE = 0.55;
 
 const LONGEST_PATCHES = 10;
 const CORE_PATCHES = 18;
@@ -139,36 +135,22 @@ export async function detectByExample(
     ...ground.values(),
   ]);
 
-  const search = ({ region }: Tile, map: FeatureMap, sought: readonly Template[], least: number): Found[] =>
-    // Neighbours overlap by a patch, since they may place one peak on either side of their seam.
-    peaks(map, sought, margin - 1 - STEP).flatMap((peak) => {
-      const [cx, cy] = [region.x + peak.cx * step, region.y + peak.cy * step];
-      if (peak.score < least * LEAST_CLEAR_SCORE || !isWithin(wholeWindow(picture.grid), [cx, cy])) return [];
-      return { ...peak, cx, cy, width: peak.width * step, height: peak.height * step, label, peak };
-    });
-  const ownExamples = examples.picture.raster.path === picture.raster.path ? boxes.length : 0;
-
-  // A few examples show little of how the objects vary, so the first matches in the ground tiles teach the rest.
-  const first: (Detection & Match)[] = [];
-  for (const [tile, features] of ground) {
-    throwIfCancelled(call.signal);
-    const map = templates.reduce(features);
-    for (const { peak, ...box } of search(tile, map, templates.all, TEACHING_SCORE))
-      first.push({ ...box, map, box: peak });
-  }
-  const matches = suppress(first, SAME_OBJECT);
-  const teaching = TEACHING_SCORE * clearScore(matches, ownExamples);
-  const adapted = templates.adapted(matches.filter(({ score }) => score >= teaching));
-
   const found: Detection[] = [];
   for (const tile of paced(call, tiles, input.width ** 2)) {
     const map = ground.get(tile) ?? (await look(tile));
-    if (!map) continue;
-    for (const { peak: _, ...box } of search(tile, templates.reduce(map), adapted, Math.min(minScore, MIN_SCORE)))
-      found.push(box);
+    // Neighbours overlap by a patch, since they may place one peak on either side of their seam.
+    for (const peak of map ? peaks(templates.reduce(map), templates.all, margin - 1 - STEP) : []) {
+      const [cx, cy] = [tile.region.x + peak.cx * step, tile.region.y + peak.cy * step];
+      if (
+        peak.score < Math.min(minScore, MIN_SCORE) * LEAST_CLEAR_SCORE ||
+        !isWithin(wholeWindow(picture.grid), [cx, cy])
+      )
+        continue;
+      found.push({ ...peak, cx, cy, width: peak.width * step, height: peak.height * step, label });
+    }
   }
   const ranked = suppress(found, SAME_OBJECT);
-  const clear = clearScore(ranked, ownExamples);
+  const clear = clearScore(ranked, examples.picture.raster.path === picture.raster.path ? boxes.length : 0);
   return ranked.flatMap((box) =>
     box.score >= minScore * clear ? { ...box, score: Math.min(1, box.score / clear) } : [],
   );

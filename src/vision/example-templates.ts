@@ -29,19 +29,10 @@ export interface Template {
   readonly weights: readonly Vector[];
 }
 
-/** A box that the templates found, in the patches of a reduced map. */
-export interface Match {
-  readonly map: FeatureMap;
-  readonly box: Box;
-  readonly score: number;
-}
-
 export interface Templates {
   readonly all: readonly Template[];
   /** Brings a map's features into the space of the weights. */
   reduce(map: FeatureMap): FeatureMap;
-  /** The templates, moved towards what the matches have in common. The matches' mean score stays about the same. */
-  adapted(matches: readonly Match[]): readonly Template[];
 }
 
 // Chosen on the development images of docs/vision.md, none of which is scored.
@@ -52,9 +43,6 @@ const SHARED_PART = 0.75;
 const WHITENING = 0.25;
 const RIDGE = 10;
 const TURNED_WEIGHT = 0.9;
-const MATCHES_PART = 0.5;
-/** Among fewer, a false match weighs enough to teach the templates to find it. */
-const LEAST_MATCHES = 8;
 
 const NEAR_MISSES = 720;
 const GROUND_BOXES = 1500;
@@ -160,25 +148,11 @@ export async function learnTemplates(
   const descriptors = poses.map(({ map, box }) => describe(map, box));
   const shared = meanVector(descriptors);
   const targets = descriptors.map((own) => addScaled(scaled(own, 1 - SHARED_PART), shared, SHARED_PART));
-  const others = await scatter([...nearMisses, ...elsewhere]);
-  const discriminants = solve(others, RIDGE / DIMENSIONS, targets).map((solution, index) => {
-    const weight = present(poses[index]).original ? 1 : TURNED_WEIGHT;
-    return scaled(solution, weight / dot(solution, present(descriptors[index])));
+  const solutions = solve(await scatter([...nearMisses, ...elsewhere]), RIDGE / DIMENSIONS, targets);
+  const all = poses.map(({ box, original }, index): Template => {
+    const solution = present(solutions[index]);
+    const whole = scaled(solution, (original ? 1 : TURNED_WEIGHT) / dot(solution, present(descriptors[index])));
+    return { shape: box, weights: SAMPLE_POINTS.map((_, i) => whole.subarray(i * DIMENSIONS, (i + 1) * DIMENSIONS)) };
   });
-  const templateOf = (whole: Vector, index: number): Template => ({
-    shape: present(poses[index]).box,
-    weights: SAMPLE_POINTS.map((_, i) => whole.subarray(i * DIMENSIONS, (i + 1) * DIMENSIONS)),
-  });
-  const all = discriminants.map(templateOf);
-  const adapted = (matches: readonly Match[]): Template[] => {
-    if (matches.length < LEAST_MATCHES) return all;
-    const common = meanVector(matches.map(({ map, box }) => describe(map, box)));
-    const solution = present(solve(others, RIDGE / DIMENSIONS, [common])[0]);
-    const meanScore = matches.reduce((sum, { score }) => sum + score, 0) / matches.length;
-    const factor = (MATCHES_PART * meanScore) / dot(solution, common);
-    return discriminants.map((own, index) =>
-      templateOf(addScaled(scaled(own, 1 - MATCHES_PART), solution, factor), index),
-    );
-  };
-  return { all, reduce, adapted };
+  return { all, reduce };
 }
