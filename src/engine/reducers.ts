@@ -126,6 +126,12 @@ export function summarizingParts(parts: readonly (readonly number[])[]): Reducer
       const total = part.reduce((sum, offset, index) => (index % 2 ? sum + offset : sum - offset), 0);
       return planes.map(({ byteOffset }) => machine.summarizeRuns(byteOffset, runs, part.length / 2, total));
     };
-    return { take, finish: () => parts.map((part) => summarize(finish(), part)) };
+    return {
+      take,
+      finish() {
+        const planes = finish();
+        return parts.map((part) => summarize(planes, part));
+      },
+    };
   };
 }

@@ -1,10 +1,9 @@
-import { EarthAgentError } from "../core/errors.ts";
 import type { Window } from "../core/grid.ts";
 import { readArrayWindow } from "./arrays/read.ts";
 import { withDecodedBlock } from "./block.ts";
 import { type Decompress, decompressor } from "./codecs.ts";
 import { isLongStrip, readStripBytes } from "./long-strips.ts";
-import { type ByteSource, withSource } from "./source.ts";
+import { type ByteSource, changedFile, withSource } from "./source.ts";
 import {
   blockBytes,
   bytesOf,
@@ -143,9 +142,7 @@ export async function readWindow(layout: Layout, window: Window, planes: readonl
   const buffer = idleReadBuffer ?? new Uint8Array(MERGED_READ_BYTES);
   idleReadBuffer = undefined;
   await withSource(layout.path, async (source) => {
-    if (source.stamp !== layout.stamp) {
-      throw new EarthAgentError("io_error", `${layout.path} changed while it was being read.`, "Run the call again.");
-    }
+    if (source.stamp !== layout.stamp) throw changedFile(layout.path);
     if (layout.slicing) return readArrayWindow(source, layout, layout.slicing, window, planes);
     const fetch = blockFetcher(source, layout, blocks, buffer);
     const large = blockBytes(layout) > LARGE_BLOCK_BYTES || layout.codec === "png" || layout.codec === "jpeg2000";

@@ -6,6 +6,10 @@ export function corruptFile(path: string, problem: string, cause?: unknown): Ear
   return new EarthAgentError("corrupt_file", `${path} is damaged or truncated: ${problem}.`, fix, { cause });
 }
 
+export function changedFile(path: string): EarthAgentError {
+  return new EarthAgentError("io_error", `${path} changed while it was being read.`, "Run the call again.");
+}
+
 /** A sound file of a kind that earth-agent cannot read by itself, though GDAL may. */
 export class UnsupportedFile extends EarthAgentError {
   constructor(readonly problem: string) {

@@ -1,3 +1,6 @@
+/** No surface is this cold in kelvin, or this hot in Celsius. */
+export const COLDEST_KELVIN = 150;
+
 export interface QuantityFacts {
   readonly label: string;
   /** "1" is a pure number. */
@@ -12,7 +15,7 @@ const normalised = (label: string): QuantityFacts => ({ label, unit: "1", plausi
 
 const TABLE = {
   reflectance: { label: "reflectance", unit: "1", plausible: [-0.2, 1.6] },
-  surface_temperature: { label: "surface temperature", unit: "K", plausible: [150, 400] },
+  surface_temperature: { label: "surface temperature", unit: "K", plausible: [COLDEST_KELVIN, 400] },
   brightness_temperature: { label: "brightness temperature", unit: "K", plausible: [50, 400] },
   emissivity: { label: "emissivity", unit: "1", plausible: [0.5, 1.000001] },
   radiance: { label: "radiance", unit: "W/(m² sr µm)" },

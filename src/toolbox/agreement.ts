@@ -1,15 +1,12 @@
 import { groupBy } from "../core/collections.ts";
 import { brief, listSome } from "../core/text.ts";
 import { applyScale } from "../engine/formula/program.ts";
-import { QUANTITIES } from "../sensors/quantities.ts";
+import { COLDEST_KELVIN, QUANTITIES } from "../sensors/quantities.ts";
 import type { Argument } from "./arguments.ts";
 import type { Observation } from "./checks.ts";
 import type { Findings } from "./findings.ts";
 
 // Checks that a call's arguments fit each other, and the data.
-
-/** No surface is this cold in kelvin, or this hot in Celsius. */
-const BETWEEN_SCALES = 150;
 
 /** Lists of numbers pair by position, which shifts two series that lack different dates. */
 function checkSeriesDates(args: readonly Argument[], findings: Findings): void {
@@ -31,10 +28,10 @@ function checkSeriesDates(args: readonly Argument[], findings: Findings): void {
 
 function couldBeValueOf(threshold: number, { meaning, stored }: Observation): boolean {
   const { unit, quantity, scale, offset } = meaning;
-  if (unit === "°C") return threshold < BETWEEN_SCALES;
+  if (unit === "°C") return threshold < COLDEST_KELVIN;
   // A difference is in K too, and is known by its small values.
   if (unit === "K")
-    return threshold >= BETWEEN_SCALES || !(applyScale(stored.min, scale, offset) > 0.9 * BETWEEN_SCALES);
+    return threshold >= COLDEST_KELVIN || !(applyScale(stored.min, scale, offset) > 0.9 * COLDEST_KELVIN);
   const [low, high] = (quantity && QUANTITIES[quantity].plausible) || [-Infinity, Infinity];
   return threshold >= Math.min(low, 0) && threshold <= high;
 }

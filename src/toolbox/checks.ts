@@ -4,7 +4,7 @@ import { EarthAgentError } from "../core/errors.ts";
 import { brief, listSome } from "../core/text.ts";
 import { applyScale } from "../engine/formula/program.ts";
 import type { Meaning } from "../sensors/meaning.ts";
-import { isQuantity, QUANTITIES, type Quantity } from "../sensors/quantities.ts";
+import { COLDEST_KELVIN, isQuantity, QUANTITIES, type Quantity } from "../sensors/quantities.ts";
 import { meanOf, type Summary } from "../stats/summary.ts";
 import type { Findings } from "./findings.ts";
 import type { Success } from "./outcome.ts";
@@ -19,7 +19,6 @@ export interface Observation {
 
 const COMMON_FILLS = [-9999, -32768, 65535, -28672, -999, -32767, 32767, -99999];
 const HUGE_FILL = 1e37;
-const COLDEST_KELVIN = 150;
 /** Single pixels may be darker, but not a whole image. */
 const DARKEST_MEAN = -0.1;
 /** Raw integers this many times larger than the floats beside them are in another unit. */

@@ -1,8 +1,8 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { mapInOrder } from "../core/collections.ts";
 import { EarthAgentError } from "../core/errors.ts";
-import { isFolder, realPath } from "../core/files.ts";
+import { isFolder, realPath, stampOf } from "../core/files.ts";
 import { byCodePoint } from "../core/text.ts";
 import { splitVariable, withVariable } from "../core/variables.ts";
 
@@ -89,9 +89,9 @@ export class Library {
   /** A header is read once for all its tiles. */
   open(given: string): Promise<InventoryFile> {
     const { file: name, variable } = splitVariable(given);
-    const { mtimeMs, size, ino } = statSync(this.existing(name));
+    const stamp = stampOf(this.existing(name));
     const path = this.workspace.readable(withVariable(resolve(name), variable));
-    const key = JSON.stringify([path, mtimeMs, size, ino]);
+    const key = JSON.stringify([path, stamp]);
     const file = this.opened.get(key) ?? openFile(this.workspace, basename(path), path);
     if (this.opened.size >= OPEN_FILES) this.opened.clear();
     this.opened.set(key, file);

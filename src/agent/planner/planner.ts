@@ -10,6 +10,7 @@ import type { Ending } from "../../run/events.ts";
 import { followPlan, unanswerable, unlessRefused } from "../../run/follow-plan.ts";
 import { fillRecipe, type Plan } from "../../run/recipe.ts";
 import type { Run } from "../../run/run.ts";
+import { COLDEST_KELVIN } from "../../sensors/quantities.ts";
 import { takeInventory } from "../../toolbox/inventory.ts";
 import { type Selector, toSelectors } from "./periods.ts";
 import { type Question, readQuestion, type Threshold } from "./question.ts";
@@ -69,7 +70,7 @@ async function shareChoice(
   const isTemperature = unit === "K" || unit === "°C";
   if (converts && !(isTemperature && asked !== "%"))
     throw unanswerable(`The threshold is in ${asked}, but the data is not.`);
-  if (isTemperature && !asked && value < 150 === (unit === "K"))
+  if (isTemperature && !asked && value < COLDEST_KELVIN === (unit === "K"))
     throw unanswerable(
       `The threshold ${value} has no unit, and the data is in ${unit}.`,
       `Write "${value} °C" or "${value} K".`,

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { EarthAgentError } from "../../core/errors.ts";
 import { isInside, realPath } from "../../core/files.ts";
-import { withSource } from "../../raster/source.ts";
+import { changedFile, withSource } from "../../raster/source.ts";
 
 /** By path, what every machine sees alike of a file. A stamp will not do, since inode numbers differ between mounts. */
 export type FileFacts = ReadonlyMap<string, { readonly size: number; readonly mtimeMs: number }>;
@@ -25,15 +25,14 @@ export function filesIn(work: object): FileRef[] {
   return [...seen].filter((item): item is FileRef => "path" in item && "stamp" in item);
 }
 
-const stampOf = (path: string): Promise<string> => withSource(path, async ({ stamp }) => stamp);
+const stampOnOpening = (path: string): Promise<string> => withSource(path, async ({ stamp }) => stamp);
 
 /** On the client. */
 export async function describeFiles(refs: readonly FileRef[]): Promise<FileFacts> {
   const facts = new Map<string, { size: number; mtimeMs: number }>();
   for (const { path, stamp } of refs) {
     const { size, mtimeMs } = statSync(path);
-    if ((await stampOf(path)) !== stamp)
-      throw new EarthAgentError("io_error", `${path} changed while it was being read.`, "Run the call again.");
+    if ((await stampOnOpening(path)) !== stamp) throw changedFile(path);
     facts.set(path, { size, mtimeMs });
   }
   return facts;
@@ -51,7 +50,7 @@ export async function adoptFiles(work: object, facts: FileFacts, folders: readon
     if (!statSync(path, { throwIfNoEntry: false })?.isFile())
       throw new EarthAgentError("not_found", `${ref.path} does not exist on the worker.`, `${share}.`);
     // Opening comes first, because it makes NFS refresh the size and time.
-    const stamp = await stampOf(path);
+    const stamp = await stampOnOpening(path);
     const [here, there] = [statSync(path), facts.get(ref.path)];
     if (here.size !== there?.size || !(Math.abs(here.mtimeMs - there.mtimeMs) <= TIME_TOLERANCE_MS)) {
       const problem = `${ref.path} has another size or time on the worker.`;

@@ -88,7 +88,11 @@ export default async function pixelTrend(block: Block, { seasons, fewestValues }
     for (let i = 0; i < pixels; i++) {
       const score = Math.abs(found[3 * i + 1] as number);
       const z = score === 0 ? 0 : (score - 1) / Math.sqrt((found[3 * i + 2] as number) / 9);
-      const chance = known.get(z) ?? (known.set(z, erfc(z)).get(z) as number);
+      let chance = known.get(z);
+      if (chance === undefined) {
+        chance = erfc(z);
+        known.set(z, chance);
+      }
       slope[start + i] = found[3 * i] as number;
       p[start + i] = Number.isNaN(found[3 * i]) ? Number.NaN : chance;
     }

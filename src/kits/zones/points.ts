@@ -1,7 +1,7 @@
 import { badArgument, present } from "../../core/errors.ts";
 import { boundsMeet, boundsOf } from "../../core/grid.ts";
 import { longitudeNear } from "../../core/projection.ts";
-import { meanOf, poolSummaries } from "../../stats/summary.ts";
+import { meanOf } from "../../stats/summary.ts";
 import { file, optional, raster } from "../../toolbox/params.ts";
 import { annotated, defineTool } from "../../toolbox/tool.ts";
 import { centroid, contains, verticesOf } from "../../vector/geometry.ts";
@@ -14,10 +14,9 @@ import {
   openVector,
   openZones,
   vectorParams,
-  warnOfCoverage,
   zonesParam,
 } from "./open.ts";
-import { summarizeZones } from "./statistics.ts";
+import { summarizeBand } from "./statistics.ts";
 
 export const samplePoints = defineTool({
   name: "sample_points",
@@ -38,14 +37,7 @@ export const samplePoints = defineTool({
         `${args.points_path} holds more than single points.`,
         "Use zonal_statistics for polygons, lines and groups of points.",
       );
-    const summaries = (await summarizeZones(points, [{ inputs: { x }, formula: "x" }], context)).flat();
-    context.used(poolSummaries(summaries));
-    warnOfCoverage(
-      points,
-      summaries.map(({ count }) => count),
-      args.points_path,
-      context,
-    );
+    const summaries = await summarizeBand(x, points, args.points_path, context);
     const rows = summaries.map((summary, index) => {
       const fields = Object.entries(present(points.features[index]).properties);
       return {

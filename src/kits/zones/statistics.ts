@@ -11,7 +11,7 @@ import {
   poolSummaries,
   type Summary,
 } from "../../stats/summary.ts";
-import type { ToolContext } from "../../toolbox/context.ts";
+import type { BandInput, ToolContext } from "../../toolbox/context.ts";
 import { choice, optional, raster } from "../../toolbox/params.ts";
 import { annotated, defineTool } from "../../toolbox/tool.ts";
 import { zoneColumns } from "../../vector/zones.ts";
@@ -29,7 +29,7 @@ import {
 import type zonal from "./zonal.kernel.ts";
 
 /** For each zone, a summary of each layer. Layers have one result each, and share the grid that the zones were put on. */
-export async function summarizeZones(
+async function summarizeZones(
   zones: PlacedZones,
   layers: readonly Expression[],
   context: ToolContext,
@@ -42,6 +42,20 @@ export async function summarizeZones(
       totals[zone] = summaries.map((summary, layer) => mergeSummaries(present(totals[zone]?.[layer]), summary));
   });
   return totals;
+}
+
+/** One band's summary in each zone of the file at `path`, with a warning for the zones that it does not cover. */
+export async function summarizeBand(
+  x: BandInput,
+  zones: PlacedZones,
+  path: string,
+  context: ToolContext,
+): Promise<Summary[]> {
+  const summaries = (await summarizeZones(zones, [{ inputs: { x }, formula: "x" }], context)).flat();
+  const counts = summaries.map(({ count }) => count);
+  context.used(poolSummaries(summaries));
+  warnOfCoverage(zones, counts, path, context);
+  return summaries;
 }
 
 export const zonalStatistics = defineTool({
@@ -70,14 +84,7 @@ export const zonalStatistics = defineTool({
   async run(args, context) {
     const x = context.band(args.raster_path, { index: args.band - 1 });
     const zones = await openZones(args.zones_path, args.raster_path, args, context);
-    const summaries = (await summarizeZones(zones, [{ inputs: { x }, formula: "x" }], context)).flat();
-    context.used(poolSummaries(summaries));
-    warnOfCoverage(
-      zones,
-      summaries.map(({ count }) => count),
-      args.zones_path,
-      context,
-    );
+    const summaries = await summarizeBand(x, zones, args.zones_path, context);
     const rows = summaries.map((summary, zone) => ({
       ...zoneColumns(zones.names[zone], args.group_by),
       count: summary.count,
