@@ -98,8 +98,12 @@ export function badArgument(problem: string, fix: string): EarthAgentError {
   return new EarthAgentError("bad_argument", problem, fix);
 }
 
+export function cancelled(): EarthAgentError {
+  return new EarthAgentError("cancelled", "Cancelled.");
+}
+
 export function throwIfCancelled(signal: AbortSignal | undefined): void {
-  if (signal?.aborted) throw new EarthAgentError("cancelled", "Cancelled.");
+  if (signal?.aborted) throw cancelled();
 }
 
 /** For a value that the code's own logic guarantees; its absence is a bug, never a user's mistake. */

@@ -1,4 +1,4 @@
-import { existsSync, readlinkSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { type BigIntStats, existsSync, readlinkSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { aboutFile } from "./errors.ts";
 import { release, temporaryIn } from "./leftovers.ts";
@@ -52,10 +52,15 @@ export function realPath(path: string): string {
   return follow(path, { links: MOST_LINKS });
 }
 
-/** Changes whenever the file is replaced or written to. Undefined once it is gone. */
+/** Changes whenever the file is replaced or written to. */
+export function stampFrom({ ino, size, mtimeNs }: BigIntStats): string {
+  return `${ino}:${size}:${mtimeNs}`;
+}
+
+/** Undefined once the file is gone. */
 export function stampOf(path: string): string | undefined {
   const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
-  return stats && `${stats.ino}:${stats.size}:${stats.mtimeNs}`;
+  return stats && stampFrom(stats);
 }
 
 export function isFolder(path: string): boolean {

@@ -27,6 +27,7 @@ export const LIMITS = {
   vertices: 5_000_000,
   tableCells: 5_000_000,
   requestBytes: 4_000_000,
+  /** In base64 this stays under the 10 MB that the MCP SDK's clients accept in one message. */
   resourceBytes: 7_000_000,
   catalogReplyBytes: 64_000_000,
   archiveBytes: 4_000_000_000,

@@ -1,7 +1,7 @@
 import { Worker } from "node:worker_threads";
 import { builtFile } from "../core/assets.ts";
 import { range } from "../core/collections.ts";
-import { EarthAgentError, messageOf } from "../core/errors.ts";
+import { cancelled, EarthAgentError, messageOf } from "../core/errors.ts";
 import type { Executor } from "./executors.ts";
 import type { Task, TaskResult } from "./task.ts";
 import type { Reply } from "./worker.ts";
@@ -51,12 +51,12 @@ export class ThreadPool implements Executor {
     const closing = this.threads.splice(0);
     const unfinished = [...this.waiting.splice(0), ...closing.flatMap(({ orders }) => orders.splice(0))];
     await Promise.all(closing.map(({ worker }) => worker.terminate()));
-    for (const order of unfinished) order.reject(new EarthAgentError("cancelled", "Cancelled."));
+    for (const order of unfinished) order.reject(cancelled());
   }
 
   private dispatch(): void {
     for (let order = this.waiting[0]; order; order = this.waiting[0]) {
-      if (order.signal?.aborted) order.reject(new EarthAgentError("cancelled", "Cancelled."));
+      if (order.signal?.aborted) order.reject(cancelled());
       else {
         if (this.threads.length < this.size) this.threads.push(this.startThread());
         const { worker, orders } = this.threads.reduce((a, b) => (b.orders.length < a.orders.length ? b : a));

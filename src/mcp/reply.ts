@@ -15,8 +15,6 @@ import type { Guidance } from "./guides.ts";
 /** Clients hand the structured form to their model, and some refuse a reply of more than 25,000 tokens. */
 const MOST_CHARACTERS = 16_000;
 const STORED_RESULT_VERSION = 1;
-/** In base64 this stays under the 10 MB that the SDK's clients accept in one message. */
-const MOST_RESOURCE_BYTES = LIMITS.resourceBytes;
 const MEDIA_TYPES: Readonly<Record<string, string>> = {
   ".json": "application/json",
   ".geojson": "application/geo+json",
@@ -91,8 +89,8 @@ function outputFileAt(uri: string, { out }: Workspace): { path: string; size: nu
 export function readResource(uri: string, workspace: Workspace): ReadResourceResult {
   const file = outputFileAt(uri, workspace);
   if (!file) throw new ResourceNotFoundError(uri, `${uri} is not a file under the output folder, ${workspace.out}.`);
-  if (file.size > MOST_RESOURCE_BYTES) {
-    const problem = `${file.path} has ${file.size} bytes, and at most ${MOST_RESOURCE_BYTES} can be sent.`;
+  if (file.size > LIMITS.resourceBytes) {
+    const problem = `${file.path} has ${file.size} bytes, and at most ${LIMITS.resourceBytes} can be sent.`;
     throw new EarthAgentError("too_large", problem, "Open it from the disk, or give its result's id to a tool.");
   }
   const mimeType = MEDIA_TYPES[extname(file.path).toLowerCase()] ?? "application/octet-stream";

@@ -1,5 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { EarthAgentError } from "../core/errors.ts";
+import { stampFrom } from "../core/files.ts";
 
 export function corruptFile(path: string, problem: string, cause?: unknown): EarthAgentError {
   const fix = "Download or export the file again.";
@@ -35,15 +36,16 @@ export interface ByteSource {
 export async function withSource<T>(path: string, use: (source: ByteSource) => Promise<T>): Promise<T> {
   const descriptor = openSync(path, "r");
   try {
-    const stats = fstatSync(descriptor);
+    const stats = fstatSync(descriptor, { bigint: true });
+    const size = Number(stats.size);
     if (stats.isDirectory()) {
       throw new EarthAgentError("bad_argument", `${path} is a folder.`, 'Name a raster, or a pattern such as "*.tif".');
     }
     const read = (offset: number, length: number, into?: Uint8Array): Uint8Array => {
-      const endsEarly = (): Error => corruptFile(path, `it ends at byte ${stats.size} of at least ${offset + length}`);
+      const endsEarly = (): Error => corruptFile(path, `it ends at byte ${size} of at least ${offset + length}`);
       if (!Number.isInteger(offset) || !Number.isInteger(length))
         throw corruptFile(path, "it gives a place that is no whole number");
-      if (!(offset >= 0 && length >= 0 && offset + length <= stats.size)) throw endsEarly();
+      if (!(offset >= 0 && length >= 0 && offset + length <= size)) throw endsEarly();
       const bytes = into?.subarray(0, length) ?? new Uint8Array(length);
       for (let done = 0; done < length; ) {
         const count = readSync(descriptor, bytes, done, Math.min(length - done, 2 ** 30), offset + done);
@@ -52,7 +54,7 @@ export async function withSource<T>(path: string, use: (source: ByteSource) => P
       }
       return bytes;
     };
-    return await use({ path, size: stats.size, stamp: `${stats.ino}:${stats.size}:${stats.mtimeMs}`, read });
+    return await use({ path, size, stamp: stampFrom(stats), read });
   } finally {
     closeSync(descriptor);
   }

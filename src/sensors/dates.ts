@@ -10,6 +10,11 @@ export type Hemisphere = "north" | "south";
 export const MONTH_NAMES =
   "January February March April May June July August September October November December".split(" ");
 
+/** From 1, for a month's name or its short form. */
+export function monthNumber(word: string): number {
+  return MONTH_NAMES.findIndex((name) => name.toLowerCase().startsWith(word.toLowerCase())) + 1;
+}
+
 const DAY_MS = 86_400_000;
 const YEAR = "(19[5-9]\\d|20[0-7]\\d)";
 
@@ -80,8 +85,10 @@ function withMonthInFigures(name: string): string {
   const worded = name.match(ANY_MONTH)?.length === 1 ? WORDED.find((pattern) => pattern.test(name)) : undefined;
   if (!worded) return name;
   const { year, month = "", day } = worded.exec(name)?.groups ?? {};
-  const number = MONTH_NAMES.findIndex((full) => full.toLowerCase().startsWith(month.toLowerCase())) + 1;
-  return name.replace(worded, ` ${[year, String(number).padStart(2, "0"), day].filter(Boolean).join("-")} `);
+  return name.replace(
+    worded,
+    ` ${[year, String(monthNumber(month)).padStart(2, "0"), day].filter(Boolean).join("-")} `,
+  );
 }
 
 /** The first date in a file's name. In product names, that is when the image was taken. */

@@ -6,6 +6,7 @@ import {
   type IsoDate,
   isBetween,
   MONTH_NAMES,
+  monthNumber,
   monthOf,
   parseDate,
   type Season,
@@ -34,8 +35,6 @@ const MARK = "@(\\d+)";
 
 const TWO_YEARS = /^\d{4}[-_/.]\d{4}$/;
 
-const monthNumber = (word: string): number =>
-  MONTH_NAMES.findIndex((name) => name.toLowerCase().startsWith(word.slice(0, 3))) + 1;
 const seasonNamed = (word = ""): Season => (word === "fall" ? "autumn" : word) as Season;
 const monthName = (month: number): string => MONTH_NAMES[month - 1] ?? "";
 

@@ -58,6 +58,9 @@ const FILLER = new Set(
   scene scenes image images imagery file files raster rasters spatial spatially that with`.split(/\s+/),
 );
 
+const severalThings = (): Error =>
+  unanswerable("The question asks for several things at once.", "Ask for one at a time.");
+
 function keyOf<Key extends string>(table: Record<Key, string>, phrase: string): Key {
   return (Object.keys(table) as Key[]).find((key) => new RegExp(`^(?:${table[key]})$`).test(phrase)) as Key;
 }
@@ -134,7 +137,7 @@ function takeIntent(phrases: Phrases, { compares, thresholds, periods }: Wording
   const asked = [share || thresholds.length > 0, trend, compares, listed || findsDate].filter(Boolean).length;
   const measures = statistics.length + (findsDate ? 0 : extremes.length);
   if (asked > 1 || measures > 1 || thresholds.length > 1 || periods.length > (compares ? 2 : 1)) {
-    throw unanswerable("The question asks for several things at once.", "Ask for one at a time.");
+    throw severalThings();
   }
   const [threshold] = thresholds;
   if (share && threshold && measures === 0 && !when) return { kind: "share", threshold };
@@ -144,8 +147,7 @@ function takeIntent(phrases: Phrases, { compares, thresholds, periods }: Wording
     throw unanswerable("The only dates that the planner can find are those of the highest and the lowest value.");
   if (findsDate && ofOnePixel) {
     const [extreme = "max"] = extremes;
-    if (listed || extremes.length + statistics.length > 1)
-      throw unanswerable("The question asks for several things at once.", "Ask for one at a time.");
+    if (listed || extremes.length + statistics.length > 1) throw severalThings();
     return { kind: "statistic", statistic: extreme };
   }
   const measure = findsDate ? statistic : (extremes[0] ?? statistic);
@@ -174,7 +176,7 @@ export function readQuestion(text: string): Question {
     phrases.take("(?:higher|lower|greater)(?= .*than)");
     // One "and", "than" or "versus" joins the two periods. A second would join a second question.
     const links = phrases.takeAll("and|than|vs|versus");
-    if (links.length > 1) throw unanswerable("The question asks for several things at once.", "Ask for one at a time.");
+    if (links.length > 1) throw severalThings();
   }
   // In "above 30, in Celsius" the unit is the threshold's.
   const inUnit = thresholds.map((threshold) => ({ ...threshold, unit: threshold.unit ?? unit }));

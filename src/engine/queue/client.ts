@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { EarthAgentError, throwIfCancelled } from "../../core/errors.ts";
+import { cancelled, EarthAgentError, throwIfCancelled } from "../../core/errors.ts";
 import type { Window } from "../../core/grid.ts";
 import type { TaskResult } from "../task.ts";
 import type { QueueAddress } from "./address.ts";
@@ -24,8 +24,6 @@ const TASKS_PER_THREAD = 3;
 const INLINE_BYTES = 32 << 10;
 const COMMAND_MS = 30_000;
 const BEATS_UNTIL_LOST = 5;
-
-const cancelled = (): EarthAgentError => new EarthAgentError("cancelled", "Cancelled.");
 
 /** One connection to a queue. It ends for good when the server is lost, and keeps no idle process alive. */
 export class QueueClient {

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { cacheFolder } from "../../core/cache.ts";
 import { isInside } from "../../core/files.ts";
 import type { Task } from "../task.ts";
-import type { Parcel } from "./protocol.ts";
+import type { Parcel, Work } from "./protocol.ts";
 import { describeFiles, filesIn } from "./shared-files.ts";
 import { pack } from "./wire.ts";
 
@@ -10,8 +10,6 @@ export interface PackedParcel {
   readonly id: string;
   readonly bytes: Buffer;
 }
-
-type Work = Parcel["work"];
 
 const packed = new WeakMap<object, { readonly work: Work; readonly parcel: Promise<PackedParcel | undefined> }>();
 

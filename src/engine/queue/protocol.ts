@@ -3,9 +3,11 @@ import type { Task } from "../task.ts";
 import type { Reply } from "../worker.ts";
 import type { FileFacts } from "./shared-files.ts";
 
+export type Work = Omit<Task, "window">;
+
 /** What the tasks of one pass over a grid have in common. */
 export interface Parcel {
-  readonly work: Omit<Task, "window">;
+  readonly work: Work;
   readonly files: FileFacts;
 }
 

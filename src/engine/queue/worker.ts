@@ -16,6 +16,7 @@ import {
   parcelsKey,
   SILENCE_MS,
   type Ticket,
+  type Work,
 } from "./protocol.ts";
 import { causeOf, connect, type Job, loadLibraries, type Redis } from "./redis.ts";
 import { ownBuild, signIn, signOut } from "./roster.ts";
@@ -35,8 +36,6 @@ export interface QueueWorker {
   /** Finishes the tasks in hand, and returns how many it has done in all. */
   close(): Promise<number>;
 }
-
-type Work = Parcel["work"];
 
 const TASKS_PER_THREAD = 2;
 const PARCELS_KEPT = 8;

@@ -1,5 +1,4 @@
 import { present } from "../../core/errors.ts";
-import type { Expression } from "../../engine/job.ts";
 import { kernelNamed } from "../../engine/kernel.ts";
 import {
   deviationOf,
@@ -28,22 +27,6 @@ import {
 } from "./open.ts";
 import type zonal from "./zonal.kernel.ts";
 
-/** For each zone, a summary of each layer. Layers have one result each, and share the grid that the zones were put on. */
-async function summarizeZones(
-  zones: PlacedZones,
-  layers: readonly Expression[],
-  context: ToolContext,
-): Promise<Summary[][]> {
-  const totals = zones.names.map(() => layers.map(() => EMPTY_SUMMARY));
-  if (zones.reasons.every(Boolean)) return totals;
-  const job = { kernel: kernelNamed<typeof zonal>("zonal"), params: zones.packed, layers, planes: 1 };
-  await context.engine.gather(job, (found) => {
-    for (const [zone, summaries] of found)
-      totals[zone] = summaries.map((summary, layer) => mergeSummaries(present(totals[zone]?.[layer]), summary));
-  });
-  return totals;
-}
-
 /** One band's summary in each zone of the file at `path`, with a warning for the zones that it does not cover. */
 export async function summarizeBand(
   x: BandInput,
@@ -51,7 +34,13 @@ export async function summarizeBand(
   path: string,
   context: ToolContext,
 ): Promise<Summary[]> {
-  const summaries = (await summarizeZones(zones, [{ inputs: { x }, formula: "x" }], context)).flat();
+  const summaries = zones.names.map(() => EMPTY_SUMMARY);
+  const layers = [{ inputs: { x }, formula: "x" }];
+  const job = { kernel: kernelNamed<typeof zonal>("zonal"), params: zones.packed, layers, planes: 1 };
+  if (!zones.reasons.every(Boolean))
+    await context.engine.gather(job, (found) => {
+      for (const [zone, [part]] of found) summaries[zone] = mergeSummaries(present(summaries[zone]), present(part));
+    });
   const counts = summaries.map(({ count }) => count);
   context.used(poolSummaries(summaries));
   warnOfCoverage(zones, counts, path, context);
