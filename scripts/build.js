@@ -115,7 +115,7 @@ if (!(process.argv.includes("--if-stale") && isFresh())) {
   rmSync("dist", { recursive: true, force: true });
   await compileWasm("src/raster/wasm/codecs.ts", "codecs");
   await compileWasm("src/engine/wasm/index.ts", "operations");
-  await compileWasm("src/kits/time/wasm/pairs.ts", "pairs");
+  await compileWasm("src/data/wasm/pairs.ts", "pairs");
   await bundle();
   await bundleClient();
   if (!process.argv.includes("--if-stale")) {

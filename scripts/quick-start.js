@@ -5,8 +5,8 @@ const STAGES = {
   core: /src.(core.(errors|assets|secrets|text|collections)|engine.policy)\.ts$/,
   command: /src.cli.(options|terminal)\.ts$/,
   engine: /src.engine.engine\.ts$/,
-  toolbox: /src.(kits.toolbox-of|toolbox.(tool|params|batch))\.ts$/,
-  statistics: /src.kits.statistics.kit\.ts$/,
+  toolbox: /src.(kits.toolbox-of|toolbox.(declare.(tool|params)|call.batch))\.ts$/,
+  statistics: /src.kits.paper.statistics.kit\.ts$/,
 };
 
 const skipUnusedBuiltins = {

@@ -5,5 +5,5 @@ export { type AskOptions, ask, type RunOptions, replay } from "./library/runs.ts
 export { openToolbox, type Toolbox, type ToolboxOptions, type ToolInfo } from "./library/toolbox.ts";
 export type { RunEvent, RunResult } from "./run/events.ts";
 export type { ReplayResult } from "./run/replay.ts";
-export type { Outcome } from "./toolbox/outcome.ts";
-export type { Kit } from "./toolbox/tool.ts";
+export type { Outcome } from "./toolbox/declare/outcome.ts";
+export type { Kit } from "./toolbox/declare/tool.ts";

@@ -5,7 +5,7 @@ import { loadRecipe, savedRecipes } from "../run/recipe-file.ts";
 import type { RunRecord } from "../run/record.ts";
 import { readToResume } from "../run/resume.ts";
 import { Run, type RunOptions, type RunSetup } from "../run/run.ts";
-import type { McpServers } from "../toolbox/remote.ts";
+import type { McpServers } from "../toolbox/remote/connect.ts";
 import type { Model, ModelOptions } from "./model.ts";
 import type { Budgets, LoopOptions } from "./options.ts";
 import { answerByRecipe } from "./planner/planner.ts";
@@ -76,7 +76,8 @@ export class Conversation {
     const [saved, entries] = options.harness ? [[]] : [savedRecipes(), config.mcpServers];
     const recipes = new Map([...saved, ...(options.recipes ?? []).map(loadRecipe)].map((each) => [each.name, each]));
     const model = await connectModel(spec, { ...options, baseUrl });
-    const servers = entries && (await (await import("../toolbox/remote.ts")).connectMcpServers(entries, options));
+    const servers =
+      entries && (await (await import("../toolbox/remote/connect.ts")).connectMcpServers(entries, options));
     for (const warning of servers?.warnings ?? []) options.onWarning?.(warning);
     const kits = [...(options.kits ?? []), ...(servers?.kits ?? [])];
     const setup = {

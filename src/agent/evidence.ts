@@ -2,7 +2,7 @@ import type { Evidence, Step } from "../run/events.ts";
 import { isQuestion } from "../run/record.ts";
 import type { Run } from "../run/run.ts";
 import { numbersIn, roundsTo, type WrittenNumber } from "../run/written-numbers.ts";
-import { headline, outcomeText } from "../toolbox/outcome-text.ts";
+import { headline, outcomeText } from "../toolbox/call/outcome-text.ts";
 
 /** With fewer digits, a number of the question is likelier to be quoted than to be a result that happens to match. */
 const TELLING_DIGITS = 3;

@@ -1,9 +1,9 @@
 import { toJson } from "../core/json.ts";
 import { plural } from "../core/text.ts";
 import { estimateTokens } from "../core/tokens.ts";
+import { summarizeData } from "../data/summary.ts";
 import type { Ending, ModelReplied } from "../run/events.ts";
 import type { Run } from "../run/run.ts";
-import { summarizeData } from "../toolbox/data-summary.ts";
 import { traceNumbers } from "./evidence.ts";
 import { ModelFault, withRetries } from "./fault.ts";
 import { recall } from "./memory.ts";
@@ -11,7 +11,7 @@ import type { Model, Reply } from "./model.ts";
 import { LOAD_TOOLS, tokensOf } from "./offer.ts";
 import { DEFAULT_MAX_STEPS, type LoopOptions } from "./options.ts";
 import { REMINDERS, systemPrompt } from "./prompt.ts";
-import { Shelf } from "./shelf.ts";
+import { ToolLoader } from "./tool-loader.ts";
 import { answerCalls, repeated } from "./turn.ts";
 
 /** Of the context, for a request. The rest is for the reply, and for tokenizers that count more than we estimate. */
@@ -37,7 +37,7 @@ function reminderFor(text: string, { cutShort }: Reply): string | undefined {
 
 class Loop {
   private readonly plain: boolean;
-  private readonly shelf: Shelf;
+  private readonly loader: ToolLoader;
   private readonly began = performance.now();
   private readonly spent = { steps: 0, tokens: 0, unusable: 0, repeating: 0 };
   private system: string | undefined;
@@ -50,13 +50,13 @@ class Loop {
     private readonly options: LoopOptions,
   ) {
     this.plain = options.harness === "paper";
-    this.shelf = new Shelf(run, model, options);
+    this.loader = new ToolLoader(run, model, options);
   }
 
   async answer(): Promise<Ending> {
-    const { run, shelf, plain, spent } = this;
+    const { run, loader, plain, spent } = this;
     const data = plain ? "" : await summarizeData(run.toolbox.workspace);
-    this.system = plain ? undefined : systemPrompt(data, shelf, this.model.contextTokens);
+    this.system = plain ? undefined : systemPrompt(data, loader, this.model.contextTokens);
     await this.catchUp();
     for (;;) {
       const stop = this.reasonToStop();
@@ -65,7 +65,7 @@ class Loop {
       if (turn && turn.calls.length > 0) {
         spent.unusable = 0;
         spent.repeating = turn.calls.every((call) => repeated(run, call)) ? spent.repeating + 1 : 0;
-        await answerCalls({ run, shelf, plain }, turn.calls);
+        await answerCalls({ run, loader, plain }, turn.calls);
       } else if (turn?.text && (plain || !turn.reminder)) {
         const evidence = traceNumbers(turn.text, run, data);
         return { reason: stop?.reason ?? "answered", answer: turn.text, forced: stop && true, evidence };
@@ -82,9 +82,9 @@ class Loop {
 
   /** Finishes the turn in which a resumed run had stopped. */
   private async catchUp(): Promise<void> {
-    const { run, shelf, plain } = this;
+    const { run, loader, plain } = this;
     const last = run.sinceQuestion().findLast(({ type }) => type === "model_replied" || type === "model_told");
-    if (last?.type === "model_replied" && last.calls.length > 0) await answerCalls({ run, shelf, plain }, last.calls);
+    if (last?.type === "model_replied" && last.calls.length > 0) await answerCalls({ run, loader, plain }, last.calls);
     else if (last) this.tell(REMINDERS.resumed);
   }
 
@@ -108,9 +108,9 @@ class Loop {
   }
 
   private async request(mustAnswer: boolean): Promise<Reply> {
-    const { run, model, shelf, system, plain } = this;
+    const { run, model, loader, system, plain } = this;
     const { temperature, retryDelayMs } = this.options;
-    const tools = shelf.loaded();
+    const tools = loader.loaded();
     const free = REQUEST_SHARE * model.contextTokens - estimateTokens(system ?? "") - tokensOf(tools);
     const room = plain ? Infinity : Math.max(LEAST_MEMORY_TOKENS, Math.min(free, this.memoryLimit));
     const messages = recall(run, room, model.sees);
@@ -118,7 +118,7 @@ class Loop {
       system,
       messages,
       tools,
-      callable: shelf.callable(),
+      callable: loader.callable(),
       mustAnswer,
       temperature,
       signal: run.signal,
@@ -144,14 +144,14 @@ class Loop {
   }
 
   private async takeTurn(mustAnswer: boolean): Promise<ModelReplied & { readonly reminder?: string }> {
-    const { run, shelf, spent } = this;
+    const { run, loader, spent } = this;
     const began = performance.now();
     const reply = await this.request(mustAnswer);
     const text = reply.text.replace(THINKING, "").trim();
     const calls = reply.calls.map((call) => ({
       ...call,
       args: toJson(call.args),
-      id: call.tool === LOAD_TOOLS.name && !shelf.whole ? undefined : run.toolbox.results.reserveId(),
+      id: call.tool === LOAD_TOOLS.name && !loader.whole ? undefined : run.toolbox.results.reserveId(),
     }));
     const event: ModelReplied = {
       type: "model_replied",

@@ -4,7 +4,7 @@ import { quote } from "../core/json.ts";
 import { estimateTokens, linesWithin } from "../core/tokens.ts";
 import { isQuestion } from "../run/record.ts";
 import type { Run } from "../run/run.ts";
-import { headline } from "../toolbox/outcome-text.ts";
+import { headline } from "../toolbox/call/outcome-text.ts";
 
 const PICTURE_TOKENS = 1000;
 const LONGEST_PART = 240;

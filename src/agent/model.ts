@@ -1,6 +1,6 @@
 import type { ModelMessage } from "ai";
 import type { ModelCall, Usage } from "../run/events.ts";
-import type { Progress } from "../toolbox/outcome.ts";
+import type { Progress } from "../toolbox/declare/outcome.ts";
 import type { Offer } from "./offer.ts";
 
 export interface ModelOptions {

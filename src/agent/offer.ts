@@ -2,8 +2,8 @@ import { lazy, mapValues } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
 import { estimateTokens } from "../core/tokens.ts";
 import type { Recipe, Slot } from "../run/recipe.ts";
-import { alternatives, exactSchema, inputSchema, type JsonSchema } from "../toolbox/schema.ts";
-import { describeTool, type Tool } from "../toolbox/tool.ts";
+import { alternatives, exactSchema, inputSchema, type JsonSchema } from "../toolbox/declare/schema.ts";
+import { describeTool, type Tool } from "../toolbox/declare/tool.ts";
 
 /** Something that a model may call: a tool, a recipe, or the loop's own `load_tools`. */
 export interface Offer {

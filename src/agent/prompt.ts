@@ -1,6 +1,6 @@
 import { estimateTokens } from "../core/tokens.ts";
 import { tokensOf } from "./offer.ts";
-import type { Shelf } from "./shelf.ts";
+import type { ToolLoader } from "./tool-loader.ts";
 
 /** Of the 4,000 that the first request may take; the rest is for the question. */
 const PROMPT_TOKENS = 3850;
@@ -24,11 +24,11 @@ export const REMINDERS = {
     "No more tools can be called. Give your final answer now from the results so far, and say what is left unchecked. Invent no number.",
 } as const;
 
-export function systemPrompt(data: string, shelf: Shelf, contextTokens: number): string {
+export function systemPrompt(data: string, loader: ToolLoader, contextTokens: number): string {
   const opening = `${INSTRUCTIONS}\n\nThe data:\n${data}`;
-  if (shelf.whole) return opening;
+  if (loader.whole) return opening;
   const head = `${opening}\n\nThe catalogue, by [kit]. Load the tools you need with load_tools, at any step:\n`;
   const room =
-    Math.min(PROMPT_TOKENS, CONTEXT_SHARE * contextTokens) - estimateTokens(head) - tokensOf(shelf.atFirst());
-  return head + shelf.catalogue(Math.max(LEAST_CATALOGUE_TOKENS, room));
+    Math.min(PROMPT_TOKENS, CONTEXT_SHARE * contextTokens) - estimateTokens(head) - tokensOf(loader.atFirst());
+  return head + loader.catalogue(Math.max(LEAST_CATALOGUE_TOKENS, room));
 }

@@ -8,15 +8,15 @@ import { fillRecipe, type Recipe } from "../run/recipe.ts";
 import { renumbered } from "../run/recipe-from-run.ts";
 import { isRemote } from "../run/recorded-tools.ts";
 import type { Run } from "../run/run.ts";
-import type { Outcome } from "../toolbox/outcome.ts";
-import { outcomeText } from "../toolbox/outcome-text.ts";
-import { referencedIds } from "../toolbox/references.ts";
-import { writesFiles } from "../toolbox/tool.ts";
-import type { Shelf } from "./shelf.ts";
+import { outcomeText } from "../toolbox/call/outcome-text.ts";
+import { referencedIds } from "../toolbox/call/references.ts";
+import type { Outcome } from "../toolbox/declare/outcome.ts";
+import { writesFiles } from "../toolbox/declare/tool.ts";
+import type { ToolLoader } from "./tool-loader.ts";
 
 export interface TurnSetting {
   readonly run: Run;
-  readonly shelf: Shelf;
+  readonly loader: ToolLoader;
   /** Results are bare values, as in the paper. */
   readonly plain: boolean;
 }
@@ -64,14 +64,14 @@ async function followRecipe(run: Run, recipe: Recipe, { args }: ModelCall, id: s
   return { text: lines.join("\n") };
 }
 
-async function answerCall({ run, shelf, plain }: TurnSetting, call: ModelCall): Promise<Told> {
+async function answerCall({ run, loader, plain }: TurnSetting, call: ModelCall): Promise<Told> {
   const { tool, args, id } = call;
-  if (id === undefined) return { text: shelf.load(args) };
-  const name = run.toolbox.catalogue.meant(tool)?.name ?? tool;
-  const offer = shelf.find(name);
+  if (id === undefined) return { text: loader.load(args) };
+  const name = run.toolbox.registry.meant(tool)?.name ?? tool;
+  const offer = loader.find(name);
   if (name === VIEW_IMAGE && !offer)
     return { text: `$${id} failed. You cannot be shown pictures: measure with the other tools.`, failed: true };
-  const unseen = offer && !shelf.loaded().includes(offer);
+  const unseen = offer && !loader.loaded().includes(offer);
   if (unseen) run.emit({ type: "tools_loaded", tools: [name] });
   if (offer?.recipe) return followRecipe(run, offer.recipe, call, id);
   const outcome = await callOnce(run, tool, args, id);
@@ -88,10 +88,10 @@ async function answerCall({ run, shelf, plain }: TurnSetting, call: ModelCall): 
   return { text: [textOf(run, outcome), ...notes].join("\n"), failed: !outcome.ok, pictures };
 }
 
-function fileUse({ run, shelf }: TurnSetting, { tool: name }: ModelCall): "writes" | "reads" | undefined {
-  const tool = run.toolbox.catalogue.meant(name);
+function fileUse({ run, loader }: TurnSetting, { tool: name }: ModelCall): "writes" | "reads" | undefined {
+  const tool = run.toolbox.registry.meant(name);
   // What a recipe or another server does is not declared.
-  if (tool ? writesFiles(tool) || isRemote(tool.name) : shelf.find(name)) return "writes";
+  if (tool ? writesFiles(tool) || isRemote(tool.name) : loader.find(name)) return "writes";
   return Object.values(tool?.params ?? {}).some(({ role }) => role) ? "reads" : undefined;
 }
 

@@ -6,7 +6,7 @@ import { download } from "../core/download.ts";
 import { EarthAgentError } from "../core/errors.ts";
 import { hubHeaders, hubUrl } from "../core/hub.ts";
 import { quote } from "../core/json.ts";
-import type { Progress } from "../toolbox/outcome.ts";
+import type { Progress } from "../toolbox/declare/outcome.ts";
 import { total } from "./inference.ts";
 import { JsonFile } from "./json-file.ts";
 import { QUESTIONS_NAME, readQuestions, type Subset, selectQuestions } from "./questions.ts";

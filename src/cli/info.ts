@@ -6,13 +6,13 @@ import { describeGrid } from "../core/grid.ts";
 import type { JsonObject } from "../core/json.ts";
 import { brief, plural } from "../core/text.ts";
 import { splitVariable, withVariable } from "../core/variables.ts";
+import { Workspace } from "../core/workspace.ts";
+import { describeRaster, summarizeBands } from "../data/describe.ts";
+import { describeInventory, takeInventory } from "../data/inventory.ts";
 import { Engine } from "../engine/engine.ts";
 import { openRaster } from "../raster/open.ts";
 import type { Raster } from "../raster/types.ts";
 import { SeveralVariables } from "../raster/variables.ts";
-import { describeRaster, summarizeBands } from "../toolbox/describe.ts";
-import { describeInventory, takeInventory } from "../toolbox/inventory.ts";
-import { Workspace } from "../toolbox/workspace.ts";
 import type { CommonOptions } from "./options.ts";
 import { interruptSignal, print, printJson } from "./terminal.ts";
 

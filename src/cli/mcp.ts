@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import { EarthAgentError } from "../core/errors.ts";
+import type { Workspace } from "../core/workspace.ts";
 import { PASSWORD_VARIABLE, parseQueueAddress } from "../engine/queue/address.ts";
 import { openToolbox } from "../kits/open.ts";
 import { type Address, addressAt } from "../mcp/address.ts";
 import { clientConfigs } from "../mcp/client-config.ts";
 import { makeOffer } from "../mcp/offer.ts";
-import type { Workspace } from "../toolbox/workspace.ts";
 import type { CommonOptions } from "./options.ts";
 import { warnOfQueue } from "./queue.ts";
 import { interruptSignal, print, printJson, tell } from "./terminal.ts";

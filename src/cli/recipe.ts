@@ -22,7 +22,7 @@ export async function saveCommand(
   name: string,
   flags: { force?: boolean; json?: boolean },
 ): Promise<void> {
-  const recipe = recipeFromRun(readRecord(run), nameOfRecipe(name), openToolbox().catalogue);
+  const recipe = recipeFromRun(readRecord(run), nameOfRecipe(name), openToolbox().registry);
   const path = await saveRecipe(recipe, name, flags.force);
   if (flags.json) printJson({ path, ...recipe });
   else print(`${describe(recipe)}\nSaved as ${path}`);

@@ -4,7 +4,7 @@ import { isInside } from "../core/files.ts";
 import { isRecord, type Json, mapStrings, quote } from "../core/json.ts";
 import { listSome, plural } from "../core/text.ts";
 import type { Evidence, RunEvent, RunResult } from "../run/events.ts";
-import { headline } from "../toolbox/outcome-text.ts";
+import { headline } from "../toolbox/call/outcome-text.ts";
 import { type ProgressBar, print, progressBar, tell } from "./terminal.ts";
 
 const LONGEST_LINE = 200;

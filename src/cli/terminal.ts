@@ -1,5 +1,5 @@
 import { stripVTControlCharacters, styleText } from "node:util";
-import type { Progress } from "../toolbox/outcome.ts";
+import type { Progress } from "../toolbox/declare/outcome.ts";
 
 const BAR_WIDTH = 24;
 const BAR_DELAY_MS = 300;

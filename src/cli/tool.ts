@@ -4,11 +4,11 @@ import { isRecord, quote, tryParseJson } from "../core/json.ts";
 import { readText } from "../core/text.ts";
 import type { Engine } from "../engine/engine.ts";
 import { openToolboxFor } from "../kits/open-for.ts";
-import { runBatch } from "../toolbox/batch.ts";
-import type { Outcome } from "../toolbox/outcome.ts";
-import { exactSchema, typeName } from "../toolbox/schema.ts";
-import { describeTool, type ToolDeclaration } from "../toolbox/tool.ts";
-import type { Toolbox } from "../toolbox/toolbox.ts";
+import { runBatch } from "../toolbox/call/batch.ts";
+import type { Toolbox } from "../toolbox/call/toolbox.ts";
+import type { Outcome } from "../toolbox/declare/outcome.ts";
+import { exactSchema, typeName } from "../toolbox/declare/schema.ts";
+import { describeTool, type ToolDeclaration } from "../toolbox/declare/tool.ts";
 import { type CommonOptions, finish } from "./options.ts";
 import { interruptSignal, print, printJson, progressBar, tell } from "./terminal.ts";
 
@@ -106,7 +106,7 @@ export async function toolCommand(
   command: Command,
 ): Promise<void> {
   const toolbox = await openToolboxFor(name, { ...options, confined: false });
-  if (options.help) return print(name ? toolHelp(toolbox.catalogue.get(name)) : command.helpInformation());
+  if (options.help) return print(name ? toolHelp(toolbox.registry.get(name)) : command.helpInformation());
   if (options.batch && name) throw usage(`--batch cannot be combined with ${quote(name)}.`, "Give one or the other.");
   await toolbox.setting.engine.queue?.ready();
   if (options.batch) return batch(toolbox, options.batch);

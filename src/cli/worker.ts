@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { plural } from "../core/text.ts";
+import { Workspace } from "../core/workspace.ts";
 import { parseQueueAddress } from "../engine/queue/address.ts";
 import { startWorker } from "../engine/queue/worker.ts";
-import { Workspace } from "../toolbox/workspace.ts";
 import { type CommonOptions, EXIT } from "./options.ts";
 import { interruptSignal, printJson, tell } from "./terminal.ts";
 

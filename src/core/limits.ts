@@ -40,7 +40,7 @@ export function requireWithin(limit: keyof typeof LIMITS, found: number, what: s
 }
 
 /** Refuses arguments or a result that would take too much memory or stack to copy. Shared parts count each time. */
-export function requireModest(value: unknown, what: string): void {
+export function requireBoundedValue(value: unknown, what: string): void {
   const fix = "Split the work into several calls.";
   let count = 0;
   const visit = (part: unknown, depth: number): void => {

@@ -1,12 +1,12 @@
-import type { Kit } from "../toolbox/tool.ts";
-import type { Toolbox } from "../toolbox/toolbox.ts";
+import type { Toolbox } from "../toolbox/call/toolbox.ts";
+import type { Kit } from "../toolbox/declare/tool.ts";
 import { type ToolboxOptions, toolboxOf } from "./toolbox-of.ts";
 
 /** These hold most of the paper's tools, and a fraction of the code. */
 const LIGHT_KITS: readonly (() => Promise<Kit>)[] = [
-  async () => (await import("./statistics/kit.ts")).statisticsKit,
-  async () => (await import("./index/kit.ts")).indexKit,
-  async () => (await import("./inversion/kit.ts")).inversionKit,
+  async () => (await import("./paper/statistics/kit.ts")).statisticsKit,
+  async () => (await import("./paper/index/kit.ts")).indexKit,
+  async () => (await import("./paper/inversion/kit.ts")).inversionKit,
 ];
 
 /** A toolbox for a process that calls one tool, where loading every kit could take longer than the call. */

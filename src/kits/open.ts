@@ -1,4 +1,4 @@
-import type { Toolbox } from "../toolbox/toolbox.ts";
+import type { Toolbox } from "../toolbox/call/toolbox.ts";
 import { BUILT_IN_KITS } from "./all.ts";
 import { type ToolboxOptions, toolboxOf } from "./toolbox-of.ts";
 

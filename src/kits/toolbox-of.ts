@@ -1,9 +1,9 @@
+import { Workspace, type WorkspaceOptions } from "../core/workspace.ts";
 import { Engine, type EngineOptions } from "../engine/engine.ts";
 import type { Profile } from "../engine/policy.ts";
-import { Catalogue } from "../toolbox/catalogue.ts";
-import type { Kit } from "../toolbox/tool.ts";
-import { Toolbox } from "../toolbox/toolbox.ts";
-import { Workspace, type WorkspaceOptions } from "../toolbox/workspace.ts";
+import { ToolRegistry } from "../toolbox/call/registry.ts";
+import { Toolbox } from "../toolbox/call/toolbox.ts";
+import type { Kit } from "../toolbox/declare/tool.ts";
 
 export const DEFAULT_OUT = "earth-agent-out";
 
@@ -21,21 +21,21 @@ export interface ToolboxOptions extends Partial<WorkspaceOptions>, Pick<EngineOp
   readonly engine?: Engine;
 }
 
-function catalogueOf(builtIn: readonly Kit[], { kits = [], replacements = [], tools }: ToolboxOptions): Catalogue {
+function registryOf(builtIn: readonly Kit[], { kits = [], replacements = [], tools }: ToolboxOptions): ToolRegistry {
   const replaced = new Set(replacements.flatMap((kit) => kit.tools.map(({ name }) => name)));
   const kept = [...builtIn, ...kits].map((kit) => ({
     ...kit,
     tools: kit.tools.filter(({ name }) => !replaced.has(name)),
   }));
-  const catalogue = new Catalogue([...kept, ...replacements]);
-  return tools ? catalogue.only(tools) : catalogue;
+  const registry = new ToolRegistry([...kept, ...replacements]);
+  return tools ? registry.only(tools) : registry;
 }
 
 /** It is confined to its folders unless told otherwise. */
 export function toolboxOf(builtIn: readonly Kit[], options: ToolboxOptions): Toolbox {
   const { data = ["."], out = DEFAULT_OUT, outRoot, confined = true, profile = "standard", literal, workers } = options;
   return new Toolbox({
-    catalogue: catalogueOf(builtIn, options),
+    registry: registryOf(builtIn, options),
     engine: options.engine ?? new Engine({ workers, queue: options.queue }),
     workspace: new Workspace({ data, out, outRoot, confined }),
     profile,

@@ -1,6 +1,6 @@
 import type { Expression } from "../engine/job.ts";
 import type { Summary } from "../stats/summary.ts";
-import type { BandInput } from "../toolbox/context.ts";
+import type { BandInput } from "../toolbox/call/context.ts";
 import {
   type Arguments,
   allRasters,
@@ -15,8 +15,8 @@ import {
   raster,
   series,
   text,
-} from "../toolbox/params.ts";
-import { defineTool as defineInternal, type ToolDeclaration } from "../toolbox/tool.ts";
+} from "../toolbox/declare/params.ts";
+import { defineTool as defineInternal, type ToolDeclaration } from "../toolbox/declare/tool.ts";
 
 export const param = { raster, allRasters, output, number, integer, boolean, text, choice, series, optional } as const;
 

@@ -1,9 +1,9 @@
 import type { Profile } from "../engine/policy.ts";
 import { openToolbox as openInternal } from "../kits/open.ts";
-import type { Outcome } from "../toolbox/outcome.ts";
-import { inputSchema, type JsonSchema } from "../toolbox/schema.ts";
-import { describeTool, type Kit, type Tool } from "../toolbox/tool.ts";
-import type { CallOptions } from "../toolbox/toolbox.ts";
+import type { CallOptions } from "../toolbox/call/toolbox.ts";
+import type { Outcome } from "../toolbox/declare/outcome.ts";
+import { inputSchema, type JsonSchema } from "../toolbox/declare/schema.ts";
+import { describeTool, type Kit, type Tool } from "../toolbox/declare/tool.ts";
 
 export interface ToolboxOptions {
   /** The folders of inputs; by default the current one. */
@@ -47,7 +47,7 @@ export function openToolbox({ data, out, profile, workers, queue, kits }: Toolbo
   const toolbox = openInternal({ data, out, profile, workers, queue, kits });
   return {
     call: (name, args, options) => toolbox.call(name, args, options),
-    tools: () => toolbox.catalogue.list().map(toolInfo),
+    tools: () => toolbox.registry.list().map(toolInfo),
     close: () => toolbox.setting.engine.close(),
   };
 }

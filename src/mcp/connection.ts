@@ -1,10 +1,10 @@
 import { randomInt } from "node:crypto";
 import { unique } from "../core/collections.ts";
 import { EarthAgentError, toFailure } from "../core/errors.ts";
-import { requireModest } from "../core/limits.ts";
-import type { Outcome } from "../toolbox/outcome.ts";
-import { type CallOptions, Toolbox, type ToolboxSetting } from "../toolbox/toolbox.ts";
-import { type Stamps, Workspace } from "../toolbox/workspace.ts";
+import { requireBoundedValue } from "../core/limits.ts";
+import { type Stamps, Workspace } from "../core/workspace.ts";
+import { type CallOptions, Toolbox, type ToolboxSetting } from "../toolbox/call/toolbox.ts";
+import type { Outcome } from "../toolbox/declare/outcome.ts";
 
 /** What one client's calls pass through. Its results are its own. */
 export interface Connection {
@@ -49,7 +49,7 @@ export class StatelessConnection implements Connection {
   async call(name: string, args: unknown, options: CallOptions): Promise<Outcome> {
     const id = options.id ?? `r${randomInt(10 ** (ID_DIGITS - 1), 10 ** ID_DIGITS)}`;
     try {
-      requireModest(args, "the arguments");
+      requireBoundedValue(args, "the arguments");
     } catch (error) {
       return { ok: false, id, error: toFailure(error) };
     }

@@ -2,13 +2,13 @@ import * as z from "zod";
 import { groupBy, range } from "../core/collections.ts";
 import { badArgument } from "../core/errors.ts";
 import { plural } from "../core/text.ts";
+import { Workspace } from "../core/workspace.ts";
+import { summarizeData as summarize } from "../data/summary.ts";
 import { describePreview, previewRaster } from "../render/preview.ts";
-import type { Catalogue } from "../toolbox/catalogue.ts";
-import { summarizeData as summarize } from "../toolbox/data-summary.ts";
-import { allRasters, folder, integer, optional, shaped, text } from "../toolbox/params.ts";
-import { signature } from "../toolbox/schema.ts";
-import { defineTool, describeTool, type Kit, type Tool, type ToolDeclaration } from "../toolbox/tool.ts";
-import { Workspace } from "../toolbox/workspace.ts";
+import type { ToolRegistry } from "../toolbox/call/registry.ts";
+import { allRasters, folder, integer, optional, shaped, text } from "../toolbox/declare/params.ts";
+import { signature } from "../toolbox/declare/schema.ts";
+import { defineTool, describeTool, type Kit, type Tool, type ToolDeclaration } from "../toolbox/declare/tool.ts";
 
 /** What a guide returns: words for the model, and perhaps pictures. */
 export interface Guidance {
@@ -93,17 +93,17 @@ function ranked(tools: readonly Tool[], query: string): Tool[] {
     .map(({ tool }) => tool);
 }
 
-function searchTools(catalogue: Catalogue): ToolDeclaration {
+function searchTools(registry: ToolRegistry): ToolDeclaration {
   return defineTool({
     name: "search_tools",
-    summary: `Finds tools among all ${catalogue.list().length}, listed here or not. Run one with call_tool.`,
-    details: `The kits: ${catalogue.kits.map(({ name, summary }) => `${name} (${summary.replace(/\.$/, "")})`).join("; ")}.`,
+    summary: `Finds tools among all ${registry.list().length}, listed here or not. Run one with call_tool.`,
+    details: `The kits: ${registry.kits.map(({ name, summary }) => `${name} (${summary.replace(/\.$/, "")})`).join("; ")}.`,
     params: {
       query: optional(text('A few words, such as "sea ice" or "trend". Without it, every tool is named.')),
       kit: optional(text("Only the tools of this kit.")),
     },
     run({ query, kit }): Guidance {
-      const tools = catalogue.list(kit ? [kit.toLowerCase()] : undefined);
+      const tools = registry.list(kit ? [kit.toLowerCase()] : undefined);
       const matches = ranked(tools, query ?? "").slice(0, MOST_MATCHES);
       if (matches.length > 0)
         return { text: matches.map((tool) => `${signature(tool)}\n  ${tool.summary}`).join("\n") };
@@ -115,7 +115,7 @@ function searchTools(catalogue: Catalogue): ToolDeclaration {
   });
 }
 
-function describeTools(catalogue: Catalogue): ToolDeclaration {
+function describeTools(registry: ToolRegistry): ToolDeclaration {
   return defineTool({
     name: "describe_tools",
     summary: "The definition, units, conventions and parameters of some tools.",
@@ -124,7 +124,7 @@ function describeTools(catalogue: Catalogue): ToolDeclaration {
     },
     run({ names }): Guidance {
       const pages = names.map((name) => {
-        const tool = catalogue.get(name);
+        const tool = registry.get(name);
         const params = Object.entries(tool.params).map(([key, { description }]) => `  ${key}: ${description}`);
         return [signature(tool), describeTool(tool), ...params].join("\n");
       });
@@ -152,10 +152,10 @@ export const callTool = defineTool({
 });
 
 /** The tools by which a client finds its way about the data and the catalogue. */
-export function guideKit(catalogue: Catalogue): Kit {
+export function guideKit(registry: ToolRegistry): Kit {
   return {
     name: "guides",
     summary: "Finding data and tools, and looking at rasters.",
-    tools: [summarizeData, searchTools(catalogue), describeTools(catalogue), callTool, preview],
+    tools: [summarizeData, searchTools(registry), describeTools(registry), callTool, preview],
   };
 }

@@ -1,9 +1,9 @@
 import type { Tool as ListedTool } from "@modelcontextprotocol/server";
 import { lazy, unique } from "../core/collections.ts";
-import { Catalogue } from "../toolbox/catalogue.ts";
-import { inputSchema } from "../toolbox/schema.ts";
-import { describeTool, type ToolDeclaration, writesFiles } from "../toolbox/tool.ts";
-import type { ToolboxSetting } from "../toolbox/toolbox.ts";
+import { ToolRegistry } from "../toolbox/call/registry.ts";
+import type { ToolboxSetting } from "../toolbox/call/toolbox.ts";
+import { inputSchema } from "../toolbox/declare/schema.ts";
+import { describeTool, type ToolDeclaration, writesFiles } from "../toolbox/declare/tool.ts";
 import { callTool, guideKit } from "./guides.ts";
 
 /** What most questions need. Some clients take no more than 40 tools from all their servers together. */
@@ -44,13 +44,13 @@ function listing(tool: ToolDeclaration): ListedTool {
 
 /** `kits` names the kits to list whole, or is `["all"]`. Without it, a compact set is listed. */
 export function makeOffer(setting: ToolboxSetting, kits?: readonly string[]): Offer {
-  const { catalogue } = setting;
-  const guides = guideKit(catalogue);
+  const { registry } = setting;
+  const guides = guideKit(registry);
   const chosen = kits
-    ? catalogue.list(kits.includes("all") ? undefined : unique(["data", ...kits]))
-    : COMPACT_SET.flatMap((name) => catalogue.find(name) ?? []);
+    ? registry.list(kits.includes("all") ? undefined : unique(["data", ...kits]))
+    : COMPACT_SET.flatMap((name) => registry.find(name) ?? []);
   return {
-    setting: { ...setting, catalogue: new Catalogue([guides, ...catalogue.kits]) },
+    setting: { ...setting, registry: new ToolRegistry([guides, ...registry.kits]) },
     listed: lazy(() => [...guides.tools, ...chosen].map(listing)),
     isGuide: (name) => guides.tools.some((tool) => tool.name === name),
   };

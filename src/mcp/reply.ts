@@ -7,9 +7,9 @@ import { EarthAgentError, toFailure } from "../core/errors.ts";
 import { isInside, realPath, writeFileAtomically } from "../core/files.ts";
 import { LIMITS } from "../core/limits.ts";
 import { decodeText } from "../core/text.ts";
-import type { Outcome, Success } from "../toolbox/outcome.ts";
-import { headline, outcomeText, type Shorten } from "../toolbox/outcome-text.ts";
-import type { Workspace } from "../toolbox/workspace.ts";
+import type { Workspace } from "../core/workspace.ts";
+import { headline, outcomeText, type Shorten } from "../toolbox/call/outcome-text.ts";
+import type { Outcome, Success } from "../toolbox/declare/outcome.ts";
 import type { Guidance } from "./guides.ts";
 
 /** Clients hand the structured form to their model, and some refuse a reply of more than 25,000 tokens. */

@@ -2,7 +2,7 @@ import { pathToFileURL } from "node:url";
 import { type CallToolResult, Server, type ServerContext } from "@modelcontextprotocol/server";
 import { packageVersion } from "../core/assets.ts";
 import { isRecord, tryParseJson } from "../core/json.ts";
-import type { Progress } from "../toolbox/outcome.ts";
+import type { Progress } from "../toolbox/declare/outcome.ts";
 import type { Connection } from "./connection.ts";
 import { callTool } from "./guides.ts";
 import type { Offer } from "./offer.ts";

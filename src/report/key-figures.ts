@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { present, toFailure } from "../core/errors.ts";
-import { referencedIds } from "../toolbox/references.ts";
+import { referencedIds } from "../toolbox/call/references.ts";
 import { type Drawn, keyChart } from "./key-chart.ts";
 import { type DrawingOptions, keyMap } from "./key-map.ts";
 import { passagesOf } from "./passages.ts";

@@ -1,7 +1,7 @@
 import type { Evidence } from "../run/events.ts";
 import { renderAnswer } from "../run/follow-plan.ts";
 import { numbersIn } from "../run/written-numbers.ts";
-import { Results, referencedIds } from "../toolbox/references.ts";
+import { Results, referencedIds } from "../toolbox/call/references.ts";
 import type { Exchange, StoryStep } from "./story.ts";
 
 /** A stretch of an answer: plain words, or a number with where it came from. */

@@ -3,8 +3,8 @@ import { unique } from "../core/collections.ts";
 import { isRecord, type Json, type JsonObject, mapStrings, quote } from "../core/json.ts";
 import { type Content, type Markup, markup } from "../core/markup.ts";
 import { listSome } from "../core/text.ts";
-import type { Success } from "../toolbox/outcome.ts";
-import { headline } from "../toolbox/outcome-text.ts";
+import { headline } from "../toolbox/call/outcome-text.ts";
+import type { Success } from "../toolbox/declare/outcome.ts";
 import { anchorOf, duration, table } from "./parts.ts";
 import { type Story, type StoryStep, shortName } from "./story.ts";
 

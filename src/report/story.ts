@@ -6,7 +6,7 @@ import { redact } from "../core/secrets.ts";
 import type { Fingerprint, RunEvent, RunFinished, RunStarted, ToolFinished } from "../run/events.ts";
 import type { Plan } from "../run/recipe.ts";
 import { isQuestion, readRecord } from "../run/record.ts";
-import type { Success } from "../toolbox/outcome.ts";
+import type { Success } from "../toolbox/declare/outcome.ts";
 
 export interface StoryStep {
   readonly id: string;

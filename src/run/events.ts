@@ -1,7 +1,7 @@
 import type { Failure } from "../core/errors.ts";
 import type { Json, JsonObject } from "../core/json.ts";
 import type { Profile } from "../engine/policy.ts";
-import type { Outcome, Progress } from "../toolbox/outcome.ts";
+import type { Outcome, Progress } from "../toolbox/declare/outcome.ts";
 import type { Plan } from "./recipe.ts";
 
 export const RUN_FORMAT = "earth-agent-run";

@@ -4,11 +4,11 @@ import { mapValues } from "../core/collections.ts";
 import { EarthAgentError, present } from "../core/errors.ts";
 import { isInside, portable } from "../core/files.ts";
 import { asList, isRecord, type Json, type JsonObject, mapStrings, quote } from "../core/json.ts";
-import type { Catalogue } from "../toolbox/catalogue.ts";
-import type { Success } from "../toolbox/outcome.ts";
-import type { Param } from "../toolbox/params.ts";
-import { referencedIds } from "../toolbox/references.ts";
-import { parameterMeant } from "../toolbox/repair.ts";
+import { referencedIds } from "../toolbox/call/references.ts";
+import type { ToolRegistry } from "../toolbox/call/registry.ts";
+import { parameterMeant } from "../toolbox/call/repair.ts";
+import type { Success } from "../toolbox/declare/outcome.ts";
+import type { Param } from "../toolbox/declare/params.ts";
 import type { ToolFinished } from "./events.ts";
 import type { PlannedStep, Recipe, Slot } from "./recipe.ts";
 import { isQuestion, type RunRecord } from "./record.ts";
@@ -48,7 +48,7 @@ class Draft {
 
   constructor(
     private readonly record: RunRecord,
-    private readonly catalogue: Catalogue,
+    private readonly registry: ToolRegistry,
   ) {
     const questions = record.events
       .filter(isQuestion)
@@ -58,7 +58,7 @@ class Draft {
   }
 
   add(step: Done): PlannedStep {
-    const tool = this.catalogue.meant(step.tool);
+    const tool = this.registry.meant(step.tool);
     const given = isRecord(step.args) ? step.args : (step.resolved ?? {});
     const args = mapValues(given, (value, key) => {
       const name = (tool && !Object.hasOwn(tool.params, key) && parameterMeant(key, tool)) || key;
@@ -155,12 +155,12 @@ function answerLine({ id, tool, args }: PlannedStep, { value, labels, label }: S
  * The calls of a run that worked, with a slot for each file pattern, number and word that the model chose. The answer
  * lists results: the model's own words, such as "higher", were true only of the first data.
  */
-export function recipeFromRun(record: RunRecord, name: string, catalogue: Catalogue): Recipe {
+export function recipeFromRun(record: RunRecord, name: string, registry: ToolRegistry): Recipe {
   const done = record.events.filter((event): event is Done => event.type === "tool_finished" && event.outcome.ok);
   const ending = record.events.findLast((event) => event.type === "run_finished");
   if (ending?.reason !== "answered" || done.length === 0)
     throw new EarthAgentError("usage", "That run did not reach an answer through tools.", "Save one that did.");
-  const draft = new Draft(record, catalogue);
+  const draft = new Draft(record, registry);
   const steps = done.map((step) => draft.add(step));
   const used = new Set(steps.flatMap(({ args }) => referencedIds(args)));
   const lines = steps.flatMap((step, index) => {

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { groupBy, unique } from "../core/collections.ts";
 import { EarthAgentError } from "../core/errors.ts";
-import { optional, shaped } from "../toolbox/params.ts";
-import type { Kit, ToolDeclaration } from "../toolbox/tool.ts";
+import { optional, shaped } from "../toolbox/declare/params.ts";
+import type { Kit, ToolDeclaration } from "../toolbox/declare/tool.ts";
 import type { ToolFinished } from "./events.ts";
 
 /** No built-in tool has two underscores together. */

@@ -2,7 +2,7 @@ import { dirname, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { isFolder } from "../core/files.ts";
 import { type Json, mapStrings, toJson } from "../core/json.ts";
-import type { Outcome } from "../toolbox/outcome.ts";
+import type { Outcome } from "../toolbox/declare/outcome.ts";
 import type { Ending, Fingerprint, RunEvent, RunResult, ToolFinished } from "./events.ts";
 import { renderAnswer, requireSound, unlessRefused } from "./follow-plan.ts";
 import { type RunRecord, readRecord } from "./record.ts";

@@ -9,8 +9,8 @@ import { toJson } from "../core/json.ts";
 import { redact } from "../core/secrets.ts";
 import { splitVariable } from "../core/variables.ts";
 import { DEFAULT_OUT, openToolbox, type ToolboxOptions } from "../kits/open.ts";
-import type { Outcome } from "../toolbox/outcome.ts";
-import type { Toolbox } from "../toolbox/toolbox.ts";
+import type { Toolbox } from "../toolbox/call/toolbox.ts";
+import type { Outcome } from "../toolbox/declare/outcome.ts";
 import {
   type Ending,
   type Fingerprint,

@@ -33,10 +33,10 @@ function parseGeometry(blob: Uint8Array, count: (vertices: number) => void): Sha
       const start = take(pointBytes);
       return [view.getFloat64(start, little), view.getFloat64(start + 8, little)];
     };
-    const many = <T>(read: () => T, foresee?: (length: number) => void): T[] => {
+    const many = <T>(read: () => T, expectBytes?: (length: number) => void): T[] => {
       const length = view.getUint32(take(4), little);
       if (4 * length > blob.length - at) throw new Error("a geometry is cut short");
-      foresee?.(length);
+      expectBytes?.(length);
       return Array.from({ length }, read);
     };
     const ring = (): Ring => many(point, count);

@@ -2,7 +2,7 @@
 import type { Json } from "../core/json.ts";
 import type { TileStyle } from "../render/tile-style.ts";
 import type { Ending } from "../run/events.ts";
-import type { Outcome } from "../toolbox/outcome.ts";
+import type { Outcome } from "../toolbox/declare/outcome.ts";
 
 export type { TileStyle };
 export type Extent = [west: number, south: number, east: number, north: number];

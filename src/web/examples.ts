@@ -1,6 +1,6 @@
 import { VARIABLES, type Variable } from "../agent/planner/variables.ts";
 import { unique } from "../core/collections.ts";
-import type { FileGroup, Inventory, InventoryFile } from "../toolbox/inventory.ts";
+import type { FileGroup, Inventory, InventoryFile } from "../data/inventory.ts";
 
 const MOST_EXAMPLES = 4;
 const FAVOURITES = ["ndvi", "surface_temperature"];

@@ -1,7 +1,7 @@
 import { toJson } from "../core/json.ts";
-import type { Param } from "../toolbox/params.ts";
-import { alternatives, exactSchema, typeName } from "../toolbox/schema.ts";
-import type { Tool } from "../toolbox/tool.ts";
+import type { Param } from "../toolbox/declare/params.ts";
+import { alternatives, exactSchema, typeName } from "../toolbox/declare/schema.ts";
+import type { Tool } from "../toolbox/declare/tool.ts";
 import type { Field, ToolForm } from "./api.ts";
 
 function toField(name: string, param: Param): Field {

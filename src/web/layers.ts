@@ -3,10 +3,10 @@ import { groupBy, mapInOrder, unique } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
 import { centreLonLat } from "../core/grid.ts";
 import { plural } from "../core/text.ts";
+import { describeContent, describeSize, type InventoryFile } from "../data/inventory.ts";
 import type { Raster } from "../raster/types.ts";
 import { dateInName, type IsoDate } from "../sensors/dates.ts";
 import { QUANTITIES } from "../sensors/quantities.ts";
-import { describeContent, describeSize, type InventoryFile } from "../toolbox/inventory.ts";
 import type { Layer, MapFile } from "./api.ts";
 import { placementOf } from "./frames.ts";
 

@@ -5,9 +5,8 @@ import { EarthAgentError } from "../core/errors.ts";
 import { isFolder, realPath, stampOf } from "../core/files.ts";
 import { byCodePoint } from "../core/text.ts";
 import { splitVariable, withVariable } from "../core/variables.ts";
-
-import { type InventoryFile, openFile, takeInventory } from "../toolbox/inventory.ts";
-import { Workspace } from "../toolbox/workspace.ts";
+import { Workspace } from "../core/workspace.ts";
+import { type InventoryFile, openFile, takeInventory } from "../data/inventory.ts";
 import type { Folder, FolderContents } from "./api.ts";
 import { exampleQuestions } from "./examples.ts";
 import { toLayers } from "./layers.ts";

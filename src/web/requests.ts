@@ -2,7 +2,7 @@ import type { Context } from "hono";
 import * as z from "zod";
 import { badArgument, EarthAgentError } from "../core/errors.ts";
 import { tryParseJson } from "../core/json.ts";
-import { requireModest, requireWithin } from "../core/limits.ts";
+import { requireBoundedValue, requireWithin } from "../core/limits.ts";
 
 export const path = z.string().regex(/^[^\0]+$/);
 
@@ -17,6 +17,6 @@ export async function bodyOf<T>({ req }: Context, schema: z.ZodType<T>): Promise
   if (Number.isNaN(bytes)) throw new EarthAgentError("too_large", "A request must state its length.");
   requireWithin("requestBytes", bytes, "The size in bytes of the request", "Name files by a pattern.");
   const body = tryParseJson(await req.text());
-  requireModest(body, "the request");
+  requireBoundedValue(body, "the request");
   return checked(schema, body);
 }

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { groupBy } from "../core/collections.ts";
+import { DATE_OR_SERIAL, type InventoryFile } from "../data/inventory.ts";
 import { hasRasterExtension } from "../raster/open.ts";
 import type { RunRecord } from "../run/record.ts";
-import { DATE_OR_SERIAL, type InventoryFile } from "../toolbox/inventory.ts";
 import type { Contents, Layer, Overlay } from "./api.ts";
 import { toLayers } from "./layers.ts";
 import type { Library } from "./library.ts";

@@ -11,7 +11,7 @@ import type { Ending, RunEvent } from "../run/events.ts";
 import { RECORD_NAME, type RunRecord, readRecord } from "../run/record.ts";
 import { replay } from "../run/replay.ts";
 import { Run, type RunOptions } from "../run/run.ts";
-import { outcomeText } from "../toolbox/outcome-text.ts";
+import { outcomeText } from "../toolbox/call/outcome-text.ts";
 import type { RunSummary, RunView, Scope } from "./api.ts";
 import { dataFor } from "./area.ts";
 import { type Library, subfolders } from "./library.ts";

@@ -58,7 +58,7 @@ function rampStops(name: string): [string, string[]] {
 export async function serveWebApp({ port, host, maxUpload, data = ["."], ...options }: WebOptions): Promise<WebServer> {
   const address = guardedAddress(TOKEN_VARIABLE, port, host);
   const library = new Library(data, options.out ?? DEFAULT_OUT);
-  const { engine, catalogue } = openToolbox({ ...options, data }).setting;
+  const { engine, registry } = openToolbox({ ...options, data }).setting;
   // The page chooses only between this model and none, so it cannot send a key anywhere.
   const model = options.model || process.env.EARTH_AGENT_MODEL || loadConfig().model || "none";
   const runs = new Runs(library, engine, { ...options, model });
@@ -82,7 +82,7 @@ export async function serveWebApp({ port, host, maxUpload, data = ["."], ...opti
   app.get("/api/contents", async (c) =>
     Response.json(await library.contents(checked(path, c.req.query("folder")), model !== "none")),
   );
-  app.get("/api/tools", () => Response.json(catalogue.list().map(toForm)));
+  app.get("/api/tools", () => Response.json(registry.list().map(toForm)));
   app.put("/api/uploads/:batch", async (c) =>
     c.json({ folder: await receive(library, c.req.param("batch"), c.req.query("name") ?? "", c.req.raw, maxUpload) }),
   );

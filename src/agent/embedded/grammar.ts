@@ -1,4 +1,4 @@
-import { alternatives, type JsonSchema } from "../../toolbox/schema.ts";
+import { alternatives, type JsonSchema } from "../../toolbox/declare/schema.ts";
 import type { Offer } from "../offer.ts";
 
 // Every repetition is bounded, since a small model that starts to repeat itself may never stop.

@@ -3,11 +3,11 @@ import { groupBy, unique } from "../../core/collections.ts";
 import { present } from "../../core/errors.ts";
 import { applyAffine, type Grid, pixelMapping, shareCrs } from "../../core/grid.ts";
 import { listSome } from "../../core/text.ts";
+import type { Workspace } from "../../core/workspace.ts";
+import type { Inventory, InventoryFile } from "../../data/inventory.ts";
 import { hasRasterExtension } from "../../raster/open.ts";
 import { unanswerable } from "../../run/follow-plan.ts";
 import { recogniseBand } from "../../sensors/recognise.ts";
-import type { Inventory, InventoryFile } from "../../toolbox/inventory.ts";
-import type { Workspace } from "../../toolbox/workspace.ts";
 import { VARIABLES, type Variable } from "./variables.ts";
 
 /** The files that hold one variable, one a date. */

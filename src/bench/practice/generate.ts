@@ -6,7 +6,7 @@ import { writeFileAtomically } from "../../core/files.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { writeGeoTiff } from "../../raster/write.ts";
 import { Random } from "../../synthetic/random.ts";
-import type { Progress } from "../../toolbox/outcome.ts";
+import type { Progress } from "../../toolbox/declare/outcome.ts";
 import { MODALITIES, optionLetter, PRACTICE_VERSION, QUESTIONS_NAME } from "../questions.ts";
 import { TRUTH_NAME } from "../truth.ts";
 import { PRODUCT_TASKS } from "./products.ts";

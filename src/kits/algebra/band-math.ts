@@ -6,10 +6,10 @@ import { requireWithin } from "../../core/limits.ts";
 import { NAMED_CONSTANTS } from "../../engine/formula/functions.ts";
 import { parseFormula, type Term } from "../../engine/formula/parse.ts";
 import { differenceOf } from "../../sensors/quantities.ts";
-import type { BandInput, OutputBand, ToolContext } from "../../toolbox/context.ts";
-import { type Dataset, namedRasters, optional, output, shaped, text } from "../../toolbox/params.ts";
-import { defineTool } from "../../toolbox/tool.ts";
-import { holdsCodes } from "../grids/copy.ts";
+import type { BandInput, OutputBand, ToolContext } from "../../toolbox/call/context.ts";
+import { type Dataset, namedRasters, optional, output, shaped, text } from "../../toolbox/declare/params.ts";
+import { defineTool } from "../../toolbox/declare/tool.ts";
+import { holdsCodes } from "../common/storage.ts";
 import { checkFormula } from "./formula-checks.ts";
 
 const TESTS = /^([<>]=?|[=!]=|and|or|not|isnan|isfinite)$/;

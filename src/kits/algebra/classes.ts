@@ -2,13 +2,13 @@ import * as z from "zod";
 import { unique } from "../../core/collections.ts";
 import { badArgument, EarthAgentError, present } from "../../core/errors.ts";
 import { brief } from "../../core/text.ts";
+import { bandParam } from "../../data/zones.ts";
 import { kernelNamed } from "../../engine/kernel.ts";
 import { dipsAt, otsuSplit } from "../../stats/otsu.ts";
-import { optional, output, type Param, raster, shaped } from "../../toolbox/params.ts";
-import { defineTool } from "../../toolbox/tool.ts";
-import { integerStorage } from "../grids/copy.ts";
+import { optional, output, type Param, raster, shaped } from "../../toolbox/declare/params.ts";
+import { defineTool } from "../../toolbox/declare/tool.ts";
+import { integerStorage } from "../common/storage.ts";
 import { MOST_CLASSES, notClasses } from "../zones/areas.ts";
-import { bandParam } from "../zones/open.ts";
 import type histogram from "./histogram.kernel.ts";
 import type pairs from "./pairs.kernel.ts";
 

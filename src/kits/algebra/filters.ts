@@ -1,14 +1,14 @@
 import { badArgument, present } from "../../core/errors.ts";
 import { groundOf } from "../../core/ground.ts";
 import { placedGrid } from "../../core/projection.ts";
+import { bandParam } from "../../data/zones.ts";
 import type { Expression, KernelJob } from "../../engine/job.ts";
 import { kernelNamed } from "../../engine/kernel.ts";
 import { differenceOf } from "../../sensors/quantities.ts";
 import { meanOf } from "../../stats/summary.ts";
-import { boolean, choice, integer, number, output, type Param, raster } from "../../toolbox/params.ts";
-import { defineTool } from "../../toolbox/tool.ts";
-import { holdsCodes, likeSource } from "../grids/copy.ts";
-import { bandParam } from "../zones/open.ts";
+import { boolean, choice, integer, number, output, type Param, raster } from "../../toolbox/declare/params.ts";
+import { defineTool } from "../../toolbox/declare/tool.ts";
+import { holdsCodes, likeSource } from "../common/storage.ts";
 import type focal from "./focal.kernel.ts";
 import type { Focal } from "./focal.kernel.ts";
 import type slope from "./slope.kernel.ts";

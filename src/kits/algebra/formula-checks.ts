@@ -1,7 +1,7 @@
 import { brief } from "../../core/text.ts";
 import type { Term } from "../../engine/formula/parse.ts";
-import { checkThreshold } from "../../toolbox/agreement.ts";
-import type { BandInput, ToolContext } from "../../toolbox/context.ts";
+import type { BandInput, ToolContext } from "../../toolbox/call/context.ts";
+import { checkThreshold } from "../../toolbox/checks/agreement.ts";
 
 /** Warns where a formula takes a band for its stored numbers. Call it after the bands have been read. */
 export function checkFormula(term: Term, inputs: ReadonlyMap<string, BandInput>, context: ToolContext): void {

@@ -1,4 +1,4 @@
-import type { Kit } from "../../toolbox/tool.ts";
+import type { Kit } from "../../toolbox/declare/tool.ts";
 import { bandMath } from "./band-math.ts";
 import { confusionMatrix, otsuThreshold, reclassify } from "./classes.ts";
 import { focalFilter, speckleFilter, terrainSlope } from "./filters.ts";

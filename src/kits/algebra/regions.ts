@@ -4,12 +4,12 @@ import { sharedFloats, sharedIntegers } from "../../core/shared-memory.ts";
 import type { Expression, KernelJob } from "../../engine/job.ts";
 import { kernelNamed } from "../../engine/kernel.ts";
 import { findRegions, type Regions, type Runs, sievedValues } from "../../stats/regions.ts";
-import type { ToolContext } from "../../toolbox/context.ts";
-import { boolean, integer, output, raster } from "../../toolbox/params.ts";
-import { annotated, defineTool } from "../../toolbox/tool.ts";
-import { integerStorage, likeSource } from "../grids/copy.ts";
+import type { ToolContext } from "../../toolbox/call/context.ts";
+import { boolean, integer, output, raster } from "../../toolbox/declare/params.ts";
+import { annotated, defineTool } from "../../toolbox/declare/tool.ts";
+import type runs from "../common/runs.kernel.ts";
+import { integerStorage, likeSource } from "../common/storage.ts";
 import type paint from "./paint.kernel.ts";
-import type runs from "./runs.kernel.ts";
 
 /** A layer as runs of equal values. Regions can span the whole image, so all are held in memory: about 60 bytes each. */
 export async function readRuns(

@@ -1,8 +1,8 @@
 import { copyOf } from "../../raster/copy.ts";
 import { writeCog } from "../../raster/write-cog.ts";
 import { RECORDED, RECORDED_FORMAT_VERSION } from "../../sensors/meaning.ts";
-import { choice, optional, output, raster } from "../../toolbox/params.ts";
-import { defineTool } from "../../toolbox/tool.ts";
+import { choice, optional, output, raster } from "../../toolbox/declare/params.ts";
+import { defineTool } from "../../toolbox/declare/tool.ts";
 
 export const exportCog = defineTool({
   name: "export_cog",

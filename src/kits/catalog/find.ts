@@ -22,9 +22,9 @@ import type { Bounds } from "../../core/grid.ts";
 import { quote } from "../../core/json.ts";
 import { brief, didYouMean, plural } from "../../core/text.ts";
 import { type IsoDate, parseDate } from "../../sensors/dates.ts";
-import type { ToolContext } from "../../toolbox/context.ts";
-import { file, integer, number, optional, output, shaped, text } from "../../toolbox/params.ts";
-import { annotated, defineTool } from "../../toolbox/tool.ts";
+import type { ToolContext } from "../../toolbox/call/context.ts";
+import { file, integer, number, optional, output, shaped, text } from "../../toolbox/declare/params.ts";
+import { annotated, defineTool } from "../../toolbox/declare/tool.ts";
 import { AREA, areaOf } from "./area.ts";
 
 const SCENES_AT_ONCE = 2;

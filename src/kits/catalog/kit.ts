@@ -1,4 +1,4 @@
-import type { Kit } from "../../toolbox/tool.ts";
+import type { Kit } from "../../toolbox/declare/tool.ts";
 import { exportCog } from "./export.ts";
 import { fetchScenes, searchCatalog } from "./find.ts";
 

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { stem } from "../../core/files.ts";
 import { dateInName, type IsoDate } from "../../sensors/dates.ts";
-import type { ToolContext } from "../../toolbox/context.ts";
+import type { ToolContext } from "../../toolbox/call/context.ts";
 
 export interface Part {
   /** What tells the file from the call's others, such as a band's name or a date. */

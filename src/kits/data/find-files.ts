@@ -17,10 +17,10 @@ import {
   seasonMonths,
 } from "../../sensors/dates.ts";
 import { dateOf } from "../../sensors/meaning.ts";
-import type { ToolContext } from "../../toolbox/context.ts";
-import { allFiles, choice, optional, shaped, text } from "../../toolbox/params.ts";
-import { openWithin } from "../../toolbox/selection.ts";
-import { annotated, defineTool } from "../../toolbox/tool.ts";
+import type { ToolContext } from "../../toolbox/call/context.ts";
+import { openWithin } from "../../toolbox/call/selection.ts";
+import { allFiles, choice, optional, shaped, text } from "../../toolbox/declare/params.ts";
+import { annotated, defineTool } from "../../toolbox/declare/tool.ts";
 
 interface Candidate {
   readonly file: string;

@@ -1,4 +1,4 @@
-import type { Kit } from "../../toolbox/tool.ts";
+import type { Kit } from "../../toolbox/declare/tool.ts";
 import { findFiles } from "./find-files.ts";
 import { viewImage } from "./view-image.ts";
 

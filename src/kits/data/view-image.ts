@@ -2,8 +2,8 @@ import * as z from "zod";
 import { badArgument } from "../../core/errors.ts";
 import { writeFileAtomically } from "../../core/files.ts";
 import { describePreview, previewRaster } from "../../render/preview.ts";
-import { optional, output, raster, shaped, text } from "../../toolbox/params.ts";
-import { defineTool } from "../../toolbox/tool.ts";
+import { optional, output, raster, shaped, text } from "../../toolbox/declare/params.ts";
+import { defineTool } from "../../toolbox/declare/tool.ts";
 
 export const VIEW_IMAGE = "view_image";
 

@@ -3,17 +3,26 @@ import * as z from "zod";
 import { badArgument, EarthAgentError, present } from "../../core/errors.ts";
 import { LIMITS, requireWithin } from "../../core/limits.ts";
 import { plural } from "../../core/text.ts";
+import { bandParam } from "../../data/zones.ts";
 import { distinctDates, drawBars, drawHistogram, drawLines, type Series } from "../../render/chart.ts";
 import { type Figure, type Measure, nameOfMeasure } from "../../render/figure.ts";
 import { histogramOfRaster, histogramOfValues } from "../../render/histogram.ts";
 import { columnOf, nameOfKey } from "../../render/table-column.ts";
 import { parseDate } from "../../sensors/dates.ts";
 import { meaningOf } from "../../sensors/meaning.ts";
-import type { ToolContext } from "../../toolbox/context.ts";
-import { type Arguments, boolean, choice, optional, raster, series, shaped, text } from "../../toolbox/params.ts";
-import { defineTool } from "../../toolbox/tool.ts";
-import { requireValues, valuesOf } from "../common/series.ts";
-import { bandParam } from "../zones/open.ts";
+import type { ToolContext } from "../../toolbox/call/context.ts";
+import {
+  type Arguments,
+  boolean,
+  choice,
+  optional,
+  raster,
+  series,
+  shaped,
+  text,
+} from "../../toolbox/declare/params.ts";
+import { defineTool } from "../../toolbox/declare/tool.ts";
+import { requireValues, valuesOf } from "../paper/common/series.ts";
 import { bandIndex, figureParams, requireOne, tableParams, writeFigure } from "./shared.ts";
 
 const words = (): z.ZodType<(string | number)[]> => z.array(z.union([z.string(), z.number()])).max(LIMITS.listLength);

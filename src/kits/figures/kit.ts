@@ -1,4 +1,4 @@
-import type { Kit } from "../../toolbox/tool.ts";
+import type { Kit } from "../../toolbox/declare/tool.ts";
 import { drawChart } from "./chart.ts";
 import { drawMap } from "./map.ts";
 

@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { badArgument, present } from "../../core/errors.ts";
+import { groupByParam, openVector, vectorParams, zonesParam } from "../../data/zones.ts";
 import { SCALE_KINDS } from "../../render/colour-scale.ts";
 import { columnOf } from "../../render/table-column.ts";
-import { choice, optional, raster, shaped, text } from "../../toolbox/params.ts";
-import { defineTool } from "../../toolbox/tool.ts";
+import { choice, optional, raster, shaped, text } from "../../toolbox/declare/params.ts";
+import { defineTool } from "../../toolbox/declare/tool.ts";
 import { groupingOf } from "../../vector/zones.ts";
-import { groupByParam, openVector, vectorParams, zonesParam } from "../zones/open.ts";
 import { bandIndex, figureParams, requireOne, tableParams, writeFigure } from "./shared.ts";
 
 export const drawMap = defineTool({

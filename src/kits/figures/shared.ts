@@ -5,8 +5,8 @@ import type { JsonObject } from "../../core/json.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Raster } from "../../raster/types.ts";
 import { type Figure, figureAsPng } from "../../render/figure.ts";
-import type { ToolContext } from "../../toolbox/context.ts";
-import { optional, output, type Param, shaped, text } from "../../toolbox/params.ts";
+import type { ToolContext } from "../../toolbox/call/context.ts";
+import { optional, output, type Param, shaped, text } from "../../toolbox/declare/params.ts";
 
 export const tableParams = {
   table: optional(

@@ -5,15 +5,6 @@ import { boundsMeet, boundsOf, coveringWindow, describeGrid, type Point, type Wi
 import { quote } from "../../core/json.ts";
 import { placedGrid } from "../../core/projection.ts";
 import { listSome } from "../../core/text.ts";
-import { kernelNamed } from "../../engine/kernel.ts";
-import type { ToolContext } from "../../toolbox/context.ts";
-import { type Dataset, optional, output, raster, shaped, text } from "../../toolbox/params.ts";
-import { defineTool } from "../../toolbox/tool.ts";
-import { fitsLonLat } from "../../vector/geojson.ts";
-import { clipRing, signedArea, verticesOf } from "../../vector/geometry.ts";
-import { placer } from "../../vector/place.ts";
-import { packZones } from "../../vector/rasterize.ts";
-import type { Shape } from "../../vector/types.ts";
 import {
   allTouchedParam,
   crsArgument,
@@ -23,9 +14,18 @@ import {
   warnAbout,
   type ZoneOptions,
   zonesParam,
-} from "../zones/open.ts";
+} from "../../data/zones.ts";
+import { kernelNamed } from "../../engine/kernel.ts";
+import type { ToolContext } from "../../toolbox/call/context.ts";
+import { type Dataset, optional, output, raster, shaped, text } from "../../toolbox/declare/params.ts";
+import { defineTool } from "../../toolbox/declare/tool.ts";
+import { fitsLonLat } from "../../vector/geojson.ts";
+import { clipRing, signedArea, verticesOf } from "../../vector/geometry.ts";
+import { placer } from "../../vector/place.ts";
+import { packZones } from "../../vector/rasterize.ts";
+import type { Shape } from "../../vector/types.ts";
+import { asResults, likeSource, reframed, shiftedBands } from "../common/storage.ts";
 import type clip from "./clip.kernel.ts";
-import { asResults, likeSource, reframed, shiftedBands } from "./copy.ts";
 
 /** Rounding must not add a row of pixels to a box that follows their edges. */
 const SLACK = 1e-6;

@@ -1,4 +1,4 @@
-import type { Kit } from "../../toolbox/tool.ts";
+import type { Kit } from "../../toolbox/declare/tool.ts";
 import { clipRaster } from "./clip.ts";
 import { mosaicRasters } from "./mosaic.ts";
 import { alignRaster, reprojectRaster } from "./warp.ts";

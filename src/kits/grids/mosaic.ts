@@ -2,11 +2,19 @@ import { badArgument, present } from "../../core/errors.ts";
 import { type Bounds, boundsOf, centre, toPixels } from "../../core/grid.ts";
 import { placedGrid, projectionOf } from "../../core/projection.ts";
 import { plural } from "../../core/text.ts";
+import type mosaic from "../../data/mosaic.kernel.ts";
 import { kernelNamed } from "../../engine/kernel.ts";
-import { allRasters, choice, output } from "../../toolbox/params.ts";
-import { defineTool } from "../../toolbox/tool.ts";
-import { asResults, holdsCodes, likeSource, placesIn, reframed, resamplingParam, warpedBands } from "./copy.ts";
-import type mosaic from "./mosaic.kernel.ts";
+import { allRasters, choice, output } from "../../toolbox/declare/params.ts";
+import { defineTool } from "../../toolbox/declare/tool.ts";
+import {
+  asResults,
+  holdsCodes,
+  likeSource,
+  placesIn,
+  reframed,
+  resamplingParam,
+  warpedBands,
+} from "../common/storage.ts";
 import { requireSaneSize } from "./warp.ts";
 
 export const mosaicRasters = defineTool({

@@ -3,12 +3,12 @@ import { boundsMeet, boundsOf, centre, describeGrid, samplePlaces } from "../../
 import { requireWithin } from "../../core/limits.ts";
 import { type PlacedGrid, placedGrid, projectionOf } from "../../core/projection.ts";
 import { brief } from "../../core/text.ts";
+import { crsArgument } from "../../data/zones.ts";
 import type { Warp } from "../../engine/warp.ts";
-import type { ToolContext } from "../../toolbox/context.ts";
-import { type Dataset, number, optional, output, raster, text } from "../../toolbox/params.ts";
-import { defineTool } from "../../toolbox/tool.ts";
-import { crsArgument } from "../zones/open.ts";
-import { asResults, holdsCodes, likeSource, placesIn, resamplingParam, warpedBands } from "./copy.ts";
+import type { ToolContext } from "../../toolbox/call/context.ts";
+import { type Dataset, number, optional, output, raster, text } from "../../toolbox/declare/params.ts";
+import { defineTool } from "../../toolbox/declare/tool.ts";
+import { asResults, holdsCodes, likeSource, placesIn, resamplingParam, warpedBands } from "../common/storage.ts";
 
 export function requireSaneSize({ width, height }: PlacedGrid, fix: string): void {
   requireWithin("rasterSide", Math.max(width, height), "The side of the output", fix);

@@ -1,10 +1,13 @@
 import * as z from "zod";
 import { mapInOrder } from "../../core/collections.ts";
 import { EarthAgentError, present } from "../../core/errors.ts";
+import { maskOf, writeMasked } from "../../data/masking.ts";
+import { type Physical, physical, type SceneReading } from "../../data/physical.ts";
+import { bandNamed, openScene, withBandNumbers } from "../../data/scene.ts";
 import { bandsOf, INDICES } from "../../sensors/indices.ts";
 import { MASK_CLASSES, OBSCURED } from "../../sensors/masks.ts";
 import { BAND_NAMES } from "../../sensors/products.ts";
-import type { ToolContext } from "../../toolbox/context.ts";
+import type { ToolContext } from "../../toolbox/call/context.ts";
 import {
   type Arguments,
   boolean,
@@ -14,12 +17,9 @@ import {
   optional,
   output,
   shaped,
-} from "../../toolbox/params.ts";
-import { annotated, defineTool, type Kit } from "../../toolbox/tool.ts";
+} from "../../toolbox/declare/params.ts";
+import { annotated, defineTool, type Kit } from "../../toolbox/declare/tool.ts";
 import { partPaths } from "../common/part-paths.ts";
-import { maskOf, writeMasked } from "./masking.ts";
-import { type Physical, physical, type SceneReading } from "./physical.ts";
-import { bandNamed, openScene, withBandNumbers } from "./scene.ts";
 
 const scene_path = folderOrFile("A scene's folder, its metadata file (MTL, MTD or STAC item) or one of its rasters.");
 

@@ -1,18 +1,18 @@
 import { mapInOrder } from "../../core/collections.ts";
 import { EarthAgentError, present } from "../../core/errors.ts";
+import type overTime from "../../data/over-time.kernel.ts";
+import type { Statistic } from "../../data/over-time.kernel.ts";
+import { byPeriod, PERIODS } from "../../data/periods.ts";
 import type { Job } from "../../engine/job.ts";
 import { kernelNamed } from "../../engine/kernel.ts";
 import { differenceOf } from "../../sensors/quantities.ts";
-import type { OutputBand, ToolContext } from "../../toolbox/context.ts";
-import type { Label } from "../../toolbox/outcome.ts";
-import { boolean, choice, optional, output, text } from "../../toolbox/params.ts";
-import { annotated, defineTool } from "../../toolbox/tool.ts";
+import type { OutputBand, ToolContext } from "../../toolbox/call/context.ts";
+import type { Label } from "../../toolbox/declare/outcome.ts";
+import { boolean, choice, optional, output, text } from "../../toolbox/declare/params.ts";
+import { annotated, defineTool } from "../../toolbox/declare/tool.ts";
 import { partPaths } from "../common/part-paths.ts";
-import { sharedMeaning } from "../common/selection.ts";
+import { sharedMeaning } from "../paper/common/selection.ts";
 import { withInterim } from "./interim.ts";
-import type overTime from "./over-time.kernel.ts";
-import type { Statistic } from "./over-time.kernel.ts";
-import { byPeriod, PERIODS } from "./periods.ts";
 import { layersOf, openStack, type Stack, type Step, selectionParams, stackParams, within } from "./stack.ts";
 
 /** Five running totals, the date being read and two results. */

@@ -4,7 +4,7 @@ import { release, temporaryIn } from "../../core/leftovers.ts";
 import { type Input, storedInput } from "../../engine/input.ts";
 import type { Job } from "../../engine/job.ts";
 import { openRaster } from "../../raster/open.ts";
-import type { BandInput, ToolContext } from "../../toolbox/context.ts";
+import type { BandInput, ToolContext } from "../../toolbox/call/context.ts";
 
 /** Keeps a job's two results in a hidden file beside `output`, for as long as `use` needs them. */
 export async function withInterim<T>(

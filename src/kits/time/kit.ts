@@ -1,4 +1,4 @@
-import type { Kit } from "../../toolbox/tool.ts";
+import type { Kit } from "../../toolbox/declare/tool.ts";
 import { temporalAnomaly, temporalComposite } from "./composites.ts";
 import { timeSeries } from "./series.ts";
 import { pixelTrend } from "./trend.ts";

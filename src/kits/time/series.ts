@@ -2,6 +2,8 @@ import { unique } from "../../core/collections.ts";
 import { badArgument, present } from "../../core/errors.ts";
 import { quote } from "../../core/json.ts";
 import { listSome } from "../../core/text.ts";
+import type zonal from "../../data/zonal.kernel.ts";
+import { allTouchedParam, groupByParam, openZones, vectorParams, zonesParam } from "../../data/zones.ts";
 import { kernelNamed } from "../../engine/kernel.ts";
 import {
   deviationOf,
@@ -13,13 +15,11 @@ import {
   poolSummaries,
   type Summary,
 } from "../../stats/summary.ts";
-import type { ToolContext } from "../../toolbox/context.ts";
-import { type Arguments, choice, optional, text } from "../../toolbox/params.ts";
-import { annotated, defineTool } from "../../toolbox/tool.ts";
+import type { ToolContext } from "../../toolbox/call/context.ts";
+import { type Arguments, choice, optional, text } from "../../toolbox/declare/params.ts";
+import { annotated, defineTool } from "../../toolbox/declare/tool.ts";
 import { mergeShapes } from "../../vector/geometry.ts";
 import { packZones } from "../../vector/rasterize.ts";
-import { allTouchedParam, groupByParam, openZones, vectorParams, zonesParam } from "../zones/open.ts";
-import type zonal from "../zones/zonal.kernel.ts";
 import { meaningOfStatistic } from "./composites.ts";
 import { layersOf, openStack, type Stack, selectionParams, stackParams, within } from "./stack.ts";
 

@@ -5,11 +5,19 @@ import { badArgument, EarthAgentError, present } from "../../core/errors.ts";
 import { sameGrid } from "../../core/grid.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { listSome, plural } from "../../core/text.ts";
+import { givenDates, requireDate } from "../../data/given-dates.ts";
 import type { Expression } from "../../engine/job.ts";
 import { dateInName, type IsoDate, isBetween } from "../../sensors/dates.ts";
-import type { BandInput, ToolContext } from "../../toolbox/context.ts";
-import { type Arguments, allRasters, type Dataset, integer, optional, shaped, text } from "../../toolbox/params.ts";
-import { givenDates, requireDate } from "./given-dates.ts";
+import type { BandInput, ToolContext } from "../../toolbox/call/context.ts";
+import {
+  type Arguments,
+  allRasters,
+  type Dataset,
+  integer,
+  optional,
+  shaped,
+  text,
+} from "../../toolbox/declare/params.ts";
 
 export const stackParams = {
   stack: allRasters("One file a date, or files whose bands are dates, such as NetCDF."),

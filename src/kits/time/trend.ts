@@ -2,17 +2,17 @@ import { groupBy } from "../../core/collections.ts";
 import { EarthAgentError, present } from "../../core/errors.ts";
 import { requireWithin } from "../../core/limits.ts";
 import { brief, plural } from "../../core/text.ts";
+import { periodOf } from "../../data/periods.ts";
+import type trendKernel from "../../data/pixel-trend.kernel.ts";
+import type { Moment } from "../../data/pixel-trend.kernel.ts";
 import type { Input } from "../../engine/input.ts";
 import { kernelNamed } from "../../engine/kernel.ts";
 import { decimalYear } from "../../sensors/dates.ts";
-import type { OutputBand, ToolContext } from "../../toolbox/context.ts";
-import { boolean, integer, number, optional, output } from "../../toolbox/params.ts";
-import { defineTool } from "../../toolbox/tool.ts";
-import { sharedMeaning } from "../common/selection.ts";
+import type { OutputBand, ToolContext } from "../../toolbox/call/context.ts";
+import { boolean, integer, number, optional, output } from "../../toolbox/declare/params.ts";
+import { defineTool } from "../../toolbox/declare/tool.ts";
+import { sharedMeaning } from "../paper/common/selection.ts";
 import { withInterim } from "./interim.ts";
-import { periodOf } from "./periods.ts";
-import type trendKernel from "./pixel-trend.kernel.ts";
-import type { Moment } from "./pixel-trend.kernel.ts";
 import { layersOf, openStack, type Step, selectionParams, stackParams, within } from "./stack.ts";
 
 /** The plain test has one season of dates. The seasonal one has a season for each month, with one value a year. */

@@ -1,8 +1,18 @@
 import * as z from "zod";
-import { allRasters, file, folder, number, optional, output, raster, shaped, text } from "../../toolbox/params.ts";
-import { defineTool, type Kit } from "../../toolbox/tool.ts";
-import { masks, objects, scenes } from "./load.ts";
-import { BOXES, common, image_path, overlay_path, prompts, search, zoom } from "./params.ts";
+import {
+  allRasters,
+  file,
+  folder,
+  number,
+  optional,
+  output,
+  raster,
+  shaped,
+  text,
+} from "../../toolbox/declare/params.ts";
+import { defineTool, type Kit } from "../../toolbox/declare/tool.ts";
+import { masks, objects, scenes } from "../common/vision/load.ts";
+import { BOXES, common, image_path, overlay_path, prompts, search, zoom } from "../common/vision/params.ts";
 
 const DINOV2 = "Oquab et al. 2023, DINOv2.";
 const BY_EXAMPLE = "With example boxes it finds what looks like them and is of about their size.";

@@ -1,13 +1,21 @@
 import { badArgument, type EarthAgentError, present } from "../../core/errors.ts";
 import { groundOf } from "../../core/ground.ts";
 import { placedGrid } from "../../core/projection.ts";
+import {
+  bandParam,
+  emptyReason,
+  groupByParam,
+  openZones,
+  vectorParams,
+  warnOfCoverage,
+  zonesParam,
+} from "../../data/zones.ts";
 import { kernelNamed } from "../../engine/kernel.ts";
-import { optional, raster } from "../../toolbox/params.ts";
-import { defineTool } from "../../toolbox/tool.ts";
+import { optional, raster } from "../../toolbox/declare/params.ts";
+import { defineTool } from "../../toolbox/declare/tool.ts";
 import { zoneColumns } from "../../vector/zones.ts";
 import type areas from "./areas.kernel.ts";
 import type { Tally } from "./areas.kernel.ts";
-import { bandParam, emptyReason, groupByParam, openZones, vectorParams, warnOfCoverage, zonesParam } from "./open.ts";
 
 export const MOST_CLASSES = 1000;
 

@@ -1,4 +1,4 @@
-import type { Kit } from "../../toolbox/tool.ts";
+import type { Kit } from "../../toolbox/declare/tool.ts";
 import { classAreas } from "./areas.ts";
 import { countInZones, samplePoints } from "./points.ts";
 import { polygonize } from "./polygonize.ts";

@@ -1,11 +1,6 @@
 import { badArgument, present } from "../../core/errors.ts";
 import { boundsMeet, boundsOf } from "../../core/grid.ts";
 import { longitudeNear } from "../../core/projection.ts";
-import { meanOf } from "../../stats/summary.ts";
-import { file, optional, raster } from "../../toolbox/params.ts";
-import { annotated, defineTool } from "../../toolbox/tool.ts";
-import { centroid, contains, verticesOf } from "../../vector/geometry.ts";
-import { zoneColumns, zonesOf } from "../../vector/zones.ts";
 import {
   bandParam,
   converterBetween,
@@ -15,7 +10,12 @@ import {
   openZones,
   vectorParams,
   zonesParam,
-} from "./open.ts";
+} from "../../data/zones.ts";
+import { meanOf } from "../../stats/summary.ts";
+import { file, optional, raster } from "../../toolbox/declare/params.ts";
+import { annotated, defineTool } from "../../toolbox/declare/tool.ts";
+import { centroid, contains, verticesOf } from "../../vector/geometry.ts";
+import { zoneColumns, zonesOf } from "../../vector/zones.ts";
 import { summarizeBand } from "./statistics.ts";
 
 export const samplePoints = defineTool({

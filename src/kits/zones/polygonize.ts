@@ -5,13 +5,13 @@ import { applyAffine, type Point } from "../../core/grid.ts";
 import { groundOf, measureAt } from "../../core/ground.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { longitudeNear, placedGrid } from "../../core/projection.ts";
+import { converterBetween } from "../../data/zones.ts";
 import { findRegions, outlinesOf } from "../../stats/regions.ts";
-import { optional, output, raster, shaped } from "../../toolbox/params.ts";
-import { defineTool } from "../../toolbox/tool.ts";
+import { optional, output, raster, shaped } from "../../toolbox/declare/params.ts";
+import { defineTool } from "../../toolbox/declare/tool.ts";
 import { formatGeoJson } from "../../vector/geojson.ts";
 import { readRuns } from "../algebra/regions.ts";
 import { MOST_CLASSES } from "./areas.ts";
-import { converterBetween } from "./open.ts";
 
 /** A straight edge gets a vertex at each multiple of this many pixels, since it bends in degrees. */
 const STRIDE = 32;

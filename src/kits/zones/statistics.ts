@@ -1,4 +1,16 @@
 import { present } from "../../core/errors.ts";
+import type zonal from "../../data/zonal.kernel.ts";
+import {
+  allTouchedParam,
+  bandParam,
+  emptyReason,
+  groupByParam,
+  openZones,
+  type PlacedZones,
+  vectorParams,
+  warnOfCoverage,
+  zonesParam,
+} from "../../data/zones.ts";
 import { kernelNamed } from "../../engine/kernel.ts";
 import {
   deviationOf,
@@ -10,22 +22,10 @@ import {
   poolSummaries,
   type Summary,
 } from "../../stats/summary.ts";
-import type { BandInput, ToolContext } from "../../toolbox/context.ts";
-import { choice, optional, raster } from "../../toolbox/params.ts";
-import { annotated, defineTool } from "../../toolbox/tool.ts";
+import type { BandInput, ToolContext } from "../../toolbox/call/context.ts";
+import { choice, optional, raster } from "../../toolbox/declare/params.ts";
+import { annotated, defineTool } from "../../toolbox/declare/tool.ts";
 import { zoneColumns } from "../../vector/zones.ts";
-import {
-  allTouchedParam,
-  bandParam,
-  emptyReason,
-  groupByParam,
-  openZones,
-  type PlacedZones,
-  vectorParams,
-  warnOfCoverage,
-  zonesParam,
-} from "./open.ts";
-import type zonal from "./zonal.kernel.ts";
 
 /** One band's summary in each zone of the file at `path`, with a warning for the zones that it does not cover. */
 export async function summarizeBand(

@@ -5,14 +5,21 @@ import { badArgument } from "../../core/errors.ts";
 import { writeFileAtomically } from "../../core/files.ts";
 import { isRecord, type JsonObject, quote } from "../../core/json.ts";
 import { decodeText, readWhole } from "../../core/text.ts";
-import type { ToolContext } from "../../toolbox/context.ts";
-import { boolean, file, optional, output, shaped } from "../../toolbox/params.ts";
-import { defineTool } from "../../toolbox/tool.ts";
+import {
+  converterBetween,
+  groupByParam,
+  openVector,
+  vectorParams,
+  type ZoneOptions,
+  zonesParam,
+} from "../../data/zones.ts";
+import type { ToolContext } from "../../toolbox/call/context.ts";
+import { boolean, file, optional, output, shaped } from "../../toolbox/declare/params.ts";
+import { defineTool } from "../../toolbox/declare/tool.ts";
 import { formatGeoJson } from "../../vector/geojson.ts";
 import { mapRings } from "../../vector/geometry.ts";
 import { formatCsv, parseTable } from "../../vector/table.ts";
 import { groupingOf, zonesOf } from "../../vector/zones.ts";
-import { converterBetween, groupByParam, openVector, vectorParams, type ZoneOptions, zonesParam } from "./open.ts";
 
 export const readTable = defineTool({
   name: "read_table",

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Success } from "../../toolbox/outcome.ts";
+import type { Success } from "../../toolbox/declare/outcome.ts";
 import type { StepView } from "../api.ts";
 import { SeriesChart } from "./chart.tsx";
 import { baseName, duration, inline, unitSuffix } from "./format.ts";

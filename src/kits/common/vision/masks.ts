@@ -1,0 +1,170 @@
+import { badArgument } from "../../../core/errors.ts";
+import { realPath } from "../../../core/files.ts";
+import type { Point } from "../../../core/grid.ts";
+import { quote } from "../../../core/json.ts";
+import { hasRasterExtension, openRaster } from "../../../raster/open.ts";
+import type { Raster } from "../../../raster/types.ts";
+import { RECORDED, RECORDED_FORMAT_VERSION } from "../../../sensors/meaning.ts";
+import type { ToolContext } from "../../../toolbox/call/context.ts";
+import { readVector } from "../../../vector/read.ts";
+import { readBox, requireInside } from "../../../vision/boxes.ts";
+import { classChange, featureChange, requireAligned } from "../../../vision/change.ts";
+import { classesByExample, classesByModel, segmenterMask } from "../../../vision/classes.ts";
+import { areasOfLayer, areasOfMask, type ExampleAreas } from "../../../vision/example-areas.ts";
+import { BINARY, type Mask, writeMask } from "../../../vision/masks.ts";
+import { type Model, Models, modelName } from "../../../vision/models.ts";
+import { objectMask, withinBoxes } from "../../../vision/object-masks.ts";
+import { classColour, overlayMask } from "../../../vision/overlay.ts";
+import { Picture } from "../../../vision/picture.ts";
+import type { Common, Tools } from "./setting.ts";
+
+interface Outputs extends Common {
+  readonly output_path: string;
+  readonly overlay_path?: string;
+}
+
+type Lists = readonly (readonly number[])[] | undefined;
+
+interface Saved {
+  readonly mask_path: string;
+  readonly overlay_path: string | undefined;
+  readonly model: string;
+}
+
+interface Made {
+  readonly tool: string;
+  readonly model: Model;
+  /** The overlay shows the last. */
+  readonly pictures: readonly [Picture, ...Picture[]];
+  readonly mask: Mask;
+}
+
+/** Returns the files, and for each of the `values` its pixels and their share of the valid ones. */
+async function save(
+  context: ToolContext,
+  { output_path, overlay_path }: Outputs,
+  { tool, model, pictures, mask }: Made,
+  values: readonly number[],
+): Promise<[Saved, { pixels: number; share: number }[]]> {
+  const { grid } = pictures.find((picture) => picture.grid.geotransform) ?? pictures[0];
+  const metadata = { [RECORDED.format]: RECORDED_FORMAT_VERSION, [RECORDED.tool]: tool, MODEL: modelName(model) };
+  const counts = await writeMask(context, output_path, { grid, pictures, metadata }, mask);
+  context.wrote(output_path);
+  if (overlay_path) {
+    const colours = new Map(values.map((value, index) => [value, classColour(index)]));
+    await overlayMask(overlay_path, pictures.at(-1) ?? pictures[0], output_path, colours);
+    context.wrote(overlay_path);
+  }
+  const valid = grid.width * grid.height - (counts[mask.nodata] ?? 0);
+  const amounts = values.map((value) => ({ pixels: counts[value] ?? 0, share: (counts[value] ?? 0) / valid }));
+  return [{ mask_path: output_path, overlay_path, model: modelName(model) }, amounts];
+}
+
+async function saveBinary(context: ToolContext, outputs: Outputs, made: Made): Promise<Saved> {
+  const [saved, [amount]] = await save(context, outputs, made, [BINARY.on]);
+  return { ...saved, ...amount };
+}
+
+export async function segmentObjects(
+  context: ToolContext,
+  args: Outputs & { image_path: Raster; boxes: Lists; points?: Lists },
+  tools: Tools = ["segment_objects"],
+): Promise<Saved> {
+  const { grid } = args.image_path;
+  const boxes = (args.boxes ?? []).map((numbers) => readBox(numbers, grid));
+  const points = (args.points ?? []).map((numbers): Point => {
+    const [x, y] = numbers;
+    if (x === undefined || y === undefined || numbers.length > 2)
+      throw badArgument(`${quote(numbers)} is not a point.`, "Give [x, y].");
+    requireInside([x, y], grid, `The point ${quote(numbers)}`);
+    return [x, y];
+  });
+  if (boxes.length + points.length === 0) throw badArgument("Nothing says what to segment.", "Give boxes or points.");
+  if (points.length > 0)
+    context.findings.warn("A mask from a point often spills far beyond the object: check the overlay, or give a box.");
+  const tasks = points.length > 0 ? (["features"] as const) : (["features", "segmenter"] as const);
+  const model = new Models().choose(args.model, tools, tasks, "outline these objects");
+  const picture = await Picture.open(context, args.image_path, args.bands);
+  const mask =
+    model.task === "features"
+      ? await objectMask(context, model, picture, [...boxes, ...points])
+      : withinBoxes(await segmenterMask(context, model, picture), boxes);
+  return saveBinary(context, args, { tool: tools[0], model, pictures: [picture], mask });
+}
+
+async function readAreas(context: ToolContext, path: string, field: string, image: Raster): Promise<ExampleAreas> {
+  const guard = (sidecar: string): string => context.workspace.readable(sidecar);
+  if (hasRasterExtension(path)) return areasOfMask(await openRaster(path, guard), image.grid);
+  return areasOfLayer(context, await readVector(path, { guard }), field, image);
+}
+
+export async function segmentClasses(
+  context: ToolContext,
+  args: Outputs & {
+    image_path: Raster;
+    examples_path: string | undefined;
+    class_field: string;
+    zoom: number | undefined;
+  },
+): Promise<object> {
+  const tool = "segment_classes";
+  const examples = args.examples_path
+    ? await readAreas(context, args.examples_path, args.class_field, args.image_path)
+    : undefined;
+  const model = examples
+    ? new Models().choose(args.model, [tool], ["features"], "learn from example areas")
+    : new Models().choose(args.model, [tool], ["segmenter"], "segment without examples");
+  const picture = await Picture.open(context, args.image_path, args.bands);
+  const mask = examples
+    ? await classesByExample(context, model, picture, examples, args.zoom)
+    : await classesByModel(context, model, picture, args.zoom);
+  const { labels } = examples ?? model;
+  const [saved, amounts] = await save(context, args, { tool, model, pictures: [picture], mask }, [...labels.keys()]);
+  return {
+    ...saved,
+    classes: labels.map((label, value) => ({ label, value, colour: classColour(value), ...amounts[value] })),
+  };
+}
+
+interface Pair extends Outputs {
+  readonly pre_image_path: Raster;
+  readonly post_image_path: Raster;
+  readonly threshold?: number | undefined;
+  readonly zoom?: number | undefined;
+}
+
+const isOneImage = (pair: Pair): boolean => realPath(pair.pre_image_path.path) === realPath(pair.post_image_path.path);
+
+/** With a `label`, only change in that class is wanted. */
+export async function detectChange(
+  context: ToolContext,
+  args: Pair,
+  tools: Tools = ["detect_change"],
+  label?: string,
+): Promise<Saved> {
+  if (isOneImage(args)) throw badArgument("Both paths are the same image.", "Give images of two dates.");
+  const model = new Models().choose(args.model, tools, ["features", "segmenter"], "detect change");
+  const before = await Picture.open(context, args.pre_image_path, args.bands);
+  const after = await Picture.open(context, args.post_image_path, args.bands);
+  await requireAligned(before, after);
+  const made = { tool: tools[0], model, pictures: [before, after] } as const;
+  if (model.task === "segmenter")
+    return saveBinary(context, args, { ...made, mask: await classChange(context, model, before, after, label) });
+  if (label)
+    context.findings.warn(
+      `The mask holds change of any kind, not only of a ${label}, since no segmenter is bound to ${tools[0]}.`,
+    );
+  const mask = await featureChange(context, model, before, after, args);
+  const used = { threshold: mask.threshold };
+  return { ...(await saveBinary(context, args, { ...made, mask })), ...used };
+}
+
+/** Change of buildings or, for one image given twice, its buildings. */
+export async function buildingChange(context: ToolContext, args: Pair): Promise<Saved> {
+  const [tool, label] = ["ChangeOS", "building"];
+  if (!isOneImage(args)) return detectChange(context, args, [tool, "detect_change"], label);
+  const model = new Models().choose(undefined, [tool], ["segmenter"], "map the buildings of one image");
+  const picture = await Picture.open(context, args.pre_image_path);
+  const mask = await segmenterMask(context, model, picture, label);
+  return saveBinary(context, args, { tool, model, pictures: [picture], mask });
+}

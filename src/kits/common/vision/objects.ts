@@ -1,0 +1,119 @@
+import { badArgument, EarthAgentError } from "../../../core/errors.ts";
+import { quote } from "../../../core/json.ts";
+import { plural } from "../../../core/text.ts";
+import type { Raster } from "../../../raster/types.ts";
+import type { ToolContext } from "../../../toolbox/call/context.ts";
+import { type Detection, readBox } from "../../../vision/boxes.ts";
+import { detectByName } from "../../../vision/detectors.ts";
+import { detectByExample } from "../../../vision/example-detector.ts";
+import { describeDetection, writeDetections } from "../../../vision/geojson.ts";
+import { readPhrase } from "../../../vision/locate.ts";
+import { Models, modelName } from "../../../vision/models.ts";
+import { overlayBoxes } from "../../../vision/overlay.ts";
+import { Picture } from "../../../vision/picture.ts";
+import { type Common, suggesting, type Tools } from "./setting.ts";
+
+interface Search extends Common {
+  readonly image_path: Raster;
+  readonly label?: string | undefined;
+  readonly example_boxes?: readonly (readonly number[])[] | undefined;
+  readonly example_image_path?: Raster | undefined;
+  readonly min_score?: number | undefined;
+  readonly zoom?: number | undefined;
+}
+
+type Shown = { readonly overlay_path: string };
+
+interface Found {
+  readonly picture: Picture;
+  /** Best first. */
+  readonly detections: readonly Detection[];
+  readonly model: string;
+}
+
+const ESTIMATE =
+  "Objects found from example boxes are an estimate, which can be far off: check the overlay, and move min_score if need be.";
+
+async function find(context: ToolContext, tools: Tools, search: Search): Promise<Found> {
+  const { example_boxes, example_image_path, bands, zoom } = search;
+  const options = { label: search.label?.trim() || undefined, minScore: search.min_score, zoom };
+  const picture = await Picture.open(context, search.image_path, bands);
+  if (example_boxes) {
+    const source = example_image_path ? await Picture.open(context, example_image_path, bands) : picture;
+    const boxes = example_boxes.map((numbers) => readBox(numbers, source.grid));
+    const model = new Models().choose(search.model, tools, ["features"], "learn from example boxes");
+    context.findings.warn(ESTIMATE);
+    if (zoom) context.findings.note("The example boxes set the zoom, so the one given was not used.");
+    const detections = await detectByExample(context, model, picture, { picture: source, boxes }, options);
+    return { picture, detections, model: modelName(model) };
+  }
+  const model = new Models().choose(search.model, tools, ["text-detector", "detector"], "find objects by name");
+  if (!options.label && model.task !== "detector")
+    throw badArgument("Nothing says what to look for.", "Name the object, or give example_boxes.");
+  const detections = await suggesting("With example_boxes, detect_objects and count_objects need no such model.", () =>
+    detectByName(context, model, picture, options),
+  );
+  return { picture, detections, model: modelName(model) };
+}
+
+export function findNamed(context: ToolContext, tools: Tools, image_path: Raster, label: string): Promise<Found> {
+  if (!label.trim()) throw badArgument("text_prompt is empty.", "Name the object.");
+  return find(context, tools, { image_path, label });
+}
+
+export function boxOf(detection: Detection, { grid }: Raster): number[] {
+  return describeDetection(detection, grid).box;
+}
+
+async function show(
+  context: ToolContext,
+  path: string,
+  picture: Picture,
+  boxes: readonly Detection[],
+): Promise<string> {
+  await overlayBoxes(path, picture, boxes);
+  return context.wrote(path);
+}
+
+export async function detect(context: ToolContext, args: Search & Shown & { output_path: string }): Promise<object> {
+  const { picture, detections, model } = await find(context, ["detect_objects"], args);
+  await writeDetections(args.output_path, detections, picture.grid, model);
+  const described = detections.map((detection) => describeDetection(detection, picture.grid));
+  return {
+    count: described.length,
+    model,
+    geojson_path: context.wrote(args.output_path),
+    overlay_path: await show(context, args.overlay_path, picture, detections),
+    boxes: described.map(({ box }) => box),
+    scores: described.map(({ score }) => score),
+    labels: described.map(({ label }) => label),
+    corners: described.some(({ corners }) => corners) ? described.map(({ corners }) => corners) : undefined,
+    map_boxes: picture.grid.geotransform ? described.map(({ map_box }) => map_box) : undefined,
+  };
+}
+
+export async function count(context: ToolContext, args: Search & Shown): Promise<object> {
+  const { picture, detections, model } = await find(context, ["count_objects", "detect_objects"], args);
+  return { count: detections.length, model, overlay_path: await show(context, args.overlay_path, picture, detections) };
+}
+
+export async function findOne(
+  context: ToolContext,
+  tools: Tools,
+  args: Search & { phrase: string },
+): Promise<Found & { chosen: Detection }> {
+  const phrase = readPhrase(args.phrase);
+  const found = await find(context, tools, { ...args, label: phrase.subject });
+  const chosen = phrase.pick(found.detections, found.picture.grid);
+  if (chosen) return { ...found, chosen };
+  const problem = `${found.model} found ${plural(found.detections.length, "candidate")} in ${args.image_path.path}, so none is ${quote(args.phrase)}.`;
+  throw new EarthAgentError("no_data", problem, "Try other words, example boxes or a lower min_score.");
+}
+
+export async function locate(context: ToolContext, args: Search & Shown & { phrase: string }): Promise<object> {
+  const { picture, detections, chosen, model } = await findOne(context, ["locate_object", "detect_objects"], args);
+  if (args.example_boxes)
+    context.findings.note("The examples said what to look for; of the phrase, only the position words were used.");
+  const overlay_path = await show(context, args.overlay_path, picture, [chosen]);
+  return { ...describeDetection(chosen, picture.grid), candidates: detections.length, model, overlay_path };
+}

@@ -1,0 +1,49 @@
+import type { Block } from "../../../engine/kernel.ts";
+
+export interface Neighbourhood {
+  readonly neighbours: readonly { readonly down: number; readonly across: number; readonly weight: number }[];
+  readonly halo: number;
+  /** Of the whole image. */
+  readonly mean: number;
+  readonly deviation: number;
+  readonly count: number;
+  /** What an invalid or outside pixel counts as; NaN leaves it out. */
+  readonly absent: number;
+}
+
+/** Equal weights over the whole image have no variance, but rounding can leave a trace of one. */
+const NO_VARIANCE = 1e-12;
+
+export default async function giStar(
+  block: Block,
+  { neighbours, halo, mean, deviation, count, absent }: Neighbourhood,
+): Promise<Float64Array[]> {
+  const { width, height } = block.window;
+  const [values] = (await block.read(0)) as [Float64Array];
+  for (let i = 0; i < values.length; i++) values[i] = (Number.isNaN(values[i]) ? absent : (values[i] as number)) - mean;
+  const stride = width + 2 * halo;
+  const offsets = Int32Array.from(neighbours, ({ down, across }) => down * stride + across);
+  const weights = Float64Array.from(neighbours, ({ weight }) => weight);
+  const scores = new Float64Array(width * height).fill(Number.NaN);
+  for (let row = 0; row < height; row++) {
+    for (let column = 0; column < width; column++) {
+      const centre = (row + halo) * stride + column + halo;
+      if (Number.isNaN(values[centre])) continue;
+      let excess = 0;
+      let sum = 0;
+      let squares = 0;
+      for (let k = 0; k < offsets.length; k++) {
+        const value = values[centre + (offsets[k] as number)] as number;
+        if (Number.isNaN(value)) continue;
+        const weight = weights[k] as number;
+        excess += weight * value;
+        sum += weight;
+        squares += weight * weight;
+      }
+      const variance = count * squares - sum * sum;
+      if (variance > NO_VARIANCE * count * squares)
+        scores[row * width + column] = excess / (deviation * Math.sqrt(variance / (count - 1)));
+    }
+  }
+  return [scores];
+}

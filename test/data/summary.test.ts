@@ -1,0 +1,60 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import { expect, test } from "vitest";
+import { summarizeData } from "../../src/data/summary.ts";
+import { openToolbox } from "../../src/kits/open.ts";
+import { describeShared, SHARED, scratch } from "../support/files.ts";
+import { daysFrom, folderOf } from "../support/many-files.ts";
+
+const summarize = (data) => summarizeData(openToolbox({ data: [data], out: scratch() }).workspace);
+
+test("a series is told by its pattern, dates, gaps and grid", async () => {
+  const dates = daysFrom("2020-01-01", 40, 8).filter((_, index) => index < 10 || index > 12);
+  const summary = await summarize(await folderOf(dates.map((date) => `lst_${date}.tif`)));
+  expect(summary).toContain(
+    "lst_*.tif: 37 files; 2020-01-01 to 2020-11-08, mostly every 8 days, 1 gap (2020-03-13 to 2020-04-14); float32; 2 x 1, EPSG:32633, pixel 30",
+  );
+});
+
+test.each([
+  [67, "670"],
+  [1000, "10,000"],
+])("%i dates of ten bands, %s files, take under 600 tokens and name every band", async (count) => {
+  const bands = ["QA_PIXEL", "ST_B10", "ST_EMIS", ...[1, 2, 3, 4, 5, 6, 7].map((band) => `SR_B${band}`)];
+  const names = daysFrom("2014-01-01", count, 4).flatMap((date) => {
+    const day = date.replaceAll("-", "");
+    return bands.map((band) => `LC08_L2SP_014032_${day}_${day}_02_T1_${band}.TIF`);
+  });
+  const summary = await summarize(await folderOf(names));
+  expect(countTokens(summary)).toBeLessThan(600);
+  for (const fact of [...bands, "in K", "2014-01-01"]) expect(summary).toContain(fact);
+});
+
+test("names of any kind take under 600 tokens", async () => {
+  const word = fc.oneof(
+    fc.stringMatching(/^[a-z]{3,20}$/),
+    fc.stringMatching(/^[A-Z0-9]{3,20}$/),
+    fc.uuid(),
+    fc.constantFrom("地表温度", "température", "озеро", "2020-05-06"),
+  );
+  const name = fc.tuple(fc.array(word, { minLength: 1, maxLength: 3 }), fc.constantFrom("/", "_"));
+  const names = fc.uniqueArray(
+    name.map(([words, joint]) => `${words.join(joint)}.tif`),
+    { selector: (text) => text.toLowerCase(), minLength: 5, maxLength: 90, size: "max" },
+  );
+  const fits = fc.asyncProperty(names, async (all) => {
+    expect(countTokens(await summarize(await folderOf(all)))).toBeLessThan(600);
+  });
+  await fc.assert(fits, { seed: 4, numRuns: 15 });
+});
+
+describeShared("summaries of real folders", () => {
+  test("each takes under 600 tokens, as do all together", async () => {
+    const samples = join(SHARED, "samples");
+    const folders = readdirSync(samples, { withFileTypes: true }).filter((entry) => entry.isDirectory());
+    for (const name of [".", ...folders.map((folder) => folder.name)])
+      expect(countTokens(await summarize(join(samples, name))), name).toBeLessThan(600);
+  });
+});
