@@ -56,6 +56,8 @@ async function bundle() {
     alwaysBundle: [
       /^zod/,
       /^d3-/,
+      "internmap",
+      /^@stdlib/,
       "commander",
       "@cogeotiff/core",
       "picomatch",
@@ -115,7 +117,7 @@ if (!(process.argv.includes("--if-stale") && isFresh())) {
   rmSync("dist", { recursive: true, force: true });
   await compileWasm("src/raster/wasm/codecs.ts", "codecs");
   await compileWasm("src/engine/wasm/index.ts", "operations");
-  await compileWasm("src/data/wasm/pairs.ts", "pairs");
+  await compileWasm("src/data/reduce/wasm/pairs.ts", "pairs");
   await bundle();
   await bundleClient();
   if (!process.argv.includes("--if-stale")) {

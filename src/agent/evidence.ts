@@ -34,7 +34,7 @@ export function traceNumbers(answer: string, run: Run, dataSummary: string): Evi
       valuesIn(text.replaceAll(",", ", ")).filter((value) => !given.includes(value));
     const bare = { ...outcome, unit: undefined, pixels: undefined };
     // Notes quote arguments and scale factors, which are not results.
-    const text = outcomeText({ ...outcome, notes: undefined }, shorten);
+    const text = outcomeText({ ...outcome, notes: undefined, sentence: undefined }, shorten);
     const rest = valuesIn(text.slice(text.indexOf(" = ") + 3).replace(headline(bare, shorten), ""));
     return [{ step: outcome.id, isPercent: outcome.unit === "%", values: own(headline(bare, shorten)), rest, given }];
   });

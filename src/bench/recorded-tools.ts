@@ -5,7 +5,7 @@ import { EarthAgentError } from "../core/errors.ts";
 import { isInside, writeAtomically } from "../core/files.ts";
 import { asList, type Json, quote } from "../core/json.ts";
 import { BUILT_IN_KITS } from "../kits/all.ts";
-import type { ToolContext } from "../toolbox/call/context.ts";
+import type { ToolContext } from "../toolbox/declare/context.ts";
 import type { Kit, ToolDeclaration } from "../toolbox/declare/tool.ts";
 import { PERCEPTION_TOOLS } from "./failures.ts";
 import type { Question } from "./questions.ts";

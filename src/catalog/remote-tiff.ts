@@ -95,6 +95,7 @@ export class RemoteTiff {
         const described = bands.map((band) => toBand(layout, band));
         return new RemoteTiff(client, url, first, {
           controlPoints: 0,
+          sidecars: [],
           metadata: {},
           ...rest,
           path,

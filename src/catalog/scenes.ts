@@ -9,6 +9,7 @@ import {
   type Bounds,
   corners,
   coveringWindow,
+  cropGrid,
   type Point,
   pixelArea,
   pixelMapping,
@@ -130,10 +131,8 @@ async function writeCutout(item: Item, { asset, remote, window }: Cutout, path: 
       raster,
       bands.map((_, index) => storedInput(raster, index, "all").reading),
     );
-    const t = raster.grid.geotransform;
-    const [x, y] = t ? applyAffine(t, [window.x, window.y]) : [0, 0];
     const { width, height } = window;
-    const grid = { width, height, crs: raster.grid.crs, geotransform: t && ([x, t[1], t[2], y, t[4], t[5]] as const) };
+    const grid = cropGrid(raster.grid, window);
     const spec = {
       ...copy,
       grid,

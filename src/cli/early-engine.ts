@@ -15,10 +15,14 @@ function optimiseLater(): void {
   process.getBuiltinModule("node:v8").setFlagsFromString("--interrupt-budget=1000000");
 }
 
-/** The engine for one `tool` command. Its threads start while the tools are still being loaded. */
-export function earlyEngine({ workers, queue, args = "", batch }: CallOptions, flags: readonly string[]): Engine {
+/** The engine for one `tool` or `query` command. Its threads start while the tools are still being loaded. */
+export function earlyEngine(
+  { workers, queue, args = "", batch }: CallOptions,
+  flags: readonly string[],
+  readsRasters = Boolean(batch),
+): Engine {
   const engine = new Engine({ workers, queue });
-  if (!batch && ![args, ...flags].some((word) => NAMES_RASTERS.test(word))) return engine;
+  if (!readsRasters && ![args, ...flags].some((word) => NAMES_RASTERS.test(word))) return engine;
   if (process.versions.v8.startsWith("11.")) process.once("worker", (worker) => worker.once("message", optimiseLater));
   engine.warmUp();
   return engine;

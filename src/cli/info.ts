@@ -7,8 +7,9 @@ import type { JsonObject } from "../core/json.ts";
 import { brief, plural } from "../core/text.ts";
 import { splitVariable, withVariable } from "../core/variables.ts";
 import { Workspace } from "../core/workspace.ts";
+import { Collection } from "../data/collection.ts";
 import { describeRaster, summarizeBands } from "../data/describe.ts";
-import { describeInventory, takeInventory } from "../data/inventory.ts";
+import { describeInventory, inventoryOf } from "../data/inventory.ts";
 import { Engine } from "../engine/engine.ts";
 import { openRaster } from "../raster/open.ts";
 import type { Raster } from "../raster/types.ts";
@@ -44,7 +45,7 @@ function rasterText(raster: Raster, { date, bands, compression }: JsonObject): s
 }
 
 async function showFolder(workspace: Workspace, describe: Describe, { json, stats }: InfoOptions): Promise<void> {
-  const inventory = await takeInventory(workspace);
+  const inventory = inventoryOf(await Collection.open(workspace));
   if (!json) print(describeInventory(inventory));
   const groups = [];
   for (const { pattern, files } of inventory.groups) {

@@ -6,11 +6,11 @@ import type { Engine } from "../engine/engine.ts";
 import { openToolboxFor } from "../kits/open-for.ts";
 import { runBatch } from "../toolbox/call/batch.ts";
 import type { Toolbox } from "../toolbox/call/toolbox.ts";
-import type { Outcome } from "../toolbox/declare/outcome.ts";
 import { exactSchema, typeName } from "../toolbox/declare/schema.ts";
 import { describeTool, type ToolDeclaration } from "../toolbox/declare/tool.ts";
 import { type CommonOptions, finish } from "./options.ts";
-import { interruptSignal, print, printJson, progressBar, tell } from "./terminal.ts";
+import { showOutcome } from "./outcome-view.ts";
+import { interruptSignal, print, printJson, progressBar } from "./terminal.ts";
 
 interface ToolOptions extends CommonOptions {
   readonly engine: Engine;
@@ -67,26 +67,6 @@ function toolHelp(tool: ToolDeclaration): string {
   );
 }
 
-function show(outcome: Outcome): void {
-  if (!outcome.ok) {
-    tell(`Error: ${outcome.error.message}`, "red");
-    return;
-  }
-  const { value, unit, label, labels, notes = [], warnings } = outcome;
-  const spell = (item: unknown): string =>
-    typeof item === "string"
-      ? item
-      : `${JSON.stringify(item)}${unit && unit !== "1" && item !== null ? ` ${unit}` : ""}`;
-  const source = (item: unknown, { date, file }: NonNullable<typeof label>): string =>
-    [date, item !== file && file].filter(Boolean).join("\t");
-  if (Array.isArray(value) && labels)
-    for (const [index, each] of labels.entries())
-      print(`${spell(value[index])}\t${source(value[index], each)}`.trimEnd());
-  else print(`${spell(value)}${label && typeof value !== "string" ? `\t${source(value, label)}` : ""}`);
-  for (const note of notes) tell(`Note: ${note}`, "dim");
-  for (const warning of warnings) tell(`Warning: ${warning}`, "yellow");
-}
-
 async function batch(toolbox: Toolbox, file: string): Promise<void> {
   const text = readText(file === "-" ? 0 : file);
   const bar = progressBar("batch");
@@ -116,6 +96,6 @@ export async function toolCommand(
   const args = { ...readArgs(options.args), ...readFlags(flags) };
   const outcome = await toolbox.call(name, args, { signal: interruptSignal(), onProgress: bar.update });
   bar.close();
-  (options.json ? printJson : show)(outcome);
+  (options.json ? printJson : showOutcome)(outcome);
   finish(outcome.ok);
 }

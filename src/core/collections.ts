@@ -33,6 +33,23 @@ export function lazy<T>(compute: () => T): () => T {
   };
 }
 
+/** The entry of a map, made on first use. */
+export function entryOf<K, V>(
+  map: { get(key: K): V | undefined; set(key: K, value: V): unknown },
+  key: K,
+  make: () => V,
+): V {
+  const value = map.get(key) ?? make();
+  map.set(key, value);
+  return value;
+}
+
+/** The value that all the items have, if they agree. */
+export function agreed<T>(items: Iterable<T>): T | undefined {
+  const [only, ...others] = new Set(items);
+  return others.length === 0 ? only : undefined;
+}
+
 /**
  * Runs `work` on at most `limit` items at a time and hands each result to `take` in the items' order.
  * After a failure nothing new starts, and the first error is thrown once running work has ended,

@@ -1,7 +1,30 @@
 import { basename } from "node:path";
-import type { Caution, Success } from "../toolbox/declare/outcome.ts";
 import { groupBy, unique } from "./collections.ts";
 import { byCodePoint, listSome } from "./text.ts";
+
+/** The kinds of warning that put a number in doubt, for code to branch on. */
+export type Caution =
+  | "assumed_scaling"
+  | "assumed_sensor"
+  | "atmosphere"
+  | "cloud"
+  | "implausible"
+  | "missing_partner"
+  | "mixed_units"
+  | "mostly_rejected"
+  | "no_data"
+  | "raw_numbers"
+  | "undeclared_fill"
+  | "unequal_pixels"
+  | "uneven_dates"
+  | "wrong_partner";
+
+export interface Remarks {
+  readonly warnings: readonly string[];
+  readonly cautions?: readonly Caution[];
+  /** What was recognised or repaired; nothing here is a doubt. */
+  readonly notes?: readonly string[];
+}
 
 interface Finding {
   readonly text: string;
@@ -32,7 +55,7 @@ export class Findings {
     this.notes.push({ text, file });
   }
 
-  report(): Pick<Success, "warnings" | "notes" | "cautions"> {
+  report(): Remarks {
     return {
       warnings: merged(this.warnings),
       cautions: this.cautions.size > 0 ? [...this.cautions].sort() : undefined,

@@ -74,7 +74,10 @@ export function pixelArea({ geotransform }: Grid): number {
 
 /** Maps pixel coordinates of `from` to those of `to`, for two grids in one CRS. */
 export function pixelMapping(from: Grid, to: Grid): Affine {
-  const [a, b] = [from.geotransform ?? IDENTITY, to.geotransform ?? IDENTITY];
+  return affineBetween(from.geotransform ?? IDENTITY, to.geotransform ?? IDENTITY);
+}
+
+export function affineBetween(a: Affine, b: Affine): Affine {
   const determinant = b[1] * b[5] - b[2] * b[4];
   const column = (x: number, y: number): number => (x * b[5] - y * b[2]) / determinant;
   const row = (x: number, y: number): number => (y * b[1] - x * b[4]) / determinant;
@@ -112,6 +115,25 @@ export function coveringWindow(points: readonly Point[], size: Size): Window {
   return { x, y, width, height };
 }
 
+/** The part of a grid that a window covers, as a grid of its own. The window may reach beyond it. */
+export function cropGrid<G extends Grid>(grid: G, { x, y, width, height }: Window): G {
+  const t = grid.geotransform;
+  const [left, top] = applyAffine(t ?? IDENTITY, [x, y]);
+  return { crs: grid.crs, width, height, geotransform: t && [left, t[1], t[2], top, t[4], t[5]] } as unknown as G;
+}
+
+/** The pixels that two windows share; there may be none. */
+export function sharedWindow(a: Window, b: Window): Window {
+  const x = Math.max(a.x, b.x);
+  const y = Math.max(a.y, b.y);
+  const width = Math.max(0, Math.min(a.x + a.width, b.x + b.width) - x);
+  return { x, y, width, height: Math.max(0, Math.min(a.y + a.height, b.y + b.height) - y) };
+}
+
+export function pixelCount({ width, height }: Size): number {
+  return width * height;
+}
+
 export function sameSize(a: Size, b: Size): boolean {
   return a.width === b.width && a.height === b.height;
 }
@@ -132,6 +154,16 @@ export async function sameGrid(a: Grid, b: Grid): Promise<boolean> {
     return Math.max(Math.abs(x - corner[0]), Math.abs(y - corner[1])) <= CORNER_TOLERANCE_PIXELS;
   });
   return cornersMeet && shareCrs(a, b);
+}
+
+const keys = new WeakMap<Grid, string>();
+
+/** Equal for grids that are spelled alike. */
+export function gridKey(grid: Grid): string {
+  const key =
+    keys.get(grid) ?? JSON.stringify([grid.width, grid.height, grid.geotransform, grid.crs?.epsg ?? grid.crs]);
+  keys.set(grid, key);
+  return key;
 }
 
 /** Longitude and latitude of the middle of the grid, where it is georeferenced. */

@@ -1,10 +1,13 @@
 import { LON_LAT } from "./crs.ts";
-import { applyAffine, type Point, pixelArea } from "./grid.ts";
-import { type PlacedGrid, projectionOf, transformBetween } from "./projection.ts";
+import type { Grid } from "./grid.ts";
+import { applyAffine, centreLonLat, type Point, pixelArea, samplePlaces } from "./grid.ts";
+import { isPlaced, type PlacedGrid, projectionOf, transformBetween } from "./projection.ts";
 import { sharedFloats } from "./shared-memory.ts";
 
 /** The true size and shape of pixels on the WGS 84 ellipsoid, measured on a lattice and interpolated between. */
 export interface Ground {
+  /** All pixels of a row are alike. */
+  readonly byLatitude: boolean;
   readonly columns: number;
   readonly rows: number;
   /** Lattice steps for each pixel, across and down. */
@@ -27,23 +30,50 @@ function inSpace([longitude, latitude]: Point): Vector {
 
 const dot = (a: Vector, b: Vector): number => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 
-export async function groundOf(grid: PlacedGrid, owner: string): Promise<Ground> {
+/** The top and the left side, in metres, of the pixel whose centre is at a column and row. */
+async function sidesOf(grid: PlacedGrid, owner: string): Promise<(x: number, y: number) => [Vector, Vector]> {
   const own = await projectionOf(grid.crs, owner);
   const toLonLat = await transformBetween(own, own.geographic ? own : await projectionOf(LON_LAT, owner));
-  const byLatitude = own.geographic && grid.geotransform[4] === 0;
-  const [columns, rows] = [byLatitude ? 2 : 17, Math.max(2, Math.min(grid.height, byLatitude ? 4097 : 129))];
-  const perPixel: Point = [(columns - 1) / Math.max(1, grid.width - 1), (rows - 1) / Math.max(1, grid.height - 1)];
   // Of a pixel: short enough to be straight, and to stay on the map beside a pole.
   const step = Math.min(0.05, (own.geographic ? 0.001 : 100) / Math.sqrt(pixelArea(grid)));
-  const nodes: Record<Measure, number[]> = { area: [], across: [], down: [], skew: [] };
-  for (let node = 0; node < columns * rows; node++) {
-    const [x, y] = [0.5 + (node % columns) / perPixel[0], 0.5 + Math.floor(node / columns) / perPixel[1]];
+  return (x, y) => {
     const at = (dx: number, dy: number): Vector => inSpace(toLonLat(applyAffine(grid.geotransform, [x + dx, y + dy])));
     const side = (dx: number, dy: number): Vector => {
       const [a, b] = [at(-dx, -dy), at(dx, dy)];
       return [(b[0] - a[0]) / (2 * step), (b[1] - a[1]) / (2 * step), (b[2] - a[2]) / (2 * step)];
     };
-    const [top, left] = [side(step, 0), side(0, step)];
+    return [side(step, 0), side(0, step)];
+  };
+}
+
+const UTM_FALSE_EASTING = 500_000;
+/** Up to this many metres from the zone's meridian, areas are true to half a percent. */
+const UTM_REACH = 450_000;
+
+/** Most scenes are, and that spares them the loading of the projection library. */
+export function isTrueToScale(grid: PlacedGrid): boolean {
+  const isUtm = /^32[67](0[1-9]|[1-5]\d|60)$/.test(String(grid.crs.epsg));
+  return isUtm && samplePlaces(grid, 1).every(([x]) => Math.abs(x - UTM_FALSE_EASTING) < UTM_REACH);
+}
+
+/** The metres on the ground that a pixel at the centre spans, across and down. Undefined where that is unknown. */
+export async function groundSize(grid: Grid): Promise<Point | undefined> {
+  if (!isPlaced(grid)) return undefined;
+  const t = grid.geotransform;
+  if (isTrueToScale(grid)) return [Math.hypot(t[1], t[4]), Math.hypot(t[2], t[5])];
+  const sides = await sidesOf(grid, "The grid").catch(() => undefined);
+  const [across = 0, down = 0] = sides?.(grid.width / 2, grid.height / 2).map((side) => Math.hypot(...side)) ?? [];
+  return across > 0 && down > 0 && Math.abs((await centreLonLat(grid))?.[1] ?? 90) < 90 ? [across, down] : undefined;
+}
+
+export async function groundOf(grid: PlacedGrid, owner: string): Promise<Ground> {
+  const sides = await sidesOf(grid, owner);
+  const byLatitude = (await projectionOf(grid.crs, owner)).geographic && grid.geotransform[4] === 0;
+  const [columns, rows] = [byLatitude ? 2 : 17, Math.max(2, Math.min(grid.height, byLatitude ? 4097 : 129))];
+  const perPixel: Point = [(columns - 1) / Math.max(1, grid.width - 1), (rows - 1) / Math.max(1, grid.height - 1)];
+  const nodes: Record<Measure, number[]> = { area: [], across: [], down: [], skew: [] };
+  for (let node = 0; node < columns * rows; node++) {
+    const [top, left] = sides(0.5 + (node % columns) / perPixel[0], 0.5 + Math.floor(node / columns) / perPixel[1]);
     const [across, down, skew] = [dot(top, top), dot(left, left), dot(top, left)];
     nodes.area.push(Math.sqrt(Math.max(0, across * down - skew * skew)));
     nodes.across.push(across);
@@ -62,6 +92,7 @@ export async function groundOf(grid: PlacedGrid, owner: string): Promise<Ground>
   };
   const { area, across, down, skew } = nodes;
   return {
+    byLatitude,
     columns,
     rows,
     perPixel,

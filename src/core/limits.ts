@@ -12,6 +12,8 @@ export const LIMITS = {
   formulaLength: 100_000,
   formulaDepth: 200,
   formulaChain: 1_024,
+  queryLength: 10_000,
+  querySteps: 10_000,
   listLength: 1_000_000,
   valuesInCall: 10_000_000,
   valueDepth: 32,

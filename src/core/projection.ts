@@ -74,17 +74,21 @@ export function longitudeNear(longitude: number, near: number): number {
   return longitude - 360 * Math.round((longitude - near) / 360 - 1e-12 * Math.sign(longitude - near));
 }
 
+export function isPlaced(grid: Grid): grid is PlacedGrid {
+  return Boolean(grid.geotransform && grid.crs);
+}
+
 /** The grid of a raster that must be on the map. */
 export function placedGrid({
   path,
   grid,
-  controlPoints,
+  controlPoints = 0,
 }: {
   readonly path: string;
   readonly grid: Grid;
-  readonly controlPoints: number;
+  readonly controlPoints?: number;
 }): PlacedGrid {
-  if (grid.geotransform && grid.crs) return grid as PlacedGrid;
+  if (isPlaced(grid)) return grid;
   const [problem, fix] =
     controlPoints > 0
       ? [

@@ -228,7 +228,7 @@ export class Workspace {
     return existsSync(given) ? portable(given) : given.replaceAll("\\", "/").replace(/^\.\/(?=.)/, "");
   }
 
-  private mayRead(path: string): boolean {
+  mayRead(path: string): boolean {
     if (!this.confined) return true;
     // A link may bear a name that only looks like a variable's, so both readings must be in bounds.
     const reals = unique([path, splitVariable(path).file]).map(realPath);

@@ -1,14 +1,16 @@
 import { badArgument } from "../core/errors.ts";
 import { quote, tryParseJson } from "../core/json.ts";
 import { readText, splitLines } from "../core/text.ts";
-import type { Workspace } from "../core/workspace.ts";
 import { type IsoDate, parseDate } from "../sensors/dates.ts";
+import { withClock } from "../sensors/stamps.ts";
 import { parseTable } from "../vector/table.ts";
+import type { Reader } from "./reader.ts";
 
 const YEAR_FIRST = "Write the year first, as in 2016-07-27.";
 
 function dayOf(word: unknown): IsoDate | undefined {
-  return parseDate(String(word).replace(/[ T]\d\d:\d\d.*$/, ""));
+  const day = parseDate(String(word).replace(/[ T]\d\d:\d\d.*$/, ""));
+  return day && withClock(day, /[ T](\d\d:\d\d)/.exec(String(word))?.[1]);
 }
 
 export function requireDate(word: unknown, where: string): IsoDate {
@@ -37,11 +39,15 @@ async function datesInText(content: string, path: string): Promise<IsoDate[]> {
 }
 
 /** The dates of an argument: a list, the same written as text, or the name of a file. */
-export async function givenDates(dates: string | readonly string[], workspace: Workspace): Promise<IsoDate[]> {
+export async function givenDates(
+  dates: string | readonly string[],
+  { workspace, sources }: Reader,
+): Promise<IsoDate[]> {
   if (typeof dates !== "string") return dates.map((word) => requireDate(word, "dates"));
   if (dates.trim().startsWith("[")) return datesInText(dates, "dates");
   if (/^[\d\s/-]+,/.test(dates)) return dates.split(",").map((word) => requireDate(word, "dates"));
   const path = workspace.find(dates);
+  if (path) sources.add(path);
   if (path) return datesInText(readText(path), path);
   if (dayOf(dates)) return [requireDate(dates, "dates")];
   throw workspace.notFound(dates);

@@ -1,16 +1,16 @@
-import { extname, join } from "node:path";
-import { groupBy, mapInOrder, unique } from "../core/collections.ts";
+import { extname } from "node:path";
+import { groupBy, unique } from "../core/collections.ts";
 import { describeCrs } from "../core/crs.ts";
 import { present, toFailure } from "../core/errors.ts";
 import { brief, listSome, plural } from "../core/text.ts";
 import type { Workspace } from "../core/workspace.ts";
-import { hasRasterExtension } from "../raster/open.ts";
 import type { Raster } from "../raster/types.ts";
-import { SeveralVariables } from "../raster/variables.ts";
 import type { IsoDate } from "../sensors/dates.ts";
 import { dateOf, type Meaning, meaningOf } from "../sensors/meaning.ts";
 import { QUANTITIES } from "../sensors/quantities.ts";
-import { openWithin } from "../toolbox/call/selection.ts";
+import type { Collection } from "./collection.ts";
+import { DATE_OR_SERIAL, patternFor } from "./file-names.ts";
+import { openWithin } from "./scenes/scene-index.ts";
 
 export interface InventoryFile {
   /** Relative to its data folder. */
@@ -35,57 +35,26 @@ export interface Inventory {
   readonly others: readonly string[];
 }
 
-export const DATE_OR_SERIAL =
-  /(?:19|20)\d\d(?:[-_.]\d{1,4}(?![a-z\d])){1,4}|(?<![a-z]{2}|\d)\d{4,}(?:T\d{6})?|(?<=[a-z]{2})\d{4,}/gi;
-const SIDECAR = /\.(aux\.xml|ovr|msk|[a-z]{2}w|wld|shx|dbf|prj|cpg)$/i;
-
-function escapeGlob(name: string): string {
-  return name.replace(/[[\]{}()!*?]/g, "?");
-}
-
-/** A pattern for the names, which agree outside their dates and serials. The parts that never vary stay. */
-export function patternFor(names: readonly string[], varying = DATE_OR_SERIAL): string {
-  const parts = names.map((name) => escapeGlob(name).match(varying) ?? []);
-  let index = 0;
-  const kept = escapeGlob(present(names[0])).replace(varying, (part) => {
-    const position = index++;
-    return parts.every((other) => other[position] === part) ? part : "*";
-  });
-  return kept.replace(/\*(?:[-_.]\*)+/g, "*");
-}
-
-export async function openFile(workspace: Workspace, name: string, path: string): Promise<InventoryFile> {
-  const raster = await openWithin(workspace, path);
+function fileOf(name: string, raster: Raster): InventoryFile {
   return { name, raster, date: dateOf(raster), meaning: meaningOf(raster, 0) };
 }
 
-export function isOtherFile(name: string): boolean {
-  return !hasRasterExtension(name) && !SIDECAR.test(name);
+export async function openFile(workspace: Workspace, name: string, path: string): Promise<InventoryFile> {
+  return fileOf(name, await openWithin(workspace, path));
 }
 
-/** Opens the header of every raster in the data folders, and groups them. */
-export async function takeInventory(workspace: Workspace): Promise<Inventory> {
-  const entries = workspace.data.flatMap((folder) =>
-    workspace.filesUnder(folder).map((name) => ({ name, path: join(folder, name) })),
-  );
-  const [files, unreadable]: [InventoryFile[], { name: string; reason: string }[]] = [[], []];
-  const rasters = entries.filter(({ name }) => hasRasterExtension(name));
-  const add = async ({ name, path }: { name: string; path: string }): Promise<void> => {
-    try {
-      files.push(await openFile(workspace, name, path));
-    } catch (error) {
-      if (!(error instanceof SeveralVariables) || error.costly)
-        unreadable.push({ name, reason: toFailure(error).message });
-      else for (const part of error.variables) await add({ name: `${name}:${part}`, path: `${path}:${part}` });
-    }
-  };
-  await mapInOrder(rasters, 1, add);
+/** A collection as files, grouped by their names. */
+export function inventoryOf({ rasters, unreadable, others }: Collection): Inventory {
+  const files = [...rasters].map(([raster, name]) => fileOf(name, raster));
   const groups = [...groupBy(files, ({ name }) => name.replace(DATE_OR_SERIAL, "*")).values()].map((members) => ({
     pattern: patternFor(members.map(({ name }) => name)),
     files: members.toSorted((a, b) => (a.date ?? "").localeCompare(b.date ?? "", "en")),
   }));
-  const others = entries.map(({ name }) => name).filter(isOtherFile);
-  return { groups, unreadable, others };
+  return {
+    groups,
+    unreadable: unreadable.map(({ name, error }) => ({ name, reason: toFailure(error).message })),
+    others,
+  };
 }
 
 export function describeContent({ meaning, raster }: InventoryFile): string {

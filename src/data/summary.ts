@@ -5,23 +5,15 @@ import { listSome, plural } from "../core/text.ts";
 import { estimateTokens, linesWithin } from "../core/tokens.ts";
 import type { Workspace } from "../core/workspace.ts";
 import { hasRasterExtension } from "../raster/open.ts";
-import { dateInName, type IsoDate } from "../sensors/dates.ts";
-import {
-  DATE_OR_SERIAL,
-  describeContent,
-  describeOthers,
-  describeSize,
-  type InventoryFile,
-  isOtherFile,
-  openFile,
-  patternFor,
-} from "./inventory.ts";
+import { DAY_MS, dateInName, type IsoDate } from "../sensors/dates.ts";
+import { isOtherFile } from "./collection.ts";
+import { DATE_OR_SERIAL, patternFor } from "./file-names.ts";
+import { describeContent, describeOthers, describeSize, type InventoryFile, openFile } from "./inventory.ts";
 
 const SUMMARY_TOKENS = 590;
 const MOST_GROUPS = 60;
 const HEADERS_PER_GROUP = 8;
 const OPEN_AT_ONCE = 8;
-const DAY_MS = 86_400_000;
 
 /** What may vary within a group of names, from the finest grouping to the coarsest. */
 const VARYING = [DATE_OR_SERIAL, /\d+/g, /[^/]+(?=\.\w+$)/g, /(?<=^[^/]+\/).+(?=\.\w+$)|^[^/]+(?=\.\w+$)/g];

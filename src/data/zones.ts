@@ -1,6 +1,8 @@
-import { type Crs, parseCrs } from "../core/crs.ts";
-import { badArgument, EarthAgentError } from "../core/errors.ts";
-import { boundsMeet, boundsOf, describeGrid, type Grid } from "../core/grid.ts";
+import { basename } from "node:path";
+import { entryOf } from "../core/collections.ts";
+import { type Crs, LON_LAT, parseCrs } from "../core/crs.ts";
+import { badArgument, EarthAgentError, present } from "../core/errors.ts";
+import { boundsMeet, boundsOf, describeGrid, type Grid, gridKey } from "../core/grid.ts";
 import { type Json, quote } from "../core/json.ts";
 import {
   datumDoubt,
@@ -11,25 +13,15 @@ import {
   transformBetween,
 } from "../core/projection.ts";
 import { brief, listSome } from "../core/text.ts";
-import type { ToolContext } from "../toolbox/call/context.ts";
-import { boolean, type Dataset, file, integer, optional, text } from "../toolbox/declare/params.ts";
-import { mapRings, verticesOf } from "../vector/geometry.ts";
+import { mapRings, mergeShapes, verticesOf } from "../vector/geometry.ts";
 import { crsOfLayer, placer, type Warn } from "../vector/place.ts";
 import { type PackedZones, packZones } from "../vector/rasterize.ts";
 import { readVector } from "../vector/read.ts";
 import type { Feature, Shape, VectorLayer } from "../vector/types.ts";
+import type { Zone } from "../vector/zones.ts";
 import { zonesOf } from "../vector/zones.ts";
-
-export const bandParam = integer("Counted from 1.", { default: 1, min: 1 });
-export const zonesParam = file("GeoJSON, a shapefile (zipped too) or a GeoPackage, in any CRS.");
-export const groupByParam = optional(text("A field. Features that share its value form one zone."));
-export const allTouchedParam = boolean("Take every pixel touched, not only those whose centre is inside.", {
-  default: false,
-});
-export const vectorParams = {
-  layer: optional(text("Which layer, if the vector file has several.")),
-  crs: optional(text("The vector file's CRS, such as EPSG:32633, if it names none.")),
-};
+import type { Owned } from "./fields/extents.ts";
+import type { Reader } from "./reader.ts";
 
 export interface ZoneOptions {
   readonly group_by?: string;
@@ -63,21 +55,34 @@ export function crsArgument(name: string): Crs {
   );
 }
 
-export function warnAbout(path: string, context: ToolContext): Warn {
-  return (message) => context.findings.warn(message, { file: path });
+export function warnAbout(path: string, reader: Reader): Warn {
+  return (message) => reader.findings.warn(message, { file: path });
+}
+
+async function readLayer(
+  path: string,
+  { layer, crs, mayBeEmpty }: ZoneOptions,
+  { workspace, sources }: Reader,
+): Promise<VectorLayer> {
+  const guard = (sidecar: string): string => {
+    sources.add(workspace.readable(sidecar));
+    return sidecar;
+  };
+  const found = await readVector(guard(path), { layer, guard });
+  if (found.features.length === 0 && !mayBeEmpty)
+    throw new EarthAgentError("no_data", `${path} holds no features.`, "Give a file with at least one.");
+  return crs ? { ...found, crs: crsArgument(crs) } : found;
 }
 
 /** Reads a vector file and its sidecars within the workspace, and settles its CRS. */
 export async function openVector(
   path: string,
-  { layer, crs, mayBeEmpty }: ZoneOptions,
+  options: ZoneOptions,
   fallback: Crs | null,
-  context: ToolContext,
+  reader: Reader,
 ): Promise<VectorLayer & { readonly crs: Crs }> {
-  const found = await readVector(path, { layer, guard: (sidecar) => context.workspace.readable(sidecar) });
-  if (found.features.length === 0 && !mayBeEmpty)
-    throw new EarthAgentError("no_data", `${path} holds no features.`, "Give a file with at least one.");
-  return { ...found, crs: crs ? crsArgument(crs) : crsOfLayer(found, fallback, warnAbout(path, context)) };
+  const layer = await readLayer(path, options, reader);
+  return { ...layer, crs: crsOfLayer(layer, fallback, warnAbout(path, reader)) };
 }
 
 interface Located {
@@ -89,11 +94,11 @@ interface Located {
 export async function converterBetween(
   from: Located,
   to: Located,
-  context: ToolContext,
+  reader: Reader,
 ): Promise<{ convert: Transform; geographic: boolean }> {
   const [source, target] = [await projectionOf(from.crs, from.path), await projectionOf(to.crs, to.path)];
   const doubt = datumDoubt(source, target);
-  if (doubt) context.findings.warn(doubt, { file: from.path });
+  if (doubt) reader.findings.warn(doubt, { file: from.path });
   return { convert: await transformBetween(source, target), geographic: target.geographic };
 }
 
@@ -107,47 +112,100 @@ async function circlesTheGlobe({ width, geotransform, crs }: PlacedGrid, path: s
   return degrees >= 360 && degrees < 720 && (await projectionOf(crs, path)).geographic;
 }
 
-/** Reads zones and puts them on a raster's grid. It warns if none of them lies on it. */
-export async function openZones(
-  path: string,
-  raster: Dataset,
-  options: ZoneOptions,
-  context: ToolContext,
-): Promise<PlacedZones> {
-  const grid = placedGrid(raster);
-  const layer = await openVector(path, options, grid.crs, context);
-  const zones = zonesOf(layer, options.group_by);
-  const place = await placer(layer.crs, grid, { vector: path, raster: raster.path }, warnAbout(path, context));
-  const shapes = zones.map(place);
-  const reasons = shapes.map((shape, index) => {
-    if (meetsGrid(shape, grid)) return undefined;
-    return verticesOf(zones[index] as Shape).length === 0 ? "has no geometry" : "outside the raster";
-  });
-  if (reasons.every(Boolean)) {
-    const swapped = zones.some((zone) =>
-      meetsGrid(place(mapRings(zone, (ring) => ring.map(([x, y]) => [y, x]))), grid),
+/** Named shapes in their own CRS, which can be put on any grid. */
+export class Zones {
+  private readonly placed = new Map<string, Promise<PlacedZones>>();
+
+  constructor(
+    readonly layer: VectorLayer,
+    readonly members: readonly Zone[],
+    private readonly allTouched = false,
+  ) {}
+
+  static async open(path: string, options: ZoneOptions, reader: Reader): Promise<Zones> {
+    const layer = await readLayer(path, options, reader);
+    return new Zones(layer, zonesOf(layer, options.group_by), options.all_touched);
+  }
+
+  /** One shape of longitudes and latitudes. Errors call it `name`. */
+  static ofShape(name: string, shape: Shape): Zones {
+    return new Zones({ path: name, crs: LON_LAT, features: [] }, [{ ...shape, name }]);
+  }
+
+  get names(): Json[] {
+    return this.members.map(({ name }) => name);
+  }
+
+  only(isKept: (zone: Zone) => boolean): Zones {
+    return new Zones(this.layer, this.members.filter(isKept), this.allTouched);
+  }
+
+  /** All of them as one zone. */
+  merged(): Zones {
+    const name = this.members.length === 1 ? present(this.members[0]).name : basename(this.layer.path);
+    return new Zones(this.layer, [{ ...mergeShapes(this.members), name }], this.allTouched);
+  }
+
+  on(raster: Owned, reader: Reader): Promise<PlacedZones> {
+    return entryOf(this.placed, gridKey(raster.grid), async () => {
+      const grid = placedGrid(raster);
+      const shapes = this.members.map(await this.placer(raster, reader));
+      const reasons = shapes.map((shape, index) => {
+        if (meetsGrid(shape, grid)) return undefined;
+        return verticesOf(this.members[index] as Shape).length === 0 ? "has no geometry" : "outside the raster";
+      });
+      const hasSides = !(await circlesTheGlobe(grid, raster.path));
+      const partial = shapes.map((shape, index) => {
+        const [left, top, right, bottom] = boundsOf(verticesOf(shape));
+        const sideways = hasSides ? Math.max(-left, right - grid.width) : 0;
+        return !reasons[index] && Math.max(sideways, -top, bottom - grid.height) > 1;
+      });
+      return {
+        features: this.layer.features,
+        names: this.names,
+        shapes,
+        packed: packZones(shapes, this.allTouched),
+        reasons,
+        partial,
+      };
+    });
+  }
+
+  /** Why none of them lies on a raster, and what to check. */
+  async whyOutside(raster: Owned, reader: Reader): Promise<string> {
+    const place = await this.placer(raster, reader);
+    const swapped = this.members.some((zone) =>
+      meetsGrid(place(mapRings(zone, (ring) => ring.map(([x, y]) => [y, x]))), raster.grid),
     );
-    const span = boundsOf(zones.flatMap(verticesOf)).map((value) => brief(value, 7));
+    const span = boundsOf(this.members.flatMap(verticesOf)).map((value) => brief(value, 7));
     const fix = swapped
       ? "Its axes seem swapped: longitude or easting must come first."
       : "Check that both show one place.";
-    const message = `lies wholly outside the raster: it spans ${span.join(", ")}, and the raster is ${describeGrid(grid)}. ${fix}`;
-    context.findings.warn(message, { file: path, caution: "no_data" });
+    return `lies wholly outside the raster: it spans ${span.join(", ")}, and the raster is ${describeGrid(raster.grid)}. ${fix}`;
   }
-  const hasSides = !(await circlesTheGlobe(grid, raster.path));
-  const partial = shapes.map((shape, index) => {
-    const [left, top, right, bottom] = boundsOf(verticesOf(shape));
-    const sideways = hasSides ? Math.max(-left, right - grid.width) : 0;
-    return !reasons[index] && Math.max(sideways, -top, bottom - grid.height) > 1;
-  });
-  return {
-    features: layer.features,
-    names: zones.map(({ name }) => name),
-    shapes,
-    packed: packZones(shapes, options.all_touched ?? false),
-    reasons,
-    partial,
-  };
+
+  private placer(raster: Owned, reader: Reader): ReturnType<typeof placer> {
+    const grid = placedGrid(raster);
+    const warn = warnAbout(this.layer.path, reader);
+    return placer(crsOfLayer(this.layer, grid.crs, warn), grid, { vector: this.layer.path, raster: raster.path }, warn);
+  }
+}
+
+/** Puts zones on a raster's grid, with a warning if none of them lies on it. */
+export async function placeZones(zones: Zones, raster: Owned, reader: Reader): Promise<PlacedZones> {
+  const placed = await zones.on(raster, reader);
+  if (placed.reasons.every(Boolean))
+    reader.findings.warn(await zones.whyOutside(raster, reader), { file: zones.layer.path, caution: "no_data" });
+  return placed;
+}
+
+export async function openZones(
+  path: string,
+  raster: Owned,
+  options: ZoneOptions,
+  reader: Reader,
+): Promise<PlacedZones> {
+  return placeZones(await Zones.open(path, options, reader), raster, reader);
 }
 
 /** Why a zone has no valid pixel, given how many pixels of any kind it has. */
@@ -157,16 +215,11 @@ export function emptyReason({ reasons, partial }: PlacedZones, zone: number, pix
 }
 
 /** Names the zones that have no valid pixel, and those that the raster only partly covers. */
-export function warnOfCoverage(
-  zones: PlacedZones,
-  counts: readonly number[],
-  path: string,
-  context: ToolContext,
-): void {
+export function warnOfCoverage(zones: PlacedZones, counts: readonly number[], path: string, reader: Reader): void {
   const warn = (chosen: (zone: number) => boolean, problem: string): void => {
     const names = zones.names.filter((_, zone) => chosen(zone)).map((name) => quote(name, 40));
     if (names.length > 0)
-      context.findings.warn(`${names.length} of ${counts.length} zones ${problem}: ${listSome(names)}.`, {
+      reader.findings.warn(`${names.length} of ${counts.length} zones ${problem}: ${listSome(names)}.`, {
         file: path,
       });
   };

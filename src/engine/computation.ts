@@ -1,14 +1,18 @@
 import { forEachInOrder, mapInOrder } from "../core/collections.ts";
-import { present, throwIfCancelled } from "../core/errors.ts";
+import { throwIfCancelled } from "../core/errors.ts";
+import { pixelCount } from "../core/grid.ts";
 import { createGeoTiff } from "../raster/write.ts";
 import type { RasterSpec } from "../raster/write-types.ts";
 import { EMPTY_SUMMARY, mergeSummaries, type Summary } from "../stats/summary.ts";
 import type { Executor } from "./executors.ts";
+import { commonLattice } from "./formula/compile.ts";
 import type { Input } from "./input.ts";
-import { type FormulaJob, type Job, type KernelJob, type PreparedJob, prepareJob } from "./job.ts";
+import type { FormulaJob, Job, KernelJob } from "./job.ts";
 import type { OutputType } from "./machine.ts";
-import { commonLattice, selectPercentiles } from "./percentiles.ts";
+import { selectPercentiles } from "./percentiles.ts";
 import type { Policy } from "./policy.ts";
+import type { PreparedJob } from "./prepare.ts";
+import { prepareJob } from "./prepare.ts";
 import type { Goal, GoalKind, Goals, TaskResult } from "./task.ts";
 import { planWindows, type WindowPlan } from "./windows.ts";
 
@@ -40,6 +44,11 @@ export class Computation {
     return mapInOrder(items, this.setting.executor.capacity, work);
   }
 
+  /** Announces work of that many pixels in all, so that it goes to workers even if each job is small. */
+  async expect(pixels: number): Promise<void> {
+    await this.setting.executor.expect?.(pixels);
+  }
+
   /** One summary of the finite values for each result of the formula. */
   async summarize(job: FormulaJob, moments = false): Promise<Summary[]> {
     let totals: Summary[] = [];
@@ -51,8 +60,13 @@ export class Computation {
 
   /** Exact percentiles (0 to 100) of the finite values of all results of all jobs; NaN where there are none. */
   async percentiles(jobs: readonly FormulaJob[], percents: readonly number[]): Promise<number[]> {
+    return (await this.rank(jobs, percents)).values;
+  }
+
+  /** The same, with the number of values. */
+  async rank(jobs: readonly FormulaJob[], percents: readonly number[]): ReturnType<typeof selectPercentiles> {
     const prepared = await Promise.all(jobs.map((job) => this.prepare(job)));
-    const lattice = commonLattice(prepared.flatMap(({ layers }) => layers.flatMap(({ program }) => program.lattices)));
+    const lattice = commonLattice(prepared.flatMap(({ work }) => ("program" in work ? work.program.lattices : [])));
     return selectPercentiles(lattice, percents, async (pass, take) => {
       await this.each(prepared, (job) => this.run<"tally">(job, { kind: "tally", ...pass }, take));
     });
@@ -86,30 +100,40 @@ export class Computation {
   }
 
   private async run<Kind extends GoalKind>(
-    { grid, inputs, layers, kernel, windows }: PreparedJob & WindowPlan,
+    { grid, work, observers, windows }: PreparedJob & WindowPlan,
     goal: Goal<Kind>,
     take: (result: Goals[Kind]["result"]) => void,
   ): Promise<void> {
     const { executor, signal, onWork, onObserved } = this.setting;
-    const [size, bands] = [{ width: grid.width, height: grid.height }, inputs.flat().length];
-    let observed: Summary[][] = [];
-    onWork?.(bands * grid.width * grid.height, 0);
+    const size = { width: grid.width, height: grid.height };
+    const bands = Math.max(1, observers.length);
+    const pixels = bands * windows.reduce((sum, window) => sum + pixelCount(window), 0);
+    const observed = new Map<number, Summary>();
+    onWork?.(pixels, 0);
+    await this.expect(pixels);
     await forEachInOrder(
       windows,
       executor.capacity,
       async (window) => {
-        const done = await executor.run({ grid: size, window, layers, kernel, goal: goal as Goal }, signal);
-        onWork?.(0, bands * window.width * window.height);
+        const done = await executor.run({ grid: size, window, work, goal: goal as Goal }, signal);
+        onWork?.(0, bands * pixelCount(window));
         return done as TaskResult<Kind>;
       },
       (done) => {
         throwIfCancelled(signal);
-        observed = done.observed.map((summaries, layer) => mergeEach(observed[layer] ?? [], summaries));
+        for (const [slot, summary] of done.observed)
+          observed.set(slot, mergeSummaries(observed.get(slot) ?? EMPTY_SUMMARY, summary));
         take(done.result);
       },
     );
-    for (const [layer, summaries] of observed.entries()) {
-      for (const [index, summary] of summaries.entries()) onObserved?.(present(inputs[layer]?.[index]), summary);
+    for (const [slot, observer] of observers.entries()) {
+      const summary = observed.get(slot);
+      if (!summary) continue;
+      if ("take" in observer) observer.take(summary);
+      else {
+        observer.verify?.(summary);
+        onObserved?.(observer, summary);
+      }
     }
   }
 }

@@ -1,16 +1,16 @@
 import type { Window } from "../core/grid.ts";
 import { readWindow } from "../raster/read.ts";
 import { EMPTY_SUMMARY, type Summary } from "../stats/summary.ts";
-import type { Reading } from "./input.ts";
 import { Machine } from "./machine.ts";
 import { DIGIT_BINS, type TallyPass, tallyAt } from "./reducers.ts";
-import type { Layer, TaskResult } from "./task.ts";
+import type { Layer, StoredSource, TaskResult } from "./task.ts";
 
 /** The band, where a pass asks for no more than the histogram of one 16-bit band as it is stored. */
-export function countable({ program, readings }: Layer, { lattice }: TallyPass): Reading | undefined {
-  const [reading] = readings;
-  const isPlain = reading && readings.length === 1 && reading.masks.length === 0 && !reading.resample;
-  const isWhole = program.verbatim && lattice.kind === "integer" && reading?.layout.type.endsWith("16");
+export function countable({ program, sources }: Layer, { lattice }: TallyPass): StoredSource | undefined {
+  const [reading] = sources;
+  if (reading?.kind !== "stored") return undefined;
+  const isPlain = sources.length === 1 && reading.masks.length === 0 && !reading.resample;
+  const isWhole = program.verbatim && lattice.kind === "integer" && reading.layout.type.endsWith("16");
   return isPlain && isWhole ? reading : undefined;
 }
 
@@ -28,7 +28,10 @@ function summarizeCounts(counts: Uint32Array, lowest: number, total: number): Su
 }
 
 /** Most satellite bands are 16-bit, and counting them directly spares five passes in float64. */
-export async function countStored({ layout, band, fills }: Reading, window: Window): Promise<TaskResult<"tally">> {
+export async function countStored(
+  { layout, band, fills, slot }: StoredSource,
+  window: Window,
+): Promise<TaskResult<"tally">> {
   const machine = new Machine();
   const [pixels, lowest] = [window.width * window.height, layout.type === "int16" ? -DIGIT_BINS / 2 : 0];
   const [plane, table] = [machine.allocate(pixels * 2), machine.allocate(DIGIT_BINS * 4)];
@@ -38,5 +41,5 @@ export async function countStored({ layout, band, fills }: Reading, window: Wind
   const counts = new Uint32Array(machine.run.memory.buffer, table, DIGIT_BINS);
   for (const fill of fills) counts[fill - lowest] = 0;
   const tally = tallyAt(machine, table);
-  return { result: [tally], observed: [[summarizeCounts(tally.counts, lowest + tally.first, pixels)]] };
+  return { result: [tally], observed: [[slot, summarizeCounts(tally.counts, lowest + tally.first, pixels)]] };
 }

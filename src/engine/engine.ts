@@ -33,6 +33,24 @@ export class Engine {
     return pixels < (this.options.inlinePixels ?? INLINE_PIXELS) ? inlineExecutor : (this.queue ?? this.threads());
   }
 
+  /** The executor of one call, which moves from this thread to workers once it learns of enough work. */
+  executorForCall(): Executor & Required<Pick<Executor, "expect">> {
+    let current = inlineExecutor;
+    let ready: Promise<unknown> | undefined;
+    return {
+      get capacity() {
+        return current.capacity;
+      },
+      expect: async (pixels) => {
+        if (current === inlineExecutor) current = this.executorFor(pixels);
+        ready ??= current.ready?.();
+        await ready;
+      },
+      run: (task, signal) => current.run(task, signal),
+      close: async () => {},
+    };
+  }
+
   /** Starts a few threads for work whose size is not known yet. */
   warmUp(): void {
     if (!this.queue && availableParallelism() > 1) this.threads(2);

@@ -9,6 +9,8 @@ export interface Executor {
   readonly capacity: number;
   /** Where tasks go to other machines: fails if none can take them, and settles `capacity`. */
   ready?(): Promise<unknown>;
+  /** Where the place depends on the amount of work: learns of that many pixels. */
+  expect?(pixels: number): Promise<unknown>;
   run(task: Task, signal?: AbortSignal): Promise<TaskResult>;
   close(): Promise<void>;
 }

@@ -3,8 +3,8 @@ import { EarthAgentError } from "../core/errors.ts";
 import type { Affine } from "../core/grid.ts";
 import { plural } from "../core/text.ts";
 import type { Band, Layout, Raster } from "../raster/types.ts";
+import type { Summary } from "../stats/summary.ts";
 import type { Validity } from "./policy.ts";
-import type { Warp } from "./warp.ts";
 
 export interface BandRef {
   readonly layout: Layout;
@@ -24,8 +24,6 @@ export interface Reading extends BandRef {
   readonly masks: readonly BandRef[];
   readonly dropsInfinity: boolean;
   readonly resample?: { readonly method: ResampleMethod; readonly mapping: Affine };
-  /** Set by the caller, for a band that is to be read on a grid of any CRS. */
-  readonly warp?: Warp;
 }
 
 /** One band as a formula sees it. */
@@ -35,6 +33,8 @@ export interface Input {
   readonly scale: number;
   readonly offset: number;
   readonly resample?: ResampleMethod;
+  /** Sees the valid stored values after each pass, and throws where they disprove what was assumed of them. */
+  readonly verify?: (stored: Summary) => void;
 }
 
 export function requireBand(raster: Raster, index: number): Band {

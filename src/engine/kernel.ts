@@ -1,5 +1,5 @@
 import type { Size, Window } from "../core/grid.ts";
-import type { Summary } from "../stats/summary.ts";
+import type { Summary, Totals } from "../stats/summary.ts";
 
 /** One window of a job, as a kernel sees it. */
 export interface Block {
@@ -13,11 +13,13 @@ export interface Block {
    * Invalid pixels, and those outside the raster, are NaN. Await each read before the next.
    */
   read(layer: number): Promise<Float64Array[]>;
+  /** A summary of each of a layer's results over the window. It is far faster than reading. */
+  summarize(layer: number, moments: boolean): Promise<Summary[]>;
   /**
-   * For each part of the window, a summary of each of a layer's results, with its variance. A part is pairs of start
-   * and end, as offsets into the window's rows. It is far faster than reading.
+   * The same for each part of the window, with the variance. A part is pairs of start and end, as offsets into the
+   * window's rows. Where it `weighs`, the layer's last result is the weight of the others.
    */
-  summarize(layer: number, parts: readonly (readonly number[])[]): Promise<Summary[][]>;
+  summarizeParts(layer: number, parts: readonly (readonly number[])[], weighs: boolean): Promise<Totals[][]>;
 }
 
 /**

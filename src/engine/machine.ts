@@ -23,6 +23,7 @@ type Operations = Record<Routine, (bytes: number, out: number, a: number, b: num
     dropMasked(bytes: number, register: number, mask: number): void;
     summarize(bytes: number, register: number, out: number): void;
     summarizeRuns(plane: number, runs: number, length: number, out: number): void;
+    weighRuns(plane: number, weights: number, runs: number, length: number, origin: number, out: number): void;
     observeShorts: Observe;
     observeFloats: Observe;
     tally(bytes: number, keys: number, bins: number, table: number, shift: number, prefix: bigint): void;
@@ -112,6 +113,13 @@ export class Machine {
   summarizeRuns(plane: number, runs: number, length: number, total: number): Summary {
     this.run.summarizeRuns(plane, runs, length, this.scratch);
     return this.summary(total, 1);
+  }
+
+  /** The summary of the same runs in which each value counts by its weight. */
+  weighRuns(plane: number, weights: number, runs: number, length: number, plain: Summary): Summary {
+    if (plain.count === 0) return plain;
+    this.run.weighRuns(plane, weights, runs, length, plain.sum / plain.count, this.scratch);
+    return { ...plain, count: this.reported(0), sum: this.reported(1), m2: this.reported(2) };
   }
 
   private reported(index: number): number {

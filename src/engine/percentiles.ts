@@ -12,16 +12,6 @@ interface Target {
   rank: number;
 }
 
-/** A lattice on which the values of all these lie. */
-export function commonLattice(lattices: readonly Lattice[]): Lattice {
-  if (unique(lattices.map((lattice) => JSON.stringify(lattice))).length === 1) return present(lattices[0]);
-  const fitsFloat32 = (lattice: Lattice): boolean =>
-    lattice.kind === "integer"
-      ? lattice.bits === 16 && lattice.scale === 1 && lattice.offset === 0
-      : lattice.kind === "float32";
-  return { kind: lattices.every(fitsFloat32) ? "float32" : "float64" };
-}
-
 function keyBits(lattice: Lattice): number {
   return lattice.kind === "integer" ? lattice.bits : lattice.kind === "float32" ? 32 : 64;
 }
@@ -61,11 +51,11 @@ export async function selectPercentiles(
   lattice: Lattice,
   percents: readonly number[],
   runPass: RunPass,
-): Promise<number[]> {
+): Promise<{ count: number; values: number[] }> {
   let shift = keyBits(lattice) - DIGIT_BITS;
   const first = present((await countDigits(runPass, { lattice, shift, prefixes: [0n] }))[0]);
   const count = first.reduce((a, b) => a + b, 0);
-  if (count === 0) return percents.map(() => Number.NaN);
+  if (count === 0) return { count, values: percents.map(() => Number.NaN) };
   const ranks = percents.map((percent) => ((count - 1) * percent) / 100);
   const targets = ranks
     .flatMap((rank) => [Math.floor(rank), Math.ceil(rank)])
@@ -77,11 +67,12 @@ export async function selectPercentiles(
     const counts = await countDigits(runPass, { lattice, shift, prefixes });
     for (const target of targets) descend(target, present(counts[prefixes.indexOf(target.prefix)]));
   }
-  return ranks.map((rank, index) => {
+  const values = ranks.map((rank, index) => {
     const [low, high] = [0, 1].map((side) => valueOfKey(present(targets[2 * index + side]).prefix, lattice)) as [
       number,
       number,
     ];
     return low + (high - low) * (rank - Math.floor(rank));
   });
+  return { count, values };
 }

@@ -1,5 +1,6 @@
 import { range } from "../core/collections.ts";
 import { bytesPerSample } from "../raster/types.ts";
+import type { Totals } from "../stats/summary.ts";
 import { EMPTY_SUMMARY, mergeSummaries, type Summary } from "../stats/summary.ts";
 import type { ReducerFactory } from "./evaluate.ts";
 import { applyScale, type Lattice } from "./formula/program.ts";
@@ -117,20 +118,27 @@ export function storingWithSummaries(storage: Storage): ReducerFactory<[Uint8Arr
 }
 
 /** For each part of the window, given as pairs of start and end, a summary of each result with its variance. */
-export function summarizingParts(parts: readonly (readonly number[])[]): ReducerFactory<Summary[][]> {
+export function summarizingParts(parts: readonly (readonly number[])[], weighs: boolean): ReducerFactory<Totals[][]> {
   return (machine, results, pixels) => {
     const { take, finish } = asFloat64(machine, results, pixels);
     const runs = machine.allocate(4 * parts.reduce((most, { length }) => Math.max(most, length), 0));
-    const summarize = (planes: readonly Uint8Array[], part: readonly number[]): Summary[] => {
+    const summarize = (planes: readonly number[], weights: number | undefined, part: readonly number[]): Totals[] => {
       new Uint32Array(machine.run.memory.buffer, runs, part.length).set(part);
       const total = part.reduce((sum, offset, index) => (index % 2 ? sum + offset : sum - offset), 0);
-      return planes.map(({ byteOffset }) => machine.summarizeRuns(byteOffset, runs, part.length / 2, total));
+      return planes.map((plane) => {
+        const plain = machine.summarizeRuns(plane, runs, part.length / 2, total);
+        return {
+          plain,
+          weighted: weights === undefined ? plain : machine.weighRuns(plane, weights, runs, part.length / 2, plain),
+        };
+      });
     };
     return {
       take,
       finish() {
-        const planes = finish();
-        return parts.map((part) => summarize(planes, part));
+        const planes = finish().map(({ byteOffset }) => byteOffset);
+        const weights = weighs ? planes.pop() : undefined;
+        return parts.map((part) => summarize(planes, weights, part));
       },
     };
   };

@@ -34,16 +34,32 @@ const STRETCHES: Record<Exclude<ResampleMethod, "align">, Taps> = {
   },
 };
 
-async function align(read: ReadSource, source: Size, mapping: Affine, window: Window): Promise<Float64Array> {
+/** Places the values of `inner` in a plane of `outer`'s size, with NaN around them. */
+export function pad(values: Float64Array, inner: Window, outer: Window): Float64Array {
+  if (inner.width === outer.width && inner.height === outer.height) return values;
+  const padded = new Float64Array(outer.width * outer.height).fill(Number.NaN);
+  for (let row = 0; row < inner.height && inner.width > 0; row++) {
+    const at = (inner.y - outer.y + row) * outer.width + inner.x - outer.x;
+    padded.set(values.subarray(row * inner.width, (row + 1) * inner.width), at);
+  }
+  return padded;
+}
+
+/** The pixel under each centre, for two grids in one CRS. */
+export async function align(read: ReadSource, source: Size, mapping: Affine, window: Window): Promise<Float64Array> {
   const sourcePixel = (column: number, row: number): Point => {
     const [u, v] = applyAffine(mapping, [window.x + column + 0.5, window.y + row + 0.5]);
     return [Math.floor(u + EDGE_SLACK), Math.floor(v + EDGE_SLACK)];
   };
   const ends = [0, window.width - 1].flatMap((column) => [0, window.height - 1].map((row) => sourcePixel(column, row)));
   const cover = coveringWindow([...ends, ...ends.map(([u, v]): Point => [u + 1, v + 1])], source);
-  const values = await read(cover);
-  const output = new Float64Array(window.width * window.height);
+  const values = cover.width * cover.height > 0 ? await read(cover) : new Float64Array();
   const [x0, xPerColumn, xPerRow, y0, yPerColumn, yPerRow] = mapping;
+  const [left, top] = sourcePixel(0, 0);
+  // Tiles and crops only shift the pixels.
+  if (xPerColumn === 1 && yPerRow === 1 && xPerRow === 0 && yPerColumn === 0)
+    return pad(values, cover, { ...window, x: left, y: top });
+  const output = new Float64Array(window.width * window.height);
   for (let row = 0, at = 0; row < window.height; row++) {
     const y = window.y + row + 0.5;
     for (let column = 0; column < window.width; column++) {

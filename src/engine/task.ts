@@ -1,20 +1,40 @@
-import type { Size, Window } from "../core/grid.ts";
+import type { Bounds, Size, Window } from "../core/grid.ts";
 import type { PackedTile, TileSink } from "../raster/write-types.ts";
 import type { Summary } from "../stats/summary.ts";
 import type { Program } from "./formula/program.ts";
 import type { Reading } from "./input.ts";
 import type { Storage, Tally, TallyPass } from "./reducers.ts";
+import type { Warp } from "./warp.ts";
 
-/** A compiled formula and the bands that it reads. */
+/** Its valid values are summarised under `slot`. */
+export type StoredSource = Reading & { readonly kind: "stored"; readonly slot: number };
+
+export interface WarpedSource {
+  readonly kind: "warped";
+  readonly layer: Layer;
+  readonly size: Size;
+  readonly warp: Warp;
+  readonly extent: Bounds;
+}
+
+/** Where one of a formula's inputs comes from. */
+export type Source =
+  StoredSource | WarpedSource | { readonly kind: "kernel"; readonly call: KernelCall; readonly plane: number };
+
+/** A compiled formula and its inputs. */
 export interface Layer {
   readonly program: Program;
-  readonly readings: readonly Reading[];
+  readonly sources: readonly Source[];
 }
 
 export interface KernelCall {
   readonly name: string;
   readonly params: unknown;
   readonly halo: number;
+  readonly layers: readonly Layer[];
+  /** Several inputs take its planes, so they are kept for the length of a window. */
+  readonly reused: boolean;
+  readonly watched?: { readonly plane: number; readonly slot: number };
 }
 
 /** What becomes of the pixels, and what a task then returns. */
@@ -36,14 +56,11 @@ export type Goal<Kind extends GoalKind = GoalKind> = { [K in Kind]: { readonly k
 export interface Task {
   readonly grid: Size;
   readonly window: Window;
-  /** Exactly one, unless there is a kernel. */
-  readonly layers: readonly Layer[];
-  readonly kernel?: KernelCall;
+  readonly work: Layer | KernelCall;
   readonly goal: Goal;
 }
 
 export interface TaskResult<Kind extends GoalKind = GoalKind> {
   readonly result: Goals[Kind]["result"];
-  /** By layer, then by reading. */
-  readonly observed: readonly (readonly Summary[])[];
+  readonly observed: readonly (readonly [slot: number, summary: Summary])[];
 }

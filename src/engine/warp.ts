@@ -1,5 +1,6 @@
 import {
   type Affine,
+  affineBetween,
   applyAffine,
   coveringWindow,
   type Point,
@@ -8,7 +9,7 @@ import {
   type Window,
 } from "../core/grid.ts";
 import { longitudeNear, type Projection, type Transform, transformBetween } from "../core/projection.ts";
-import { EDGE_SLACK, type ReadSource } from "./resample.ts";
+import { align, EDGE_SLACK, type ReadSource } from "./resample.ts";
 
 export const WARP_METHODS = ["nearest", "bilinear", "average"] as const;
 
@@ -17,7 +18,7 @@ export interface Warp {
   readonly method: (typeof WARP_METHODS)[number];
   readonly target: Affine;
   readonly source: Affine;
-  /** The target's and the source's, unless both are one projected system. */
+  /** The target's and the source's, unless both are one system and no longitude needs turning. */
   readonly projections?: readonly [Projection, Projection];
   /** The source pixels that one target pixel spans, across and down. */
   readonly span: Point;
@@ -172,6 +173,9 @@ function sampleInPlace({ us, vs, stride }: Positions, part: Window, sample: Samp
 
 /** The source's values on a window of the target grid. */
 export async function warp(read: ReadSource, plan: Warp, source: Size, window: Window): Promise<Float64Array> {
+  const covered = window.width * window.height * plan.span[0] * plan.span[1];
+  if (plan.method === "nearest" && !plan.projections && covered <= MOST_SOURCE_PIXELS)
+    return align(read, source, affineBetween(plan.target, plan.source), window);
   const found = positions(await locator(plan, source), window);
   const parts: Window[] = [{ ...window, x: 0, y: 0 }];
   for (let part = parts.pop(); part; part = parts.pop()) {

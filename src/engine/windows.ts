@@ -1,4 +1,5 @@
 import type { Size, Window } from "../core/grid.ts";
+import { pixelCount, sharedWindow, wholeWindow } from "../core/grid.ts";
 import type { Layout } from "../raster/types.ts";
 import { defaultTiling } from "../raster/write.ts";
 import type { Tiling } from "../raster/write-types.ts";
@@ -14,7 +15,11 @@ export interface WindowNeeds {
   readonly layouts: readonly Layout[];
   /** Memory that a task holds for each pixel of its window. */
   readonly bytesPerPixel: number;
+  /** Some input lies on another grid. */
+  readonly warps?: boolean;
   readonly wholeRows?: boolean;
+  /** Windows are cut to it. */
+  readonly region?: Window;
   /** Overrides the size of a window; a multiple of 16. */
   readonly side?: number;
 }
@@ -27,7 +32,7 @@ const GRAIN = 16;
 const roundUp = (value: number, unit: number): number => Math.ceil(value / unit) * unit;
 const roundDown = (value: number, unit: number): number => Math.max(unit, Math.floor(value / unit) * unit);
 
-function windowSize(grid: Size, tile: Size, { layouts, bytesPerPixel, wholeRows }: WindowNeeds): Size {
+function windowSize(grid: Size, tile: Size, { layouts, bytesPerPixel, wholeRows, warps }: WindowNeeds): Size {
   const budget = TASK_BYTES / bytesPerPixel;
   const pixels = Math.min(TARGET_PIXELS, budget);
   const tiles = layouts.filter((layout) => layout.tiled);
@@ -37,7 +42,10 @@ function windowSize(grid: Size, tile: Size, { layouts, bytesPerPixel, wholeRows 
   const fullWidth = wholeRows || tiles.length < layouts.length;
   // In a window one tile wide, a tile is one run of memory and needs no copying row by row.
   const columns = 4 * unitWidth * grid.height >= pixels ? unitWidth : roundDown(pixels / grid.height, unitWidth);
-  const width = fullWidth ? grid.width : Math.min(grid.width, columns);
+  // A square has the least edge, along which the blocks of another grid are decoded twice.
+  const width = fullWidth
+    ? grid.width
+    : Math.min(grid.width, warps ? roundDown(Math.sqrt(pixels), unitWidth) : columns);
   const height = roundDown(pixels / width, unitHeight);
   if (width * Math.min(height, grid.height) <= budget) return { width, height };
   const rows = budget / width;
@@ -49,17 +57,14 @@ function windowSize(grid: Size, tile: Size, { layouts, bytesPerPixel, wholeRows 
 /** Cuts a grid into windows. The cut depends only on the job, so results never depend on the number of workers. */
 export function planWindows(grid: Size, needs: WindowNeeds): WindowPlan {
   const { side, wholeRows } = needs;
+  const region = sharedWindow(wholeWindow(grid), needs.region ?? wholeWindow(grid));
   const tile = side ? { width: GRAIN, height: GRAIN } : defaultTiling(grid);
   const size = side ? { width: wholeRows ? grid.width : side, height: side } : windowSize(grid, tile, needs);
   const windows: Window[] = [];
   for (let y = 0; y < grid.height; y += size.height) {
     for (let x = 0; x < grid.width; x += size.width) {
-      windows.push({
-        x,
-        y,
-        width: Math.min(size.width, grid.width - x),
-        height: Math.min(size.height, grid.height - y),
-      });
+      const window = sharedWindow({ x, y, ...size }, region);
+      if (pixelCount(window) > 0) windows.push(window);
     }
   }
   return { windows, tiling: { width: tile.width, height: Math.min(tile.height, size.height) } };

@@ -9,12 +9,14 @@ import { indexKit } from "./paper/index/kit.ts";
 import { inversionKit } from "./paper/inversion/kit.ts";
 import { perceptionKit } from "./paper/perception/kit.ts";
 import { statisticsKit } from "./paper/statistics/kit.ts";
+import { queryKit } from "./query/kit.ts";
 import { sensorsKit } from "./sensors/kit.ts";
 import { timeKit } from "./time/kit.ts";
 import { visionKit } from "./vision/kit.ts";
 import { zonesKit } from "./zones/kit.ts";
 
 export const BUILT_IN_KITS: readonly Kit[] = [
+  queryKit,
   dataKit,
   indexKit,
   inversionKit,

@@ -9,9 +9,11 @@ const LIGHT_KITS: readonly (() => Promise<Kit>)[] = [
   async () => (await import("./paper/inversion/kit.ts")).inversionKit,
 ];
 
+const QUERY_KIT = async (): Promise<Kit> => (await import("./query/kit.ts")).queryKit;
+
 /** A toolbox for a process that calls one tool, where loading every kit could take longer than the call. */
 export async function openToolboxFor(tool: string | undefined, options: ToolboxOptions): Promise<Toolbox> {
-  for (const load of tool ? LIGHT_KITS : []) {
+  for (const load of tool === "query" ? [QUERY_KIT] : tool ? LIGHT_KITS : []) {
     const kit = await load();
     if (kit.tools.some(({ name }) => name === tool)) return toolboxOf([kit], options);
   }

@@ -1,6 +1,7 @@
+import type { BandInput } from "../data/fields/field.ts";
+import type { Input } from "../engine/input.ts";
 import type { Expression } from "../engine/job.ts";
 import type { Summary } from "../stats/summary.ts";
-import type { BandInput } from "../toolbox/call/context.ts";
 import {
   type Arguments,
   allRasters,
@@ -20,7 +21,10 @@ import { defineTool as defineInternal, type ToolDeclaration } from "../toolbox/d
 
 export const param = { raster, allRasters, output, number, integer, boolean, text, choice, series, optional } as const;
 
-export type Job = Pick<Expression, "inputs" | "formula" | "constants">;
+export interface Job extends Pick<Expression, "constants"> {
+  readonly inputs: Readonly<Record<string, Input>>;
+  readonly formula: string;
+}
 
 /** The part of a built-in tool's context that is promised to last. */
 export interface ToolContext {

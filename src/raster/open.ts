@@ -81,7 +81,12 @@ async function readHeader(
  * Reads a raster's header and sidecars, with GDAL's order of precedence. `name` is a path, or `path:variable`.
  * Only a `trusted` file, one that the user named in their own shell, may refer to other files and addresses.
  */
-export async function openRaster(name: string, guard: Guard = (sidecar) => sidecar, trusted = false): Promise<Raster> {
+export async function openRaster(name: string, allow: Guard = (sidecar) => sidecar, trusted = false): Promise<Raster> {
+  const sidecars: string[] = [];
+  const guard: Guard = (sidecar) => {
+    sidecars.push(sidecar);
+    return allow(sidecar);
+  };
   const { file: path, variable } = splitVariable(name);
   const header = await withSource(path, (source) => readHeader(source, variable, guard, trusted));
   // Beside a file of variables, a sidecar describes GDAL's view of them, which may be another.
@@ -102,6 +107,7 @@ export async function openRaster(name: string, guard: Guard = (sidecar) => sidec
     bands,
     mask: header.mask ?? (await readMaskFile(path, header.layout, guard)),
     alphaBand: header.alphaBand,
+    sidecars,
     controlPoints: header.controlPoints ?? 0,
     metadata: { ...header.metadata, ...auxiliary?.metadata },
   };

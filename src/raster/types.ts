@@ -111,6 +111,8 @@ export interface Raster {
   readonly mask?: Layout;
   readonly alphaBand?: number;
   readonly controlPoints: number;
+  /** The files beside it that were read with its header. */
+  readonly sidecars: readonly string[];
   readonly metadata: Readonly<Record<string, string>>;
 }
 

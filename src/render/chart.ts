@@ -1,12 +1,12 @@
 import type { Markish, PlotOptions } from "@observablehq/plot";
+import { nice, ticks } from "d3-array";
 import { range } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
 import { Markup, readableInXml } from "../core/markup.ts";
 import { plural } from "../core/text.ts";
-import { decimalYear, type IsoDate } from "../sensors/dates.ts";
+import { DAY_MS, decimalYear, instantOf } from "../sensors/dates.ts";
 import { summarizeValues } from "../stats/summary.ts";
 import { fitLine, type Sample } from "../stats/trend.ts";
-import { roundedRange } from "./colour-scale.ts";
 import {
   composeFigure,
   describeMeasure,
@@ -18,7 +18,7 @@ import {
   type Heading,
   INK,
   INNER_WIDTH,
-  type Measure,
+  type Labelled,
   type Panel,
   swatchPanel,
   textPanel,
@@ -26,27 +26,21 @@ import {
   widthOf,
 } from "./figure.ts";
 import type { Histogram } from "./histogram.ts";
+import type { Series } from "./series.ts";
+import { CLASS_COLOURS } from "./style.ts";
 
-export interface Series {
-  readonly name: string;
-  /** null is a missing value. */
-  readonly values: readonly (number | null)[];
-  /** Without dates, the values are drawn at 0, 1, 2 and so on. */
-  readonly dates?: readonly IsoDate[];
-}
-
-type ChartHeading = Heading & Measure;
+type ChartHeading = Heading & Labelled;
 type Plot = typeof import("@observablehq/plot");
 
 /** Okabe and Ito's colours, which colour-blind readers can tell apart. */
 const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
 const HEIGHT = 340;
 const TICKS = 6;
-const DAY_MS = 86_400_000;
 const MOST_DOTS = 200;
 const MOST_BARS = 40;
 
-const colourOf = (index: number): string => present(COLOURS[index % COLOURS.length]);
+const colourOf = (index: number): string =>
+  COLOURS[index] ?? present(CLASS_COLOURS[(index - COLOURS.length) % CLASS_COLOURS.length]);
 const tickText = (value: number): string => formatNumber(value, 10);
 
 async function plotPanel(describe: (plot: Plot) => PlotOptions): Promise<Panel> {
@@ -69,14 +63,13 @@ function axisTitle(text: string, { title }: Heading): Panel {
 /** Room for the labels of an axis that spans these values. */
 function marginFor(values: readonly number[]): number {
   const { min, max } = summarizeValues(values);
-  const { range: ends, step } = min < max ? roundedRange([min, max], 2 * TICKS) : { range: [min, max], step: 0 };
-  const labels = ends.flatMap((end) => [end, end - step, end + step]).map(tickText);
+  const labels = [min, ...ticks(...nice(min, max, TICKS), 2 * TICKS)].slice(min < max ? 1 : 0).map(tickText);
   return 14 + Math.max(...labels.map((label) => widthOf(label)));
 }
 
 function trendOf(
   { values, dates }: Series,
-  measure: Measure,
+  measure: Labelled,
 ): { ends: [index: number, y: number][]; text: string } | undefined {
   const xs = dates?.map(decimalYear) ?? [...values.keys()];
   const kept = [...values.keys()]
@@ -96,7 +89,7 @@ function trendOf(
 export async function drawLines(all: readonly Series[], heading: ChartHeading, withTrend = false): Promise<Figure> {
   const isDated = all.every(({ dates }) => dates);
   const trends = all.map((series) => (withTrend ? trendOf(series, heading) : undefined));
-  const times = summarizeValues(all.flatMap(({ dates = [] }) => dates.map(Date.parse)));
+  const times = summarizeValues(all.flatMap(({ dates = [] }) => dates.map(instantOf)));
   const longest = Math.max(...all.map(({ values }) => values.length));
   const panel = await plotPanel((plot) => ({
     marginLeft: marginFor(all.flatMap(({ values }) => values.filter((value) => value !== null))),
@@ -112,7 +105,7 @@ export async function drawLines(all: readonly Series[], heading: ChartHeading, w
         },
     y: { grid: true, label: null, nice: true, ticks: TICKS, tickFormat: tickText },
     marks: all.flatMap(({ values, dates }, index): Markish[] => {
-      const xOf = (at: number): number => (dates ? Date.parse(present(dates[at])) : at);
+      const xOf = (at: number): number => (dates ? instantOf(present(dates[at])) : at);
       const points = values.map((value, at) => [xOf(at), value ?? Number.NaN] as const).sort((a, b) => a[0] - b[0]);
       // A value between two gaps has no line to show it.
       const isAlone = (_: unknown, at: number): boolean =>
@@ -232,10 +225,4 @@ export async function drawHistogram(
     panel,
     textPanel(`${plural(total, `valid ${counted}`)} in all.`),
   ]);
-}
-
-/** The dates of labelled values, where each has one of its own. */
-export function distinctDates(labels: readonly { readonly date?: string }[]): IsoDate[] | undefined {
-  const dates = labels.flatMap(({ date }) => date ?? []);
-  return new Set(dates).size === labels.length ? dates : undefined;
 }

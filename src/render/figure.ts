@@ -31,12 +31,13 @@ export interface Figure extends Heading {
 }
 
 /** What some values are. */
-export interface Measure {
+/** What an axis or a legend is of. A result's quantity may be one that no table knows. */
+export interface Labelled {
   readonly quantity?: string;
   readonly unit?: string;
 }
 
-export function unitOf({ unit }: Measure): string {
+export function unitOf({ unit }: Labelled): string {
   return unit && unit !== "1" ? unit : "";
 }
 
@@ -45,12 +46,12 @@ export function capitalised(text: string): string {
   return text.replace(/^[a-z](?=[a-z])/, (letter) => letter.toUpperCase());
 }
 
-export function nameOfMeasure({ quantity }: Measure): string | undefined {
+export function nameOfMeasure({ quantity }: Labelled): string | undefined {
   return isQuantity(quantity) ? capitalised(QUANTITIES[quantity].label) : undefined;
 }
 
 /** Such as "Surface temperature (K)". */
-export function describeMeasure(measure: Measure, name = nameOfMeasure(measure) ?? "Value"): string {
+export function describeMeasure(measure: Labelled, name = nameOfMeasure(measure) ?? "Value"): string {
   return unitOf(measure) ? `${name} (${unitOf(measure)})` : name;
 }
 

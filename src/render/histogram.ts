@@ -1,12 +1,14 @@
+import { nice, ticks } from "d3-array";
 import { range as indexes } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
+import type { Field } from "../data/fields/field.ts";
+import { jobOf } from "../data/fields/jobs.ts";
 import type { Computation } from "../engine/computation.ts";
+import type { FormulaJob } from "../engine/job.ts";
 import { kernelNamed } from "../engine/kernel.ts";
-import type { Raster } from "../raster/types.ts";
+import { isInteger } from "../raster/types.ts";
 import { summarizeValues } from "../stats/summary.ts";
-import { roundedRange } from "./colour-scale.ts";
 import { countInBins } from "./count-in-bins.kernel.ts";
-import { scaledInput } from "./preview.ts";
 
 export interface Histogram {
   readonly edges: readonly number[];
@@ -20,13 +22,8 @@ const RASTER_BINS = 24;
 function edgesFor(min: number, max: number, bins: number, isWhole: boolean): number[] {
   if (min === max) return [min - 0.5, min + 0.5];
   if (isWhole && max - min < 2 * bins) return indexes(max - min + 2).map((index) => min + index - 0.5);
-  const {
-    range: [low, high],
-    step,
-  } = roundedRange([min, max], bins);
-  const edges = indexes(Math.round((high - low) / step) + 1).map((index) =>
-    Number((low + index * step).toPrecision(15)),
-  );
+  const [low, high] = nice(min, max, 1.5 * bins);
+  const edges = ticks(low, high, 1.5 * bins);
   return [Math.min(min, low), ...edges.slice(1, -1), Math.max(max, high)];
 }
 
@@ -37,21 +34,27 @@ export function histogramOfValues(values: readonly number[]): Histogram {
   return { edges, counts: [...countInBins(values, edges)] };
 }
 
-/** Counts every valid pixel of a band, in two passes. Undefined where there is none. */
-export async function histogramOfRaster(
-  raster: Raster,
-  band: number,
+/** How many of a job's values lie between each edge and the next. */
+export async function countBetween(
+  edges: readonly number[],
+  job: FormulaJob,
   computation: Computation,
-): Promise<Histogram | undefined> {
-  const input = scaledInput(raster, band);
-  const job = { inputs: { x: input }, formula: "x" };
-  const { min, max, count } = present((await computation.summarize(job))[0]);
-  if (count === 0) return undefined;
-  const isWhole = raster.layout.format !== "float" && input.scale === 1 && input.offset === 0;
-  const edges = edgesFor(min, max, RASTER_BINS, isWhole);
+): Promise<number[]> {
   let counts = edges.slice(1).map(() => 0);
-  await computation.gather({ kernel, params: edges, layers: [job], planes: 1 }, (part) => {
+  await computation.gather({ kernel, params: edges, layers: [job], on: job.on, planes: 1 }, (part) => {
     counts = counts.map((total, bin) => total + present(part[bin]));
   });
-  return { edges, counts };
+  return counts;
+}
+
+/** Counts every valid pixel of a field, in two passes. Undefined where there is none. */
+export async function histogramOfField(field: Field, computation: Computation): Promise<Histogram | undefined> {
+  const job = jobOf([field]);
+  const { min, max, count } = present((await computation.summarize(job))[0]);
+  if (count === 0) return undefined;
+  const { node, meaning } = field;
+  const isWhole =
+    node.kind === "stored" && isInteger(node.input.raster.layout) && meaning.scale === 1 && meaning.offset === 0;
+  const edges = edgesFor(min, max, RASTER_BINS, isWhole);
+  return { edges, counts: await countBetween(edges, job, computation) };
 }

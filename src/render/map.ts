@@ -1,12 +1,14 @@
 import { basename } from "node:path";
-
+import { mapInOrder } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
 import type { Grid, Size } from "../core/grid.ts";
+import { groundSize } from "../core/ground.ts";
 import { type Content, markup } from "../core/markup.ts";
+import type { Field } from "../data/fields/field.ts";
+import { bandField } from "../data/fields/field.ts";
 import type { Computation } from "../engine/computation.ts";
 import type { Raster } from "../raster/types.ts";
-import { dateOf, meaningOf } from "../sensors/meaning.ts";
-import { type ColourScale, chooseScale, isCategorical, type ScaleOptions } from "./colour-scale.ts";
+import { dateOf, isCodes, meaningOf } from "../sensors/meaning.ts";
 import {
   composeFigure,
   describeMeasure,
@@ -18,8 +20,11 @@ import {
   SOFT_INK,
   textPanel,
 } from "./figure.ts";
-import { bandsToShow, encodePng, hasValid, paintComposite, shrinkRaster } from "./preview.ts";
-import { groundSize, scaleBar } from "./scale-bar.ts";
+import type { ScaleOptions } from "./legend.ts";
+import { figureStyle, legendOf } from "./legend.ts";
+import { bandsToShow, encodePng, hasValid, shrinkFields } from "./preview.ts";
+import { scaleBar } from "./scale-bar.ts";
+import { colourStyle, paint } from "./style.ts";
 
 export interface MapOptions extends ScaleOptions {
   readonly title?: string;
@@ -28,7 +33,7 @@ export interface MapOptions extends ScaleOptions {
 }
 
 export interface RasterMap extends Figure {
-  readonly kind: ColourScale["kind"] | "colour" | "empty";
+  readonly kind: "ramp" | "classes" | "colour" | "empty";
 }
 
 const TALLEST = 400;
@@ -53,22 +58,24 @@ export async function mapPanels(grid: Grid, draw: (frame: Size) => Content): Pro
   ];
 }
 
-function paint(plane: Float64Array, scale: ColourScale): Uint8Array {
-  const rgba = Buffer.alloc(4 * plane.length);
-  for (let cell = 0; cell < plane.length; cell++) {
-    const value = plane[cell] as number;
-    if (!Number.isNaN(value)) rgba.writeUInt32BE(256 * scale.colourOf(value) + 255, 4 * cell);
-  }
-  return rgba;
+/** What a map shows: one field, or red, green and blue. */
+export interface MapSubject {
+  readonly fields: readonly Field[];
+  readonly source: string;
+  readonly date?: string;
+  /** For values of no known quantity. */
+  readonly description?: string;
+  /** For three bands: their file, and their indexes in it. */
+  readonly composite?: { readonly raster: Raster; readonly bands: readonly number[] };
 }
 
-/** A map of one band or of three, of a raster of any size. */
+/** A map of one band or of three, of a raster of any size. `open` gives a band's field. */
 export async function drawRasterMap(
   raster: Raster,
   computation: Computation,
   options: MapOptions = {},
+  open = async (band: number): Promise<Field> => bandField(raster, band),
 ): Promise<RasterMap> {
-  const { grid } = raster;
   const wantsOneBand =
     (options.scale ?? "auto") !== "auto" ||
     raster.bands.some(
@@ -76,16 +83,34 @@ export async function drawRasterMap(
     );
   const bands = bandsToShow(raster, { ...options, bands: options.bands ?? (wantsOneBand ? [0] : undefined) });
   const first = present(bands[0]);
-  const meaning = meaningOf(raster, first);
-  const isColour = bands.length === 3;
+  const subject = {
+    fields: await mapInOrder(bands, 1, open),
+    source: `${basename(raster.path)}${bands.length === 1 && raster.bands.length > 1 ? `, band ${first + 1}` : ""}`,
+    date: dateOf(raster),
+    description: raster.bands[first]?.description,
+    composite: bands.length === 3 ? { raster, bands } : undefined,
+  };
+  return drawFieldMap(subject, computation, options);
+}
+
+export async function drawFieldMap(
+  subject: MapSubject,
+  computation: Computation,
+  options: MapOptions = {},
+): Promise<RasterMap> {
+  const { fields, source, date, description, composite } = subject;
+  const { grid, meaning } = present(fields[0]);
   // Integers that nothing explains may be classes, which have no mean.
-  const picks = !isColour && (options.scale === "classes" || isCategorical(meaning) || meaning.scaledBy === "unknown");
-  const { size, planes } = await shrinkRaster(raster, computation, { bands, maxSide: MOST_PIXELS_ACROSS, picks });
+  const picks = !composite && (options.scale === "classes" || isCodes(meaning) || meaning.scaledBy === "unknown");
+  const { size, planes } = await shrinkFields(fields, computation, { maxSide: MOST_PIXELS_ACROSS, picks });
   const plane = present(planes[0]);
-  const name = isColour ? "Colour composite" : (nameOfMeasure(meaning) ?? raster.bands[first]?.description);
-  const scale = !isColour && hasValid(planes) ? chooseScale(plane, meaning, options) : undefined;
-  const composite = isColour && hasValid(planes) ? paintComposite(raster, meaning, planes, options.range) : undefined;
-  const rgba = scale ? paint(plane, scale) : composite?.rgba;
+  const name = composite ? "Colour composite" : (nameOfMeasure(meaning) ?? description);
+  const style = !hasValid(planes)
+    ? undefined
+    : composite
+      ? colourStyle(composite.raster, planes, options.range)
+      : figureStyle(plane, meaning, options);
+  const rgba = style && paint(planes, style);
   const factor = Math.max(1, Math.floor(MOST_PIXELS_ACROSS / Math.max(grid.width, grid.height)));
   const png = rgba && (await encodePng(rgba, size, factor));
   // Some files store the southern row first.
@@ -96,25 +121,25 @@ export async function drawRasterMap(
       png &&
       markup`<image width="${width}" height="${height}" preserveAspectRatio="none" ${isUpsideDown && markup`transform="matrix(1 0 0 -1 0 ${height})"`} href="data:image/png;base64,${png.toString("base64")}"/>`,
   );
-  const channels = composite?.ranges.map(
-    ([low, high], channel) =>
-      `${["Red", "Green", "Blue"][channel]}: band ${present(bands[channel]) + 1}, ${formatNumber(low)} to ${formatNumber(high)}.`,
-  );
+  const channels =
+    composite &&
+    style?.ranges.map(
+      ([low, high], channel) =>
+        `${["Red", "Green", "Blue"][channel]}: band ${present(composite.bands[channel]) + 1}, ${formatNumber(low)} to ${formatNumber(high)}.`,
+    );
   const notes = [
     ...(channels ?? []),
     !rgba ? "No pixel is valid." : plane.some(Number.isNaN) && "Pixels without data are transparent.",
     size.width * size.height < grid.width * grid.height &&
       `Shrunk from ${grid.width} × ${grid.height} pixels by ${picks ? "sampling, so small patches may be missing" : "averaging"}.`,
   ];
-  const source = `${basename(raster.path)}${!isColour && raster.bands.length > 1 ? `, band ${first + 1}` : ""}`;
-  const title = options.title ?? [name ?? "Pixel values", dateOf(raster)].filter(Boolean).join(", ");
-  const legend = scale?.legend(
-    describeMeasure(meaning, name ?? (meaning.scaledBy === "unknown" ? "Stored value" : "Value")),
-  );
+  const title = options.title ?? [name ?? "Pixel values", date].filter(Boolean).join(", ");
+  const label = describeMeasure(meaning, name ?? (meaning.scaledBy === "unknown" ? "Stored value" : "Value"));
+  const legend = style && !composite ? legendOf(style, label, plane, meaning.classes) : undefined;
   const figure = composeFigure({ title, subtitle: source }, [
     ...map,
     ...(legend ?? []),
     textPanel(notes.filter(Boolean).join(" ")),
   ]);
-  return { ...figure, kind: scale?.kind ?? (composite ? "colour" : "empty") };
+  return { ...figure, kind: !style ? "empty" : composite ? "colour" : style.classes ? "classes" : "ramp" };
 }

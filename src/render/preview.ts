@@ -1,15 +1,14 @@
 import { badArgument, present } from "../core/errors.ts";
 import type { Size } from "../core/grid.ts";
 import { brief } from "../core/text.ts";
+import type { Field } from "../data/fields/field.ts";
+import { bandField } from "../data/fields/field.ts";
 import type { Computation } from "../engine/computation.ts";
-import { type Input, storedInput } from "../engine/input.ts";
 import type { Raster } from "../raster/types.ts";
-import { fillsOf, type Meaning, meaningOf } from "../sensors/meaning.ts";
-import { QUANTITIES } from "../sensors/quantities.ts";
-import { colormap, colormapEntry } from "./colormaps.ts";
+import { isCodes, meaningOf } from "../sensors/meaning.ts";
+import type { ValueRange } from "./style.ts";
+import { BYTE_RANGE, colourStyle, paint, stretchOf } from "./style.ts";
 import { thumbnails } from "./thumbnail.ts";
-
-export type ValueRange = readonly [low: number, high: number];
 
 export interface PreviewOptions {
   /** The most pixels on the longer side. */
@@ -35,47 +34,6 @@ export interface Preview extends Size {
 }
 
 const DEFAULT_SIDE = 768;
-const CLIPPED_SHARE = 0.02;
-const BYTE_RANGE: ValueRange = [0, 255];
-
-/** Leaves out the extremes, unless that would leave a single value, as in a sparse mask. */
-export function stretchOf(plane: Float64Array, clipped = CLIPPED_SHARE): ValueRange | undefined {
-  const sorted = plane.filter((value) => !Number.isNaN(value)).sort();
-  if (sorted.length === 0) return undefined;
-  const ends = (skipped: number): ValueRange => [present(sorted[skipped]), present(sorted.at(-1 - skipped))];
-  const [low, high] = ends(Math.floor(clipped * sorted.length));
-  return low < high ? [low, high] : ends(0);
-}
-
-export function positionIn([low, high]: ValueRange, value: number): number {
-  return high > low ? (value - low) / (high - low) : Number(value > 0);
-}
-
-export function paintWithMap(plane: Float64Array, range: ValueRange, colours: Uint8Array): Uint8Array {
-  const rgba = new Uint8Array(4 * plane.length);
-  for (let cell = 0; cell < plane.length; cell++) {
-    const value = plane[cell] as number;
-    if (Number.isNaN(value)) continue;
-    const entry = 3 * colormapEntry(positionIn(range, value));
-    for (let channel = 0; channel < 3; channel++) rgba[4 * cell + channel] = colours[entry + channel] as number;
-    rgba[4 * cell + 3] = 255;
-  }
-  return rgba;
-}
-
-/** A pixel is transparent only where every band is invalid: in a photograph, one band may well equal the nodata. */
-function paintInColour(planes: readonly Float64Array[], ranges: readonly ValueRange[], fill: number): Uint8Array {
-  const rgba = new Uint8ClampedArray(4 * present(planes[0]).length);
-  for (const [channel, plane] of planes.entries()) {
-    const range = present(ranges[channel]);
-    for (let cell = 0; cell < plane.length; cell++) {
-      const value = plane[cell] as number;
-      rgba[4 * cell + channel] = Number.isNaN(value) ? fill : 255 * positionIn(range, value);
-      if (!Number.isNaN(value)) rgba[4 * cell + 3] = 255;
-    }
-  }
-  return new Uint8Array(rgba.buffer);
-}
 
 export function bandsToShow(
   { bands }: Raster,
@@ -88,36 +46,17 @@ export function bandsToShow(
   return chosen ?? (!mapName && (bands.length === 3 || bands.length === 4) ? [0, 1, 2] : [0]);
 }
 
-/** Some bands, scaled, at a size of at most `maxSide`. `picks` takes one pixel for each cell rather than their mean. */
-export async function shrinkRaster(
-  raster: Raster,
+/** Fields of one grid, at a size of at most `maxSide`. `picks` takes one pixel for each cell rather than their mean. */
+export async function shrinkFields(
+  fields: readonly Field[],
   computation: Computation,
-  { bands, maxSide, picks }: { readonly bands: readonly number[]; readonly maxSide: number; readonly picks: boolean },
+  { maxSide, picks }: { readonly maxSide: number; readonly picks: boolean },
 ): Promise<{ size: Size; planes: Float64Array[] }> {
-  const longest = Math.max(raster.grid.width, raster.grid.height);
+  const { grid } = present(fields[0]);
+  const longest = Math.max(grid.width, grid.height);
   const shrunk = (side: number): number => Math.max(1, Math.round(side * Math.min(1, maxSide / longest)));
-  const size = { width: shrunk(raster.grid.width), height: shrunk(raster.grid.height) };
-  const inputs = bands.map((band) => scaledInput(raster, band));
-  return { size, planes: await thumbnails(computation, inputs, { ...size, picks }) };
-}
-
-/** A band's valid values in their unit, under any profile. With its meaning, a tool's context can check it too. */
-export function scaledInput(raster: Raster, band: number): Input & { readonly meaning: Meaning } {
-  const meaning = meaningOf(raster, band);
-  const { scale, offset } = meaning;
-  return { ...storedInput(raster, band, "all", fillsOf(meaning)), scale, offset, meaning };
-}
-
-/** Red, green and blue, each stretched on its own. A photograph is left as it is. */
-export function paintComposite(
-  raster: Raster,
-  { scale, offset }: Meaning,
-  planes: readonly Float64Array[],
-  range?: ValueRange,
-): { rgba: Uint8Array; ranges: ValueRange[] } {
-  const isPhotograph = raster.layout.type === "uint8" && raster.bands.length <= 4 && scale === 1 && offset === 0;
-  const ranges = planes.map((plane) => range ?? (isPhotograph ? BYTE_RANGE : (stretchOf(plane) ?? BYTE_RANGE)));
-  return { rgba: paintInColour(planes, ranges, isPhotograph ? (raster.bands[0]?.nodata ?? 0) : 0), ranges };
+  const size = { width: shrunk(grid.width), height: shrunk(grid.height) };
+  return { size, planes: await thumbnails(computation, fields, { ...size, picks }) };
 }
 
 export function hasValid(planes: readonly Float64Array[]): boolean {
@@ -125,7 +64,7 @@ export function hasValid(planes: readonly Float64Array[]): boolean {
 }
 
 /** Enlarges by a whole factor, so that pixels keep their edges. */
-export async function encodePng(rgba: Uint8Array, size: Size, factor = 1): Promise<Buffer> {
+export async function encodePng(rgba: Uint8ClampedArray, size: Size, factor = 1): Promise<Buffer> {
   const { default: sharp } = await import("sharp");
   const picture = sharp(rgba, { raw: { ...size, channels: 4 } });
   if (factor > 1) picture.resize(factor * size.width, factor * size.height, { kernel: "nearest" });
@@ -140,25 +79,25 @@ export async function previewRaster(
 ): Promise<Preview> {
   const { maxSide = DEFAULT_SIDE, minSide = 0, colormap: mapName = "viridis" } = options;
   const bands = bandsToShow(raster, options);
-  const colours = bands.length === 1 ? colormap(mapName) : undefined;
+  const ramp = bands.length === 1 ? mapName : undefined;
   const meaning = meaningOf(raster, present(bands[0]));
-  const picks = Boolean(meaning.quantity && QUANTITIES[meaning.quantity].categorical);
-  const { size, planes } = await shrinkRaster(raster, computation, { bands, maxSide, picks });
-  const paintOne = (plane: Float64Array, table: Uint8Array): ReturnType<typeof paintComposite> => {
-    const range = options.range ?? stretchOf(plane, picks ? 0 : CLIPPED_SHARE) ?? BYTE_RANGE;
-    return { rgba: paintWithMap(plane, range, table), ranges: [range] };
-  };
-  const { rgba, ranges } = colours
-    ? paintOne(present(planes[0]), colours)
-    : paintComposite(raster, meaning, planes, options.range);
+  const picks = isCodes(meaning);
+  const { size, planes } = await shrinkFields(
+    bands.map((band) => bandField(raster, band)),
+    computation,
+    { maxSide, picks },
+  );
+  const style = ramp
+    ? { ramp, ranges: [options.range ?? stretchOf(present(planes[0]), picks ? 0 : undefined) ?? BYTE_RANGE] }
+    : colourStyle(raster, planes, options.range);
   const factor = Math.max(1, Math.floor(Math.min(minSide, maxSide) / Math.max(raster.grid.width, raster.grid.height)));
   return {
-    png: await encodePng(rgba, size, factor),
+    png: await encodePng(paint(planes, style), size, factor),
     width: factor * size.width,
     height: factor * size.height,
     bands,
-    colormap: colours && mapName,
-    ranges: hasValid(planes) ? ranges : [],
+    colormap: ramp,
+    ranges: hasValid(planes) ? style.ranges : [],
     unit: meaning.unit,
   };
 }

@@ -1,13 +1,14 @@
 import { forEachInOrder } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
 import { corners, coveringWindow, type Point, type Size, type Window, wholeWindow } from "../core/grid.ts";
+import { bandField } from "../data/fields/field.ts";
+import { jobOf } from "../data/fields/jobs.ts";
 import type { Engine } from "../engine/engine.ts";
-import { prepareJob } from "../engine/job.ts";
 import { POLICIES } from "../engine/policy.ts";
+import { prepareJob } from "../engine/prepare.ts";
 import { planWindows } from "../engine/windows.ts";
 import { blockBytes, type Raster } from "../raster/types.ts";
 import { meaningOf } from "../sensors/meaning.ts";
-import { scaledInput } from "./preview.ts";
 import type { Sampled } from "./sample.kernel.ts";
 
 export const TILE_SIDE = 256;
@@ -113,9 +114,11 @@ export class Pyramids {
     take: (part: Sampled) => void,
   ): Promise<void> {
     if (within.width === 0 || within.height === 0) return;
-    const inputs = Object.fromEntries(bands.map((band, index) => [`band${index}`, scaledInput(raster, band)]));
-    const job = { kernel: { name: "sample" }, params: step, layers: [{ inputs, formula: Object.keys(inputs).join() }] };
-    const { layers, kernel, needs } = await prepareJob(job, POLICIES.standard);
+    const layer = jobOf(bands.map((band) => bandField(raster, band)));
+    const { work, needs } = await prepareJob(
+      { kernel: { name: "sample" }, params: step, layers: [layer] },
+      POLICIES.standard,
+    );
     const grid = { width: raster.grid.width, height: raster.grid.height };
     const executor = this.engine.executorFor(Math.max(grid.width * grid.height, blockBytes(raster.layout)));
     await forEachInOrder(
@@ -123,7 +126,7 @@ export class Pyramids {
       executor.capacity,
       (part) => {
         const window = { ...part, x: within.x + part.x, y: within.y + part.y };
-        return executor.run({ grid, window, layers, kernel, goal: { kind: "gather" } });
+        return executor.run({ grid, window, work, goal: { kind: "gather" } });
       },
       ({ result }) => take(result as Sampled),
     );

@@ -2,10 +2,10 @@ import { unique } from "../core/collections.ts";
 import { badArgument } from "../core/errors.ts";
 import { type Json, type JsonObject, quote } from "../core/json.ts";
 import { listSome } from "../core/text.ts";
-import { capitalised, type Measure, nameOfMeasure } from "./figure.ts";
+import { capitalised, type Labelled, nameOfMeasure } from "./figure.ts";
 
 /** One numeric field of a table's rows. */
-export interface Column extends Measure {
+export interface Column extends Labelled {
   /** Such as "Surface temperature, mean". */
   readonly label: string;
   /** What each row is of: its zone, or else its first other field. */
@@ -21,7 +21,7 @@ export function nameOfKey(key: Json): string {
   return typeof key === "string" ? key : key === null ? "(no name)" : quote(key);
 }
 
-export function columnOf(rows: readonly JsonObject[], field: string, table: Measure): Column {
+export function columnOf(rows: readonly JsonObject[], field: string, table: Labelled): Column {
   const fields = unique(rows.flatMap(Object.keys));
   const numeric = fields.filter((name) => rows.every((row) => typeof (row[name] ?? 0) === "number"));
   if (!numeric.includes(field)) {

@@ -8,9 +8,11 @@ import { listSome, plural } from "../core/text.ts";
 import { verticesOf } from "../vector/geometry.ts";
 import type { VectorLayer } from "../vector/types.ts";
 import { type Zone, zonesOf } from "../vector/zones.ts";
-import { chooseScale, hexOf, type ScaleOptions } from "./colour-scale.ts";
 import { composeFigure, describeMeasure, type Figure, INK, textPanel } from "./figure.ts";
+import type { ScaleOptions } from "./legend.ts";
+import { figureStyle, legendOf } from "./legend.ts";
 import { mapPanels } from "./map.ts";
+import { hexesOf } from "./style.ts";
 import { type Column, nameOfKey } from "./table-column.ts";
 
 export interface ZoneMapOptions extends ScaleOptions {
@@ -56,7 +58,13 @@ export async function drawZoneMap(layer: VectorLayer, column: Column, options: Z
 
   // A statistic that happens to be whole is still no class.
   const measure = { ...column, quantity: column.quantity?.replace(/^(mask|flags)$/, ""), unit: column.unit ?? "1" };
-  const scale = known.length > 0 ? chooseScale(known, measure, options, 0) : undefined;
+  const style = known.length > 0 ? figureStyle(known, measure, options, 0) : undefined;
+  const fills =
+    style &&
+    hexesOf(
+      values.map((value) => value ?? Number.NaN),
+      style,
+    );
   const line = zones.length > 100 ? 0.8 : 1.8;
   const outline = ({ polygons, name }: Zone, index: number, { width, height }: Size): Markup => {
     const value = values[index] ?? null;
@@ -73,7 +81,7 @@ export async function drawZoneMap(layer: VectorLayer, column: Column, options: Z
         )
         .join(""),
     );
-    const fill = scale && value !== null ? hexOf(scale.colourOf(value)) : "none";
+    const fill = (value !== null && fills?.[index]) || "none";
     const shape = markup`<g id="zone${index}">${parts.map((d) => markup`<path d="${d}"/>`)}</g>`;
     // The fill goes over the border, which hides the borders between the parts of one zone.
     const border = markup`<use href="#zone${index}" fill="none" stroke="${INK}" stroke-width="${value === null ? line / 3 : line}"/>`;
@@ -87,7 +95,7 @@ export async function drawZoneMap(layer: VectorLayer, column: Column, options: Z
   const empty = values.length - known.length;
   return composeFigure({ title: options.title ?? `${column.label}, by zone`, subtitle: basename(layer.path) }, [
     ...map,
-    ...(scale?.legend(describeMeasure(column, column.label)) ?? []),
+    ...(style ? legendOf(style, describeMeasure(column, column.label), known) : []),
     textPanel(empty > 0 ? `Transparent: ${plural(empty, "zone")} without a value.` : ""),
   ]);
 }

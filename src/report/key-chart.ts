@@ -1,8 +1,10 @@
 import { basename } from "node:path";
 import { present } from "../core/errors.ts";
 import { isRecord, type JsonObject } from "../core/json.ts";
-import { distinctDates, drawBars, drawLines, type Series } from "../render/chart.ts";
+import { drawBars, drawLines } from "../render/chart.ts";
 import { type Figure, nameOfMeasure } from "../render/figure.ts";
+import type { Series } from "../render/series.ts";
+import { distinctDates } from "../render/series.ts";
 import { type Column, columnOf, nameOfKey } from "../render/table-column.ts";
 import type { GoodStep } from "./story.ts";
 

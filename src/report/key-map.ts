@@ -1,12 +1,13 @@
 import { basename } from "node:path";
 import { EarthAgentError, present } from "../core/errors.ts";
 import { asList } from "../core/json.ts";
+import { bandField } from "../data/fields/field.ts";
 import { Computation } from "../engine/computation.ts";
 import { Engine } from "../engine/engine.ts";
 import { POLICIES } from "../engine/policy.ts";
 import { hasRasterExtension, openRaster } from "../raster/open.ts";
 import { drawHistogram } from "../render/chart.ts";
-import { histogramOfRaster } from "../render/histogram.ts";
+import { histogramOfField } from "../render/histogram.ts";
 import { drawRasterMap } from "../render/map.ts";
 import { drawZoneMap } from "../render/zone-map.ts";
 import type { RunOptions } from "../run/run.ts";
@@ -75,7 +76,9 @@ async function rasterFigures(
     const map = await drawRasterMap(raster, computation);
     const isCounted =
       withHistogram && map.kind === "ramp" && raster.bands.length === 1 && pixels <= MOST_PIXELS_COUNTED;
-    const histogram = isCounted ? await histogramOfRaster(raster, 0, computation).catch(() => undefined) : undefined;
+    const histogram = isCounted
+      ? await histogramOfField(bandField(raster, 0), computation).catch(() => undefined)
+      : undefined;
     const heading = { ...meaningOf(raster, 0), title: "Distribution of the values", subtitle: map.subtitle };
     const figures = histogram ? [map, await drawHistogram(histogram, "pixel", heading)] : [map];
     return figures.map((figure) => ({ figure, steps: [step.id] }));

@@ -1,10 +1,11 @@
 import { basename } from "node:path";
 import { unique } from "../core/collections.ts";
 import { EarthAgentError } from "../core/errors.ts";
+import type { Caution } from "../core/findings.ts";
 import { asList, isRecord, type Json } from "../core/json.ts";
 import { plural } from "../core/text.ts";
 import type { Referenced, Results } from "../toolbox/call/references.ts";
-import type { Caution, Outcome, Success } from "../toolbox/declare/outcome.ts";
+import type { Outcome, Success } from "../toolbox/declare/outcome.ts";
 import type { Ending } from "./events.ts";
 import type { Plan } from "./recipe.ts";
 import type { Run } from "./run.ts";

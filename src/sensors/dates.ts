@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 
-/** `2016-07-27`, or `2016-07` or `2016` where a name says no more. Such dates sort as text. */
+/** `2016-07-27`; `2016-07` or `2016` where a name says no more; `2016-07-27T08:55` where it says more. Such dates sort as text. */
 export type IsoDate = string;
 
 export const SEASONS = ["spring", "summer", "autumn", "winter"] as const;
@@ -15,7 +15,7 @@ export function monthNumber(word: string): number {
   return MONTH_NAMES.findIndex((name) => name.toLowerCase().startsWith(word.toLowerCase())) + 1;
 }
 
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 const YEAR = "(19[5-9]\\d|20[0-7]\\d)";
 
 function calendarDate(year: number, month: number, day: number): IsoDate | undefined {
@@ -107,6 +107,19 @@ export function dateInName(path: string): IsoDate | undefined {
   return undefined;
 }
 
+/** Hours, minutes and perhaps seconds straight after a date. What could be a second date is not taken. */
+const CLOCK = new RegExp(
+  `(?<!\\d)${YEAR}(?:[-_. ]?\\d\\d[-_. ]?\\d\\d[-_. T]?|[-_.]?\\d{3}[-_. T])(?!${YEAR}[-_.]\\d)` +
+    "(?<hour>[01]\\d|2[0-3])[-:h]?(?<minute>[0-5]\\d)(?:[-:]?(?<second>[0-5]\\d))?(?![\\da-y])",
+  "i",
+);
+
+/** The time of day in a file's name, as `08:55` or `08:55:30`. */
+export function clockInName(path: string): string | undefined {
+  const { hour, minute, second = "00" } = CLOCK.exec(basename(path))?.groups ?? {};
+  return hour && `${hour}:${minute}${second === "00" ? "" : `:${second}`}`;
+}
+
 /** A date that a person wrote alone, in any spelling that names may use. */
 export function parseDate(text: string): IsoDate | undefined {
   const word = text
@@ -123,7 +136,16 @@ export function monthOf(date: IsoDate): number | undefined {
 
 /** Years of 365.25 days, counted so that 2000-01-01 is 2000. A slope against them is a change per year. */
 export function decimalYear(date: IsoDate): number {
-  return date.length === 4 ? Number(date) : 2000 + (Date.parse(date) - Date.UTC(2000, 0, 1)) / DAY_MS / 365.25;
+  return date.length === 4 ? Number(date) : yearsAt(instantOf(date));
+}
+
+export function yearsAt(instant: number): number {
+  return 2000 + (instant - Date.UTC(2000, 0, 1)) / DAY_MS / 365.25;
+}
+
+/** Milliseconds since 1970. A time of day is taken as it is written, whatever this machine's zone. */
+export function instantOf(date: IsoDate): number {
+  return Date.parse(date.replace(/(T[\d:.]+)$/, "$1Z"));
 }
 
 /** Meteorological seasons: whole months. */

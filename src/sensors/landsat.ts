@@ -73,17 +73,21 @@ function level1(bands: Bands, mask: MaskScheme): ProductBand[] {
 const OLI_LEVEL_1: Bands = { ...OLI, 8: "pan", 9: "cirrus", ...TIRS };
 const TM_LEVEL_1: Bands = { ...TM, 6: "thermal", 8: "pan" };
 
+export const OLI_LEVEL_2: Product = {
+  label: "Landsat 8-9 Collection 2 Level-2",
+  identifier: /L[CO]0[89]_(?:L2S[PR]|CU|AK|HI)(?=_)/i,
+  bands: collection2Level2(OLI, "ST_B10"),
+};
+
+export const TM_LEVEL_2: Product = {
+  label: "Landsat 4-7 Collection 2 Level-2",
+  identifier: /L[TE]0[457]_(?:L2S[PR]|CU|AK|HI)(?=_)/i,
+  bands: collection2Level2(TM, "ST_B6"),
+};
+
 export const LANDSAT: readonly Product[] = [
-  {
-    label: "Landsat 8-9 Collection 2 Level-2",
-    identifier: /L[CO]0[89]_(?:L2S[PR]|CU|AK|HI)(?=_)/i,
-    bands: collection2Level2(OLI, "ST_B10"),
-  },
-  {
-    label: "Landsat 4-7 Collection 2 Level-2",
-    identifier: /L[TE]0[457]_(?:L2S[PR]|CU|AK|HI)(?=_)/i,
-    bands: collection2Level2(TM, "ST_B6"),
-  },
+  OLI_LEVEL_2,
+  TM_LEVEL_2,
   // These kept the identifier of the Level-1 scene that they were made from.
   { label: "Landsat 8 Collection 1 Level-2", identifier: /LC08_L1[TG][PTS]_/i, bands: collection1Level2(OLI, TIRS) },
   {

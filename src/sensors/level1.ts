@@ -1,5 +1,6 @@
 import { EarthAgentError } from "../core/errors.ts";
 import type { IsoDate } from "./dates.ts";
+import { DAY_MS } from "./dates.ts";
 import type { SceneMetadata } from "./metadata.ts";
 import type { ProductBand } from "./products.ts";
 
@@ -30,8 +31,12 @@ const DEGREE = Math.PI / 180;
 
 /** In astronomical units, from the Sun's mean anomaly (the Astronomical Almanac's low-precision formula). */
 function sunDistance(date: IsoDate): number {
-  const anomaly = (357.529 + (0.98560028 * (Date.parse(date) - Date.UTC(2000, 0, 1))) / 86_400_000) * DEGREE;
+  const anomaly = (357.529 + (0.98560028 * (Date.parse(date) - Date.UTC(2000, 0, 1))) / DAY_MS) * DEGREE;
   return 1.00014 - 0.01671 * Math.cos(anomaly) - 0.00014 * Math.cos(2 * anomaly);
+}
+
+export function isThermal({ name, id }: ProductBand): boolean {
+  return /^(thermal|B6_VCID)/.test(name ?? id);
 }
 
 /** How a Landsat Level-1 band's numbers become physical, by its scene's MTL file. */
@@ -45,7 +50,7 @@ export function level1Calibration(band: ProductBand, mtl: SceneMetadata): Level1
     return value;
   };
   const own = (name: string): number => item(`${name}_BAND_${number}`);
-  const thermal = /^(thermal|B6_VCID)/.test(band.name ?? band.id);
+  const thermal = isThermal(band);
   const sunHeight = thermal ? 1 : Math.sin(item("SUN_ELEVATION") * DEGREE);
   if (sunHeight <= 0)
     throw new EarthAgentError("no_data", `${mtl.id} was taken at night, so has no reflectance.`, "Ask for thermal.");
@@ -69,4 +74,15 @@ export function level1Calibration(band: ProductBand, mtl: SceneMetadata): Level1
   if (thermal) return { scale: gain, offset: bias, planck: constants.planck };
   const factor = (Math.PI * sunDistance(mtl.date) ** 2) / (irradiance * sunHeight);
   return { scale: gain * factor, offset: bias * factor };
+}
+
+const LANDSAT_8_THERMAL: Readonly<Record<string, readonly [k1: number, k2: number]>> = {
+  B10: [774.8853, 1321.0789],
+  B11: [480.8883, 1201.1442],
+};
+
+/** What every Landsat 8 MTL file states. Only the sun's height is the scene's own, so reflectance lacks that factor. */
+export function landsat8Constants(band: ProductBand): Level1Calibration {
+  const planck = LANDSAT_8_THERMAL[band.id];
+  return planck ? { scale: 3.342e-4, offset: 0.1, planck } : { scale: 2e-5, offset: -0.1 };
 }

@@ -49,3 +49,13 @@ export const MASK_SCHEMES = {
   },
   modisReliability: { fill: oneOf(-1, 255), snow: oneOf(2), cloud: oneOf(3) },
 } satisfies Record<string, MaskScheme>;
+
+const SINGLE_BIT = /^bits\(qa, (\d+)\) != 0$/;
+
+/** A formula over `qa` that is true of any of some classes. Single bits are tested together. */
+export function maskTest(scheme: MaskScheme, classes: readonly MaskClass[]): string | undefined {
+  const tests = classes.flatMap((name) => scheme[name] ?? []);
+  const bits = tests.reduce((all, test) => all | Number(SINGLE_BIT.exec(test)?.[1] ?? 0), 0);
+  const others = tests.filter((test) => !SINGLE_BIT.test(test));
+  return [...(bits ? [`bits(qa, ${bits}) != 0`] : []), ...others].join(" or ") || undefined;
+}

@@ -1,8 +1,12 @@
+import { agreed } from "../core/collections.ts";
 import { stem } from "../core/files.ts";
-import { dateInName, type IsoDate, parseDate } from "./dates.ts";
+import type { StatisticName } from "../stats/statistics.ts";
+import { STATISTICS } from "../stats/statistics.ts";
+import { clockInName, dateInName, type IsoDate, parseDate } from "./dates.ts";
 import type { BandName, ProductBand } from "./products.ts";
-import { isQuantity, QUANTITIES, type Quantity } from "./quantities.ts";
+import { differenceOf, isQuantity, QUANTITIES, type Quantity } from "./quantities.ts";
 import { dateOfScene, type Recognition, recogniseBand } from "./recognise.ts";
+import { isTemperature, symbolOf } from "./units.ts";
 
 /** The metadata items in which outputs record what they hold. Stored files depend on these names. */
 export const RECORDED = {
@@ -42,12 +46,18 @@ export function fillsOf({ fill, otherFills = [] }: Scaling): number[] {
   return [...(fill === undefined ? [] : [fill]), ...otherFills];
 }
 
-export interface Meaning extends Scaling {
-  /** `unknown` is raw integers that nothing explains; `none` is values to be taken as they are. */
-  readonly scaledBy: "file" | "product" | "none" | "unknown";
+/** What some values are of. */
+export interface Measure {
   readonly quantity?: Quantity;
   readonly unit?: string;
   readonly bandName?: BandName;
+  /** The names of a map's classes, by their codes. */
+  readonly classes?: Readonly<Record<number, string>>;
+}
+
+export interface Meaning extends Scaling, Measure {
+  /** `unknown` is raw integers that nothing explains; `none` is values to be taken as they are. */
+  readonly scaledBy: "file" | "product" | "none" | "unknown";
   /** Such as "MODIS vegetation indices NDVI". */
   readonly product?: string;
   /** For a product that someone has scaled: what its fill value became, if they did not mask it first. */
@@ -64,9 +74,31 @@ export function dateOf(raster: Described): IsoDate | undefined {
   return recorded ?? dateInName(raster.path) ?? dateOfScene(raster.path);
 }
 
+export function clockOf(raster: Described): string | undefined {
+  return clockInName(raster.metadata[RECORDED.date] ?? "") ?? clockInName(raster.path);
+}
+
+export function isCodes({ quantity }: Measure): boolean {
+  return quantity !== undefined && QUANTITIES[quantity].categorical === true;
+}
+
+/** The quantity and unit of an average of these, as far as they agree. An average of classes is no class. */
+export function sharedMeasure(measures: readonly Measure[]): Measure {
+  if (new Set(measures.map(({ unit }) => unit)).size !== 1) return { unit: undefined };
+  const quantity = agreed(measures.map((measure) => measure.quantity));
+  return { unit: measures[0]?.unit, quantity: isCodes({ quantity }) ? undefined : quantity };
+}
+
+/** What a statistic of some values is. A sum of temperatures is no temperature. */
+export function measureOfStatistic(measure: Measure, statistic: StatisticName): Measure {
+  const { unit, quantity } = sharedMeasure([measure]);
+  const { gives } = STATISTICS[statistic];
+  if (gives === "spread") return differenceOf({ unit, quantity });
+  return { level: { unit, quantity }, total: { unit }, count: {}, ratio: { unit: "1" } }[gives];
+}
+
 function normalUnit(unit: string | undefined): string | undefined {
-  if (/^(k|kelvins?)$/i.test(unit ?? "")) return "K";
-  if (/^(\[?c\]?|°c|deg(rees?)?[ _]?c(elsius)?|celsius)$/i.test(unit ?? "")) return "°C";
+  if (unit && isTemperature(unit)) return symbolOf(unit);
   return /^(none|n\/a|unknown)$/i.test(unit ?? "") ? undefined : unit;
 }
 
@@ -113,7 +145,7 @@ export function meaningOf(raster: Described, index: number, recognised?: Recogni
   const { product, band } = found;
   const { unit: productUnit, categorical } = QUANTITIES[band.quantity];
   const facts = { quantity: band.quantity, bandName: band.name, product: `${product.label} ${band.id}` };
-  if (categorical) return { ...facts, scale: 1, offset: 0, scaledBy: "none" };
+  if (categorical) return { ...facts, classes: band.classes, scale: 1, offset: 0, scaledBy: "none" };
   if (band.quantity === "backscatter") {
     if (integer && !declared)
       return { ...facts, quantity: "digital_number", unit: "DN", scale, offset, fill: 0, scaledBy: "product" };
@@ -138,3 +170,7 @@ export function meaningOf(raster: Described, index: number, recognised?: Recogni
     scaledBy: "product",
   };
 }
+
+/** Values that files often use for no data without declaring it. */
+export const COMMON_FILLS = [-9999, -32768, 65535, -28672, -999, -32767, 32767, -99999];
+export const HUGE_FILL = 1e37;

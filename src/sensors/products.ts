@@ -33,6 +33,7 @@ export interface ProductBand {
   readonly otherFills?: readonly number[];
   /** For a quality band that tells cloud from ground. */
   readonly mask?: MaskScheme;
+  readonly classes?: Readonly<Record<number, string>>;
   /** Stored in 8 bits; other measurements need 16, so an 8-bit file of that name is something derived. */
   readonly byte?: boolean;
 }
@@ -43,6 +44,8 @@ export interface Product {
   readonly identifier: RegExp;
   /** The offset depends on the scene's processing baseline. */
   readonly hasBaseline?: boolean;
+  /** For a file of several unnamed bands: their ids in order, by how many there are. */
+  readonly stacks?: Readonly<Record<number, readonly string[]>>;
   /** The first that matches wins. */
   readonly bands: readonly ProductBand[];
 }

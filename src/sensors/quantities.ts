@@ -1,3 +1,5 @@
+import { isTemperature } from "./units.ts";
+
 /** No surface is this cold in kelvin, or this hot in Celsius. */
 export const COLDEST_KELVIN = 150;
 
@@ -72,6 +74,6 @@ export function differenceOf({ quantity, unit }: { readonly quantity?: string; r
   quantity?: Quantity;
   unit?: string;
 } {
-  if (unit === "K" || unit === "°C") return { quantity: "temperature_difference", unit };
+  if (isTemperature(unit)) return { quantity: "temperature_difference", unit };
   return { quantity: quantity || unit ? "difference" : undefined, unit };
 }

@@ -15,6 +15,8 @@ export interface Recognition {
   readonly scene: string;
   readonly date?: IsoDate;
   readonly baseline?: Baseline;
+  /** The metadata file that had a say. */
+  readonly metadataPath?: string;
 }
 
 const PRODUCTS: readonly Product[] = [...LANDSAT, ...SENTINEL, ...MODIS];
@@ -28,7 +30,7 @@ const EARTH_SEARCH_SCENE = /S2[A-D]_\d\d?[A-Z]{3}_\d{8}_\d+_L2A/;
 
 const patterns = new Map<ProductBand, RegExp>();
 
-function bandPattern(band: ProductBand): RegExp {
+export function bandPattern(band: ProductBand): RegExp {
   let pattern = patterns.get(band);
   if (!pattern) {
     const spellings = [band.id.replaceAll("_", "[-_. ]?"), ...(band.alias ? [band.alias] : [])];
@@ -97,6 +99,7 @@ export function recognise(path: string, candidates?: SceneMetadata[]): Recogniti
       scene: scene === name ? beforeBand : scene,
       date: dateInName(name) ?? metadata?.date ?? dateInName(scene),
       baseline: baselineOf(path, scene, metadata),
+      metadataPath: metadata?.path,
     };
   }
   return undefined;
@@ -110,7 +113,10 @@ interface Banded {
 /** A file's only band goes by the file's name, and any band by its own description. */
 export function recogniseBand({ path, bands }: Banded, index: number): Recognition | undefined {
   const byName = bands.length === 1 ? recognise(path) : undefined;
-  const [scene, description] = [stem(path), bands[index]?.description];
+  const scene = stem(path);
+  const stacked =
+    bands.length > 1 ? PRODUCTS.find(({ stacks, identifier }) => stacks && identifier.test(scene)) : undefined;
+  const description = stacked?.stacks?.[bands.length]?.[index] ?? bands[index]?.description;
   if (byName || !description || !/^\w+$/.test(description)) return byName;
   // No other sensor has a band 8A.
   const isSentinel2 = bands.some((band) => band.description === "B8A");
@@ -118,5 +124,12 @@ export function recogniseBand({ path, bands }: Banded, index: number): Recogniti
     lookUp(scene, description) ??
     (isSentinel2 ? lookUp(scene, description, [SENTINEL_2]) : undefined) ??
     (/^[VH]{2}$/.test(description) ? lookUp(scene, description, [SENTINEL_1]) : undefined);
-  return found && { ...found, scene, date: dateInName(scene), baseline: baselineInName(scene) };
+  return (
+    found && {
+      ...found,
+      scene: stacked ? scene.replace(/_[A-Z]{3}_\d\d$/, "") : scene,
+      date: dateInName(scene),
+      baseline: baselineInName(scene),
+    }
+  );
 }

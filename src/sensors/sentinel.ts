@@ -20,6 +20,21 @@ const MSI: Readonly<Record<string, BandName>> = {
 /** Downloads from STAC catalogues are often named after their asset keys. */
 const ASSET_KEYS: Partial<Record<BandName, string>> = { red: "red(?![-_ ]?edge)", swir1: "swir16", swir2: "swir22" };
 
+const SCENE_CLASSES = {
+  0: "no data",
+  1: "saturated or defective",
+  2: "dark area or cast shadow",
+  3: "cloud shadow",
+  4: "vegetation",
+  5: "not vegetated",
+  6: "water",
+  7: "unclassified",
+  8: "cloud, medium probability",
+  9: "cloud, high probability",
+  10: "thin cirrus",
+  11: "snow or ice",
+};
+
 function sentinel2(label: string, identifier: RegExp): Product {
   const reflective = Object.entries(MSI).map(
     ([id, name]): ProductBand => ({
@@ -31,7 +46,7 @@ function sentinel2(label: string, identifier: RegExp): Product {
       fill: 0,
     }),
   );
-  const classes: ProductBand = { id: "SCL", quantity: "flags", mask: MASK_SCHEMES.sentinel2 };
+  const classes: ProductBand = { id: "SCL", quantity: "flags", mask: MASK_SCHEMES.sentinel2, classes: SCENE_CLASSES };
   return { label, identifier, hasBaseline: true, bands: [classes, ...reflective] };
 }
 
@@ -44,7 +59,16 @@ export const SENTINEL_1: Product = {
   bands: (["vv", "vh", "hh", "hv"] as const).map((name) => ({ id: name.toUpperCase(), name, quantity: "backscatter" })),
 };
 
+const VISIBLE_TO_VAPOUR = ["B01", "B02", "B03", "B04", "B05", "B06", "B07", "B08", "B09"];
+
+/** The R package sen2r, by its page "Output file structure". From 20 m on, the eighth band is B8A, which stands in for B08. */
+const SEN2R: Product = {
+  ...sentinel2("Sentinel-2 from sen2r", /^S2[A-D](?:1C|2A)_\d{8}_\d{3}_[^_]*_(?:BOA|TOA|SCL)_\d\d$/),
+  stacks: { 11: [...VISIBLE_TO_VAPOUR, "B11", "B12"], 12: [...VISIBLE_TO_VAPOUR, "B10", "B11", "B12"] },
+};
+
 export const SENTINEL: readonly Product[] = [
+  SEN2R,
   sentinel2("Sentinel-2 Level-2A", /S2[A-D]_\w*L2A/i),
   sentinel2("Sentinel-2 Level-1C (top of atmosphere)", /S2[A-D]_\w*L1C/i),
   SENTINEL_2,

@@ -47,6 +47,22 @@ export function mergeSummaries(a: Summary, b: Summary): Summary {
   };
 }
 
+/** Some values counted equally, and by their weights. In the second, `count` is the total weight. */
+export interface Totals {
+  readonly plain: Summary;
+  readonly weighted: Summary;
+}
+
+export const EMPTY_TOTALS: Totals = { plain: EMPTY_SUMMARY, weighted: EMPTY_SUMMARY };
+
+export function mergeTotals(a: Totals, b: Totals): Totals {
+  const plain = mergeSummaries(a.plain, b.plain);
+  return {
+    plain,
+    weighted: a.plain === a.weighted && b.plain === b.weighted ? plain : mergeSummaries(a.weighted, b.weighted),
+  };
+}
+
 export function poolSummaries(summaries: readonly Summary[]): Summary {
   return summaries.reduce(mergeSummaries, EMPTY_SUMMARY);
 }

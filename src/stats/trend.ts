@@ -1,3 +1,4 @@
+import erfc from "@stdlib/math-base-special-erfc";
 import { groupBy } from "../core/collections.ts";
 
 export type Sample = readonly [x: number, y: number];
@@ -9,23 +10,6 @@ export function fitLine(samples: readonly Sample[]): { slope: number; intercept:
   const covariance = samples.reduce((sum, [x, y]) => sum + (x - meanX) * (y - meanY), 0);
   const slope = covariance / samples.reduce((sum, [x]) => sum + (x - meanX) ** 2, 0);
   return { slope, intercept: meanY - slope * meanX };
-}
-
-/** The complementary error function: a series near zero and a continued fraction in the tail. */
-export function erfc(x: number): number {
-  if (x < 0) return 2 - erfc(-x);
-  const gaussian = Math.exp(-x * x) / Math.sqrt(Math.PI);
-  if (x < 2) {
-    let [term, sum] = [x, x];
-    for (let k = 1; term > 1e-17 * sum; k++) {
-      term *= (2 * x * x) / (2 * k + 1);
-      sum += term;
-    }
-    return 1 - 2 * gaussian * sum;
-  }
-  let fraction = x;
-  for (let k = 80; k > 0; k--) fraction = x + k / 2 / fraction;
-  return gaussian / fraction;
 }
 
 export interface MannKendall {

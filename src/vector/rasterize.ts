@@ -166,3 +166,15 @@ export function spansOf(zones: PackedZones, zone: number, window: Window): numbe
   }
   return scan.merged();
 }
+
+/** How many of a window's pixels the zones have in all. */
+export function pixelsIn(zones: PackedZones, window: Window): number {
+  let pixels = 0;
+  // A few rows at a time keep the offsets small.
+  for (let y = window.y; y < window.y + window.height; y += 256) {
+    const rows = { ...window, y, height: Math.min(256, window.y + window.height - y) };
+    for (const zone of zonesNear(zones, rows))
+      for (const [index, offset] of spansOf(zones, zone, rows).entries()) pixels += index % 2 ? offset : -offset;
+  }
+  return pixels;
+}

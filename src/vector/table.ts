@@ -1,6 +1,6 @@
 import { LON_LAT } from "../core/crs.ts";
 import { badArgument, EarthAgentError, messageOf } from "../core/errors.ts";
-import { type Json, type JsonObject, quote } from "../core/json.ts";
+import { type JsonObject, quote } from "../core/json.ts";
 import { requireWithin } from "../core/limits.ts";
 import { countMatches, listSome } from "../core/text.ts";
 import { type Cell, typedColumns } from "./cells.ts";
@@ -108,6 +108,11 @@ export async function parseTable(path: string, text: string, options: TableOptio
   return typedColumns(cells, delimiter, options);
 }
 
+export function rowsOf({ columns }: Table): Record<string, Cell | undefined>[] {
+  const [first = []] = columns.values();
+  return first.map((_, row) => Object.fromEntries([...columns].map(([name, cells]) => [name, cells[row]])));
+}
+
 const AXES = [
   [/^(decimal)?(lon|long|lng|longitude)(dd|deg|degrees)?$/, /^(decimal)?(lat|latitude)(dd|deg|degrees)?$/],
   [/^(point)?(x|easting|east)(coord|m)?$/, /^(point)?(y|northing|north)(coord|m)?$/],
@@ -139,18 +144,11 @@ export function pointsOf(path: string, { columns, doubts }: Table): VectorLayer 
   return { path, features, crs: kind === 0 && fitsLonLat(features) ? LON_LAT : null };
 }
 
-function formatCell(value: Json | undefined): string {
-  if (value === null || value === undefined) return "";
-  if (typeof value === "number" || typeof value === "boolean") return String(value);
-  const plain = typeof value === "string" ? value : JSON.stringify(value);
-  // A spreadsheet would run text that starts like a formula.
-  const text = /^[=+\-@\t\r]/.test(plain) ? `'${plain}` : plain;
-  return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
-}
-
-/** RFC 4180 text, with the mark by which spreadsheets know UTF-8. */
-export function formatCsv(rows: readonly JsonObject[]): string {
+/** RFC 4180 text, with the mark by which spreadsheets know UTF-8. Text that starts like a formula stays text in them. */
+export async function formatCsv(rows: readonly JsonObject[]): Promise<string> {
+  const { stringify } = await import("csv-stringify/sync");
   const names = [...new Set(rows.flatMap((row) => Object.keys(row)))];
   const lines = [names, ...rows.map((row) => names.map((name) => (Object.hasOwn(row, name) ? row[name] : null)))];
-  return `\ufeff${lines.map((cells) => `${cells.map(formatCell).join(",")}\r\n`).join("")}`;
+  const cast = { boolean: String, string: (text: string) => (/^[=+\-@\t\r]/.test(text) ? `'${text}` : text) };
+  return stringify(lines, { bom: true, record_delimiter: "windows", quoted_match: /[;\t\r\n]/, cast });
 }

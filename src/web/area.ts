@@ -3,12 +3,13 @@ import { dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { EarthAgentError, present, throwIfCancelled } from "../core/errors.ts";
-import { applyAffine, coveringWindow, type Grid, sameGrid, type Window } from "../core/grid.ts";
+import { coveringWindow, cropGrid, type Grid, sameGrid, type Window } from "../core/grid.ts";
 import { isRecord, tryParseJson } from "../core/json.ts";
 import { release, temporaryIn } from "../core/leftovers.ts";
 import { readText } from "../core/text.ts";
 import { splitVariable } from "../core/variables.ts";
-import { isOtherFile, takeInventory } from "../data/inventory.ts";
+import { Collection, isOtherFile } from "../data/collection.ts";
+import { inventoryOf } from "../data/inventory.ts";
 import { openRaster } from "../raster/open.ts";
 import { readWindow } from "../raster/read.ts";
 import { bytesPerSample, type Layout, type Raster } from "../raster/types.ts";
@@ -79,16 +80,10 @@ function copyPixels(
   });
 }
 
-function croppedGrid({ geotransform: t, crs }: Grid, { x, y, width, height }: Window): Grid {
-  if (!t) return { width, height, crs, geotransform: null };
-  const [left, top] = applyAffine(t, [x, y]);
-  return { width, height, crs, geotransform: [left, t[1], t[2], top, t[4], t[5]] };
-}
-
 /** Stored values are copied as they are, so that every tool treats the copy as it would the whole. */
 async function crop(raster: Raster, window: Window, path: string, signal: AbortSignal): Promise<void> {
   const { layout, bands, mask, alphaBand, metadata } = raster;
-  const grid = croppedGrid(raster.grid, window);
+  const grid = cropGrid(raster.grid, window);
   // GDAL's stored statistics are those of the whole scene.
   const described = bands.map((band) => ({
     ...band,
@@ -129,7 +124,7 @@ async function requireFaithful(raster: Raster, window: Window, path: string): Pr
     dateOf(each),
     each.bands.map(({ nodata }, band) => [nodata, meaningOf(each, band)]),
   ];
-  if (isDeepStrictEqual(sense(raster), sense(copy)) && (await sameGrid(croppedGrid(raster.grid, window), copy.grid)))
+  if (isDeepStrictEqual(sense(raster), sense(copy)) && (await sameGrid(cropGrid(raster.grid, window), copy.grid)))
     return;
   const problem = `A clipped copy of ${raster.path} would lose its calibration, date or place.`;
   throw new EarthAgentError("unsupported_format", problem, "Remove the area, or convert the file to GeoTIFF.");
@@ -152,7 +147,7 @@ export async function dataFor(library: Library, { folder, area }: Scope, signal:
   );
   if (readAreaNote(target)) return target;
 
-  const { groups, unreadable } = await takeInventory(workspace);
+  const { groups, unreadable } = inventoryOf(await Collection.open(workspace));
   const leftOut = unreadable.map(({ name }) => `${name} cannot be read`);
   const making = temporaryIn(dirname(target));
   try {

@@ -6,7 +6,8 @@ import { isFolder, realPath, stampOf } from "../core/files.ts";
 import { byCodePoint } from "../core/text.ts";
 import { splitVariable, withVariable } from "../core/variables.ts";
 import { Workspace } from "../core/workspace.ts";
-import { type InventoryFile, openFile, takeInventory } from "../data/inventory.ts";
+import { Collection } from "../data/collection.ts";
+import { type InventoryFile, inventoryOf, openFile } from "../data/inventory.ts";
 import type { Folder, FolderContents } from "./api.ts";
 import { exampleQuestions } from "./examples.ts";
 import { toLayers } from "./layers.ts";
@@ -68,7 +69,7 @@ export class Library {
 
   async contents(folder: string, hasModel: boolean): Promise<FolderContents> {
     this.opened.clear(); // Sidecars may have changed.
-    const inventory = await takeInventory(this.within(folder));
+    const inventory = inventoryOf(await Collection.open(this.within(folder)));
     const { groups, unreadable, others } = inventory;
     const layers = await mapInOrder(groups, 1, ({ pattern, files }) => toLayers("data", pattern, files));
     const overlays = others.filter(isVectorFile).map((name) => {

@@ -9,7 +9,8 @@ import { tryParseJson } from "../core/json.ts";
 import type { InventoryFile } from "../data/inventory.ts";
 import type { Engine } from "../engine/engine.ts";
 import { Pyramids } from "../render/pyramid.ts";
-import { CLASS_COLOURS, chooseStyle, defaultBands, paint } from "../render/tile-style.ts";
+import { paint } from "../render/style.ts";
+import { chooseStyle, defaultBands, TILE_CLASS_COLOURS } from "../render/tile-style.ts";
 import { meaningOf } from "../sensors/meaning.ts";
 import { formatCsv } from "../vector/table.ts";
 import type { Probe, Reading, Source, Styled } from "./api.ts";
@@ -33,7 +34,7 @@ const style = z
     ranges: z.array(z.tuple([z.number(), z.number()])),
     ramp: z.string().optional(),
     fill: z.number().optional(),
-    classes: z.array(z.number()).max(CLASS_COLOURS.length).optional(),
+    classes: z.array(z.number()).max(TILE_CLASS_COLOURS.length).optional(),
   })
   .refine((given) => given.ranges.length === given.bands.length, "give one range for each band");
 const tileRequest = z.object({ file: path, level: index.max(24), x: index, y: index, style });
@@ -119,7 +120,7 @@ export function mapRoutes(library: Library, engine: Engine): Hono {
       const { raster } = await library.open(request.file);
       const tile = await pyramids.tile(raster, request.style.bands, request.level, [request.x, request.y]);
       const raw = { width: tile.width, height: tile.height, channels: 4 as const };
-      const png = await sharp(paint(tile, request.style), { raw }).png({ compressionLevel: 1 }).toBuffer();
+      const png = await sharp(paint(tile.planes, request.style), { raw }).png({ compressionLevel: 1 }).toBuffer();
       // The page puts the file's stamp in the address.
       return c.body(new Uint8Array(png), 200, { "content-type": "image/png", "cache-control": "private, max-age=600" });
     })
@@ -129,7 +130,7 @@ export function mapRoutes(library: Library, engine: Engine): Hono {
         ({ name, date = null, pixel, values: [value = null], unit = null }) =>
           pixel ? [{ file: name, date, column: pixel[0], row: pixel[1], value, unit }] : [],
       );
-      return c.json({ csv: formatCsv(rows) });
+      return c.json({ csv: await formatCsv(rows) });
     })
     .get("/shapes", async (c) => {
       const { raster } = await library.open(checked(path, c.req.query("on")));

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { groupBy } from "../core/collections.ts";
-import { DATE_OR_SERIAL, type InventoryFile } from "../data/inventory.ts";
+import { DATE_OR_SERIAL } from "../data/file-names.ts";
+import type { InventoryFile } from "../data/inventory.ts";
 import { hasRasterExtension } from "../raster/open.ts";
 import type { RunRecord } from "../run/record.ts";
 import type { Contents, Layer, Overlay } from "./api.ts";

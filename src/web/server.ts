@@ -12,7 +12,8 @@ import { guardedAddress, listen, originOf } from "../core/listening.ts";
 import { redact } from "../core/secrets.ts";
 import { DEFAULT_OUT, openToolbox } from "../kits/open.ts";
 import { COLORMAP_NAMES, colormap } from "../render/colormaps.ts";
-import { CLASS_COLOURS, OTHER_CLASS_COLOUR } from "../render/tile-style.ts";
+import { OTHER_CLASS_COLOUR } from "../render/style.ts";
+import { TILE_CLASS_COLOURS } from "../render/tile-style.ts";
 import { writeLandsatYear } from "../synthetic/landsat-year.ts";
 import type { Setup } from "./api.ts";
 import { toForm } from "./forms.ts";
@@ -75,7 +76,7 @@ export async function serveWebApp({ port, host, maxUpload, data = ["."], ...opti
       model,
       uploadMegabytes: maxUpload,
       ramps,
-      classColours: [...CLASS_COLOURS, OTHER_CLASS_COLOUR],
+      classColours: [...TILE_CLASS_COLOURS, OTHER_CLASS_COLOUR],
     };
     return Response.json({ ...fixed, folders: library.folders() } satisfies Setup);
   });

@@ -6,14 +6,16 @@ import { makeRaster, readRaster, scratch } from "./files.ts";
 
 /** A toolbox over an empty data folder, with ways to fill that and to call tools that must succeed. */
 export function workbench({ data = scratch(), profile = "standard", engine = new Engine({ workers: 0 }) } = {}) {
-  const toolbox = openToolbox({ data: [data], out: scratch(), profile, engine });
+  const out = scratch();
+  const toolbox = openToolbox({ data: [data], out, profile, engine });
   const call = async (tool, args) => {
     const outcome = await toolbox.call(tool, args);
-    expect(outcome.error, tool).toBeUndefined();
+    expect(outcome.error, `${tool}: ${outcome.error?.message}`).toBeUndefined();
     return outcome;
   };
   return {
     data,
+    out,
     toolbox,
     call,
     /** Writes one band, or a list of bands. */

@@ -5,7 +5,8 @@ import { groundOf } from "../../core/ground.ts";
 import type { Json } from "../../core/json.ts";
 import type { PlacedGrid } from "../../core/projection.ts";
 import { brief } from "../../core/text.ts";
-import { takeInventory } from "../../data/inventory.ts";
+import { Collection } from "../../data/collection.ts";
+import { inventoryOf } from "../../data/inventory.ts";
 import type { Raster } from "../../raster/types.ts";
 import type { Ending } from "../../run/events.ts";
 import { followPlan, unanswerable, unlessRefused } from "../../run/follow-plan.ts";
@@ -141,7 +142,7 @@ async function makePlan(run: Run, text: string): Promise<Plan> {
   const { workspace, setting } = run.toolbox;
   if (setting.profile !== "standard")
     throw unanswerable("The planner vouches for its numbers only under the standard profile.");
-  const inventory = await takeInventory(workspace);
+  const inventory = inventoryOf(await Collection.open(workspace));
   if (inventory.groups.length === 0)
     throw unanswerable(
       inventory.unreadable[0]?.reason ??

@@ -3,6 +3,7 @@ import type { Grid } from "../../core/grid.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
 import { byCodePoint } from "../../core/text.ts";
 import { SAMPLE_ARRAYS, type Samples, type SampleType } from "../../raster/types.ts";
+import { DAY_MS } from "../../sensors/dates.ts";
 import { smoothField } from "../../synthetic/fields.ts";
 import type { Random } from "../../synthetic/random.ts";
 import { DATA_ROOT, OUT_ROOT } from "../questions.ts";
@@ -15,7 +16,6 @@ export const GRID: Grid = {
 };
 
 const MISSED_DATES = 0.12;
-const DAY_MS = 86_400_000;
 
 /** A physical quantity, pixel by pixel. NaN is a pixel that the sensor did not see. */
 export type Field = readonly number[];

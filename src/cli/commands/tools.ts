@@ -13,6 +13,15 @@ export function addToolCommands(program: Command): void {
       await (await import("../tool.ts")).toolCommand(name, flags, { ...options, engine }, self);
     });
 
+  addQueueCommand(program, "query <expression>", "answer a query, such as 'ndvi.mean(space).argmax(time)'")
+    .option("--explain", "print what would be computed, from which files and in which passes")
+    .option("--output-path <file>", "save numbers as .csv, or name the .tif of a raster")
+    .option("--sentinel2-offset <n>", "-1000 or 0, for Sentinel-2 bands without their metadata")
+    .action(async (expression, options) => {
+      const engine = (await import("../early-engine.ts")).earlyEngine(options, [], !options.explain);
+      await (await import("../query.ts")).queryCommand(expression, { ...options, engine });
+    });
+
   addCommand(program, "tools", "list the tools")
     .option("--kit <name>", "only one kit")
     .action(async (options) => (await import("../tools.ts")).toolsCommand(options));

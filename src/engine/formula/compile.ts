@@ -1,7 +1,9 @@
+import { unique } from "../../core/collections.ts";
 import { present } from "../../core/errors.ts";
-import { plural } from "../../core/text.ts";
 import type { SampleType } from "../../raster/types.ts";
-import { type Emitter, FUNCTIONS, NAMED_CONSTANTS, VARIADIC } from "./functions.ts";
+import { type Emitter, emitCall, NAMED_CONSTANTS } from "./functions.ts";
+import { ON_NUMBERS } from "./numbers.ts";
+import type { Formula } from "./parse.ts";
 import { badFormula, parseFormula, type Term } from "./parse.ts";
 import { divisorFor, type Lattice, type Operation, type Program, type Step } from "./program.ts";
 
@@ -16,31 +18,37 @@ export interface Variable {
   readonly type: SampleType;
   readonly scale: number;
   readonly offset: number;
+  /** For values that were computed, and come as float64. */
+  readonly lattice?: Lattice;
 }
 
 export interface Compiled extends Program {
   readonly lattices: readonly Lattice[];
 }
 
-const FOLDS: Partial<Record<Operation, (a: number, b: number) => number>> = {
-  add: (a, b) => a + b,
-  subtract: (a, b) => a - b,
-  multiply: (a, b) => a * b,
-  divide: (a, b) => a / b,
-  power: (a, b) => (Number.isNaN(a) ? a : a ** b),
-  negate: (a) => -a,
-};
+const FOLDED: readonly Operation[] = ["add", "subtract", "multiply", "divide", "power", "negate"];
 
 const FLOAT32: Lattice = { kind: "float32" };
 const FLOAT64: Lattice = { kind: "float64" };
 
-function latticeOf({ type, scale, offset }: Variable): Lattice {
+function latticeOf({ type, scale, offset, lattice }: Variable): Lattice {
+  if (lattice) return lattice;
   const unscaled = scale === 1 && offset === 0;
   if (type.startsWith("float")) return type === "float32" && unscaled ? FLOAT32 : FLOAT64;
   // The stored number must be recoverable from the scaled one.
   if (!(scale > 0 && Math.abs(offset / scale) < 1e12)) return FLOAT64;
   const bits = type.endsWith("32") ? 32 : 16;
   return { kind: "integer", lowest: type.startsWith("int") ? -(2 ** (bits - 1)) : 0, bits, scale, offset };
+}
+
+/** A lattice on which the values of all these lie. */
+export function commonLattice(lattices: readonly Lattice[]): Lattice {
+  if (unique(lattices.map((lattice) => JSON.stringify(lattice))).length === 1) return present(lattices[0]);
+  const fitsFloat32 = (lattice: Lattice): boolean =>
+    lattice.kind === "integer"
+      ? lattice.bits === 16 && lattice.scale === 1 && lattice.offset === 0
+      : lattice.kind === "float32";
+  return { kind: lattices.every(fitsFloat32) ? "float32" : "float64" };
 }
 
 class Builder implements Emitter {
@@ -76,8 +84,9 @@ class Builder implements Emitter {
   }
 
   exact(op: Operation, ...args: number[]): number {
-    const [values, fold] = [args.map((arg) => this.valueOf(arg)), FOLDS[op]];
-    if (fold && !values.includes(undefined)) return this.constant(fold(values[0] as number, values[1] as number));
+    const values = args.map((arg) => this.valueOf(arg));
+    if (FOLDED.includes(op) && !values.includes(undefined))
+      return this.constant(ON_NUMBERS[op](...(values as [number, number, number])));
     const first = this.steps[args[0] as number];
     // Finite bounds drop infinities anyway.
     if (op === "within" && first?.op === "finite" && !this.single && values.slice(1).every(Number.isFinite))
@@ -104,7 +113,7 @@ class Builder implements Emitter {
 
   compare(op: Operation, ...args: number[]): number {
     // A stored 0.6 equals the threshold 0.6 only once that is a float32 too.
-    const onFloat32 = args.some((arg) => this.lattices.get(arg) === FLOAT32);
+    const onFloat32 = args.some((arg) => this.lattices.get(arg)?.kind === "float32");
     return this.exact(op, ...(onFloat32 ? args.map((arg) => this.narrowed(arg)) : args));
   }
 
@@ -119,21 +128,6 @@ class Builder implements Emitter {
     this.known.set(key, position);
     return position;
   }
-}
-
-function emitCall(builder: Builder, name: string, args: number[]): number {
-  const builtin = FUNCTIONS.get(name);
-  if (!builtin) {
-    const known = [...FUNCTIONS.keys()].filter(
-      (key) => /^\w/.test(key) && !["and", "or", "not", "negate"].includes(key),
-    );
-    throw badFormula(`The formula calls ${name}, which is not a function.`, `Use one of: ${known.join(", ")}.`);
-  }
-  if (VARIADIC.has(name) && args.length > 1) return args.reduce((a, b) => builtin(builder, a, b, b));
-  if (args.length !== builtin.length - 1) {
-    throw badFormula(`${name} is given ${plural(args.length, "argument")}.`, `Give it ${builtin.length - 1}.`);
-  }
-  return builtin(builder, ...(args as [number, number, number]));
 }
 
 function emitTerm(builder: Builder, term: Term, scope: ReadonlyMap<string, number>): number {
@@ -172,12 +166,12 @@ function prune(steps: readonly Step[], results: readonly number[]): Pick<Program
 }
 
 export function compileFormula(
-  source: string,
+  source: string | Formula,
   variables: readonly Variable[],
   constants: Readonly<Record<string, number>>,
   arithmetic: Arithmetic,
 ): Compiled {
-  const { definitions, results: terms } = parseFormula(source);
+  const { definitions, results: terms } = typeof source === "string" ? parseFormula(source) : source;
   const builder = new Builder(arithmetic);
   const scope = new Map<string, number>();
   for (const [name, value] of Object.entries({ ...NAMED_CONSTANTS, ...constants }))
@@ -186,6 +180,10 @@ export function compileFormula(
   for (const [name, term] of definitions) scope.set(name, emitTerm(builder, term, scope));
   const results = terms.map((term) => emitTerm(builder, term, scope));
   const lattices = results.map((result) => builder.lattices.get(result) ?? FLOAT64);
-  const verbatim = variables.some(({ name }) => source.trim() === name);
+  const [only, ...others] = terms;
+  const verbatim =
+    definitions.length + others.length === 0 &&
+    only?.kind === "name" &&
+    variables.some(({ name }) => name === only.name);
   return { ...prune(builder.steps, results), strict: arithmetic.strict, verbatim, lattices };
 }

@@ -1,3 +1,5 @@
+import { plural } from "../../core/text.ts";
+import { badFormula } from "./parse.ts";
 import type { Operation } from "./program.ts";
 
 /** Adds steps to a program. Every method returns the position of the step that holds the result. */
@@ -26,7 +28,7 @@ function raise(emit: Emitter, base: number, exponent: number): number {
   return emit.guarded("power", base, exponent);
 }
 
-export const FUNCTIONS: ReadonlyMap<string, Builtin> = new Map(
+const FUNCTIONS: ReadonlyMap<string, Builtin> = new Map(
   Object.entries({
     "+": (emit, a, b) => emit.rounded("add", a, b),
     "-": (emit, a, b) => emit.rounded("subtract", a, b),
@@ -49,6 +51,15 @@ export const FUNCTIONS: ReadonlyMap<string, Builtin> = new Map(
     log10: (emit, a) => emit.rounded("divide", emit.guarded("logarithm", a), emit.constant(Math.LN10)),
     exp: (emit, a) => emit.guarded("exponential", a),
     pow: raise,
+    sin: (emit, a) => emit.rounded("sine", a),
+    cos: (emit, a) => emit.rounded("cosine", a),
+    tan: (emit, a) => emit.rounded("tangent", a),
+    asin: (emit, a) => emit.rounded("arcSine", a),
+    acos: (emit, a) => emit.rounded("arcCosine", a),
+    atan: (emit, a) => emit.rounded("arcTangent", a, emit.constant(1)),
+    atan2: (emit, y, x) => emit.rounded("arcTangent", y, x),
+    radians: (emit, a) => emit.rounded("multiply", a, emit.constant(Math.PI / 180)),
+    degrees: (emit, a) => emit.rounded("multiply", a, emit.constant(180 / Math.PI)),
     floor: (emit, a) => emit.exact("roundDown", a),
     ceil: (emit, a) => emit.exact("roundUp", a),
     round: (emit, a) => emit.exact("roundEven", a),
@@ -66,7 +77,24 @@ export const FUNCTIONS: ReadonlyMap<string, Builtin> = new Map(
 );
 
 /** These take two or more arguments, folded from the left. */
-export const VARIADIC: ReadonlySet<string> = new Set(["min", "max"]);
+const VARIADIC: ReadonlySet<string> = new Set(["min", "max"]);
+
+/** Those that are called by name, as operators are not. */
+export const FUNCTION_NAMES = [...FUNCTIONS.keys()].filter((name) => /^(?!(and|or|not|negate)$)\w/.test(name));
+
+export function emitCall(emit: Emitter, name: string, args: readonly number[]): number {
+  const builtin = FUNCTIONS.get(name);
+  if (!builtin)
+    throw badFormula(
+      `The formula calls ${name}, which is not a function.`,
+      `Use one of: ${FUNCTION_NAMES.join(", ")}.`,
+    );
+  if (VARIADIC.has(name) && args.length > 1) return args.reduce((a, b) => builtin(emit, a, b, b));
+  if (args.length !== builtin.length - 1) {
+    throw badFormula(`${name} is given ${plural(args.length, "argument")}.`, `Give it ${builtin.length - 1}.`);
+  }
+  return builtin(emit, ...(args as [number, number, number]));
+}
 
 export const NAMED_CONSTANTS: Readonly<Record<string, number>> = {
   nan: Number.NaN,

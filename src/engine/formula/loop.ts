@@ -5,7 +5,8 @@ import { range } from "../../core/collections.ts";
 import type { Operation } from "./program.ts";
 
 /** Operations that have a routine of their own in `wasm/`, and so end a loop. */
-export type Routine = "logarithm" | "exponential" | "power";
+export type Routine =
+  "logarithm" | "exponential" | "power" | "sine" | "cosine" | "tangent" | "arcSine" | "arcCosine" | "arcTangent";
 export type Inline = Exclude<Operation, Routine>;
 
 /** Two float64 at each turn of the loop: from a register, a constant, or an earlier line. */

@@ -5,6 +5,7 @@ export * from "./convert";
 export * from "./observe";
 export * from "./reduce";
 export * from "./transcendental";
+export * from "./trigonometry";
 
 export function heapBase(): usize {
   return (__heap_base + 63) & ~63;

@@ -116,6 +116,30 @@ function summarizeAbout(origin: f64, plane: usize, runs: usize, length: usize, o
   store<f64>(out, count > 0 ? max(0, total(squares, zero) - (sum * sum) / count) : 0, 32);
 }
 
+/** Writes the total weight, weighted sum and weighted second central sum of the same. `origin` is near their mean. */
+export function weighRuns(plane: usize, weights: usize, runs: usize, length: usize, origin: f64, out: usize): void {
+  const zero = f64x2.splat(0);
+  let totals = zero;
+  let sums = zero;
+  let squares = zero;
+  for (let run = runs; run < runs + length * 8; run += 8) {
+    const end = load<usize>(run, 4) * 8;
+    for (let at = load<usize>(run) * 8; at < end; at += 16) {
+      const x = at + 8 < end ? v128.load(plane + at) : f64x2.replace_lane(v128.load(plane + at), 1, NaN);
+      const weight = v128.and(v128.load(weights + at), finiteMask(x));
+      const gap = v128.and(f64x2.sub(x, f64x2.splat(origin)), finiteMask(x));
+      totals = f64x2.add(totals, weight);
+      sums = f64x2.add(sums, f64x2.mul(weight, gap));
+      squares = f64x2.add(squares, f64x2.mul(f64x2.mul(weight, gap), gap));
+    }
+  }
+  const all = total(totals, zero);
+  const sum = total(sums, zero);
+  store<f64>(out, all);
+  store<f64>(out, sum + origin * all, 8);
+  store<f64>(out, max(0, total(squares, zero) - (sum * sum) / all), 16);
+}
+
 // Selection works on keys: unsigned integers in the order of the values. An invalid value's key has all bits set.
 
 /** For values of the form `origin + key / perUnit`. */

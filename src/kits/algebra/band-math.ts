@@ -3,13 +3,15 @@ import { mapValues } from "../../core/collections.ts";
 import { badArgument } from "../../core/errors.ts";
 import { isRecord, quote, tryParseJson } from "../../core/json.ts";
 import { requireWithin } from "../../core/limits.ts";
+import type { BandInput } from "../../data/fields/field.ts";
 import { NAMED_CONSTANTS } from "../../engine/formula/functions.ts";
 import { parseFormula, type Term } from "../../engine/formula/parse.ts";
+import { isCodes } from "../../sensors/meaning.ts";
 import { differenceOf } from "../../sensors/quantities.ts";
-import type { BandInput, OutputBand, ToolContext } from "../../toolbox/call/context.ts";
+import { isTemperature } from "../../sensors/units.ts";
+import type { OutputBand, ToolContext } from "../../toolbox/declare/context.ts";
 import { type Dataset, namedRasters, optional, output, shaped, text } from "../../toolbox/declare/params.ts";
 import { defineTool } from "../../toolbox/declare/tool.ts";
-import { holdsCodes } from "../common/storage.ts";
 import { checkFormula } from "./formula-checks.ts";
 
 const TESTS = /^([<>]=?|[=!]=|and|or|not|isnan|isfinite)$/;
@@ -47,19 +49,21 @@ function meaningOfTerm(term: Term, scope: ReadonlyMap<string, OutputBand | undef
 function inputNamed(name: string, dataset: Dataset, band: number, context: ToolContext): BandInput {
   const input = context.band(dataset, { index: band - 1 });
   const { unit = "1" } = input.meaning;
-  const unitGroup = holdsCodes(input) ? name : /^(K|°C)$/.test(unit) ? "temperature" : `in ${unit}`;
-  return { ...input, raster: { ...dataset, rules: { unitGroup } } };
+  const unitGroup = isCodes(input.meaning) ? name : isTemperature(unit) ? "temperature" : `in ${unit}`;
+  return { ...input, unitGroup };
 }
 
 export const bandMath = defineTool({
   name: "band_math",
   summary: "A raster from any formula over named bands, such as (nir - red) / (nir + red).",
   details:
-    "Has + - * / ^, comparisons, and, or, not, abs, sqrt, log, log10, exp, floor, ceil, round, min, max, clip, where(test, a, b), keep(x, test), isnan and bits(x, mask). Values are in physical units. Nodata and division by zero give nodata. A test gives a mask of 1 and 0; commas give several bands.",
+    "Has + - * / ^, comparisons, and, or, not, abs, sqrt, log, log10, exp, sin, cos, tan, asin, acos, atan, atan2, radians, degrees, floor, ceil, round, min, max, clip, where(test, a, b), keep(x, test), isnan and bits(x, mask). Values are in physical units. Nodata and division by zero give nodata. A test gives a mask of 1 and 0; commas give several bands.",
   comparesDates: true,
   params: {
     expression: text("The formula.", { aliases: ["formula"] }),
-    inputs: namedRasters('A raster for each name, all on one grid: {"nir": "b5.tif"}.'),
+    inputs: namedRasters(
+      'A raster for each name, all on one grid: {"nir": "b5.tif"}. Patterns and results of several files pair by time.',
+    ),
     output_path: output("Where to write.", { suffix: "math" }),
     bands: optional(
       shaped('Bands other than the first, counted from 1: {"nir": 4}.', () => z.record(z.string(), z.int().min(1))),
@@ -116,7 +120,7 @@ export const bandMath = defineTool({
     const path = await context.write(
       output_path,
       { inputs, formula: expression, constants },
-      { ...storage, bands: written },
+      { ...storage, bands: written, masks: /\b(keep|nan)\b/.test(expression) },
     );
     for (const term of [...definitions.map(([, defined]) => defined), ...results])
       checkFormula(term, new Map(Object.entries(inputs)), context);

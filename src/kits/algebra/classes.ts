@@ -1,15 +1,15 @@
 import * as z from "zod";
-import { unique } from "../../core/collections.ts";
+import { range, unique } from "../../core/collections.ts";
 import { badArgument, EarthAgentError, present } from "../../core/errors.ts";
 import { brief } from "../../core/text.ts";
-import { bandParam } from "../../data/zones.ts";
 import { kernelNamed } from "../../engine/kernel.ts";
+import { countBetween } from "../../render/histogram.ts";
 import { dipsAt, otsuSplit } from "../../stats/otsu.ts";
 import { optional, output, type Param, raster, shaped } from "../../toolbox/declare/params.ts";
 import { defineTool } from "../../toolbox/declare/tool.ts";
+import { MOST_CLASSES, notClasses } from "../common/classes.ts";
+import { bandParam } from "../common/params.ts";
 import { integerStorage } from "../common/storage.ts";
-import { MOST_CLASSES, notClasses } from "../zones/areas.ts";
-import type histogram from "./histogram.kernel.ts";
 import type pairs from "./pairs.kernel.ts";
 
 const numbers = (description: string): Param<number[] | undefined> =>
@@ -71,13 +71,8 @@ export const otsuThreshold = defineTool({
       const problem = `${raster_path.path} has ${count > 0 ? `only the value ${brief(min)}` : "no valid pixels"}, so nothing can split it.`;
       throw new EarthAgentError("no_data", problem, "Check the band and the area.");
     }
-    const counts = new Float64Array(BINS);
-    await context.engine.gather(
-      { kernel: kernelNamed<typeof histogram>("histogram"), params: { min, max, bins: BINS }, layers: [layer] },
-      (more) => {
-        for (const [bin, times] of more.entries()) counts[bin] = (counts[bin] as number) + times;
-      },
-    );
+    const edges = range(BINS + 1).map((edge) => (edge === BINS ? max : min + (edge * (max - min)) / BINS));
+    const counts = await countBetween(edges, layer, context.engine);
     const { bin, separability } = otsuSplit(counts);
     const threshold = min + ((bin + 0.5) * (max - min)) / BINS;
     const below = present(

@@ -1,14 +1,15 @@
 import { badArgument, present } from "../../core/errors.ts";
 import { groundOf } from "../../core/ground.ts";
 import { placedGrid } from "../../core/projection.ts";
-import { bandParam } from "../../data/zones.ts";
 import type { Expression, KernelJob } from "../../engine/job.ts";
 import { kernelNamed } from "../../engine/kernel.ts";
+import { isCodes } from "../../sensors/meaning.ts";
 import { differenceOf } from "../../sensors/quantities.ts";
 import { meanOf } from "../../stats/summary.ts";
 import { boolean, choice, integer, number, output, type Param, raster } from "../../toolbox/declare/params.ts";
 import { defineTool } from "../../toolbox/declare/tool.ts";
-import { holdsCodes, likeSource } from "../common/storage.ts";
+import { bandParam } from "../common/params.ts";
+import { likeSource } from "../common/storage.ts";
 import type focal from "./focal.kernel.ts";
 import type { Focal } from "./focal.kernel.ts";
 import type slope from "./slope.kernel.ts";
@@ -40,9 +41,9 @@ export const focalFilter = defineTool({
     const x = context.band(raster_path, { index: band - 1 });
     const job = focalJob({ inputs: { x }, formula: "x" }, size, { method });
     const exact = /^(min|max|majority)$/.test(method);
-    if (method === "std" && !holdsCodes(x))
+    if (method === "std" && !isCodes(x.meaning))
       return context.write(output_path, job, { bands: [differenceOf(x.meaning)] });
-    if (method === "sum" || (holdsCodes(x) && !exact))
+    if (method === "sum" || (isCodes(x.meaning) && !exact))
       return context.write(output_path, job, { bands: [{ unit: x.meaning.unit }] });
     return context.write(output_path, job, await likeSource([x], { exact, gapless: true }, context));
   },

@@ -1,7 +1,8 @@
 import { brief } from "../../core/text.ts";
+import type { BandInput } from "../../data/fields/field.ts";
 import type { Term } from "../../engine/formula/parse.ts";
-import type { BandInput, ToolContext } from "../../toolbox/call/context.ts";
 import { checkThreshold } from "../../toolbox/checks/agreement.ts";
+import type { ToolContext } from "../../toolbox/declare/context.ts";
 
 /** Warns where a formula takes a band for its stored numbers. Call it after the bands have been read. */
 export function checkFormula(term: Term, inputs: ReadonlyMap<string, BandInput>, context: ToolContext): void {

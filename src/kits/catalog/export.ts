@@ -9,6 +9,7 @@ export const exportCog = defineTool({
   summary: "Saves a raster as a compressed Cloud Optimized GeoTIFF with overviews.",
   details:
     "Stored values are kept exactly. A recognised product's scale, offset and fill are written into the file, so that any program reads it rightly under any name.",
+  standardOnly: true,
   params: {
     raster_path: raster("Any raster."),
     output_path: output("Where to write.", { suffix: "cog", keepsName: true }),
@@ -20,7 +21,7 @@ export const exportCog = defineTool({
     ),
   },
   async run({ raster_path: source, output_path, resampling }, context) {
-    const inputs = source.bands.map((_, index) => context.asStandard().band(source, { index }));
+    const inputs = source.bands.map((_, index) => context.band(source, { index }));
     const copy = copyOf(
       source,
       inputs.map(({ reading }) => reading),

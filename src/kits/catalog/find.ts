@@ -22,7 +22,7 @@ import type { Bounds } from "../../core/grid.ts";
 import { quote } from "../../core/json.ts";
 import { brief, didYouMean, plural } from "../../core/text.ts";
 import { type IsoDate, parseDate } from "../../sensors/dates.ts";
-import type { ToolContext } from "../../toolbox/call/context.ts";
+import type { ToolContext } from "../../toolbox/declare/context.ts";
 import { file, integer, number, optional, output, shaped, text } from "../../toolbox/declare/params.ts";
 import { annotated, defineTool } from "../../toolbox/declare/tool.ts";
 import { AREA, areaOf } from "./area.ts";

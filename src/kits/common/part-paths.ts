@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { stem } from "../../core/files.ts";
 import { dateInName, type IsoDate } from "../../sensors/dates.ts";
-import type { ToolContext } from "../../toolbox/call/context.ts";
+import type { ToolContext } from "../../toolbox/declare/context.ts";
 
 export interface Part {
   /** What tells the file from the call's others, such as a band's name or a date. */
@@ -24,7 +24,7 @@ export function partPaths(
   if (context.wasGiven("output_path") && parts.length === 1) return [output];
   const base = stem(output).replace(ending, "");
   return parts.map(({ suffix, date }) => {
-    const name = [base, dateInName(base) ? "" : date, suffix].filter(Boolean).join("_");
-    return context.outputs.name(`${dirname(output)}/`, { suffix: name }, [], false);
+    const name = [base, dateInName(base) ? "" : date, suffix].filter(Boolean).join("_").replaceAll(":", "");
+    return context.freshPath(dirname(output), name);
   });
 }

@@ -4,6 +4,7 @@ import { badArgument, EarthAgentError } from "../../core/errors.ts";
 import { centreLonLat } from "../../core/grid.ts";
 import { quote } from "../../core/json.ts";
 import { listSome } from "../../core/text.ts";
+import { openWithin } from "../../data/scenes/scene-index.ts";
 import { hasRasterExtension } from "../../raster/open.ts";
 import type { Raster } from "../../raster/types.ts";
 import {
@@ -17,8 +18,7 @@ import {
   seasonMonths,
 } from "../../sensors/dates.ts";
 import { dateOf } from "../../sensors/meaning.ts";
-import type { ToolContext } from "../../toolbox/call/context.ts";
-import { openWithin } from "../../toolbox/call/selection.ts";
+import type { ToolContext } from "../../toolbox/declare/context.ts";
 import { allFiles, choice, optional, shaped, text } from "../../toolbox/declare/params.ts";
 import { annotated, defineTool } from "../../toolbox/declare/tool.ts";
 

@@ -12,6 +12,7 @@ const SMALLEST_SIDE = 256;
 /** Unlisted, since it is of use only to a model that can see; the loop offers it to those. */
 export const viewImage = defineTool({
   name: VIEW_IMAGE,
+  acceptsCloud: true,
   hidden: true,
   summary: "Shows you a raster as a picture, with its legend.",
   details: "For looking only: take numbers from the other tools. Three or four bands are shown in colour.",

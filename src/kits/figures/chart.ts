@@ -1,16 +1,17 @@
 import { basename } from "node:path";
 import * as z from "zod";
 import { badArgument, EarthAgentError, present } from "../../core/errors.ts";
+import type { JsonObject } from "../../core/json.ts";
 import { LIMITS, requireWithin } from "../../core/limits.ts";
 import { plural } from "../../core/text.ts";
-import { bandParam } from "../../data/zones.ts";
-import { distinctDates, drawBars, drawHistogram, drawLines, type Series } from "../../render/chart.ts";
-import { type Figure, type Measure, nameOfMeasure } from "../../render/figure.ts";
-import { histogramOfRaster, histogramOfValues } from "../../render/histogram.ts";
+import { drawBars, drawHistogram, drawLines } from "../../render/chart.ts";
+import { type Figure, type Labelled, nameOfMeasure } from "../../render/figure.ts";
+import { histogramOfField, histogramOfValues } from "../../render/histogram.ts";
+import type { Series } from "../../render/series.ts";
+import { distinctDates, namesOf, seriesByZone } from "../../render/series.ts";
 import { columnOf, nameOfKey } from "../../render/table-column.ts";
 import { parseDate } from "../../sensors/dates.ts";
-import { meaningOf } from "../../sensors/meaning.ts";
-import type { ToolContext } from "../../toolbox/call/context.ts";
+import type { ToolContext } from "../../toolbox/declare/context.ts";
 import {
   type Arguments,
   boolean,
@@ -22,8 +23,9 @@ import {
   text,
 } from "../../toolbox/declare/params.ts";
 import { defineTool } from "../../toolbox/declare/tool.ts";
-import { requireValues, valuesOf } from "../paper/common/series.ts";
-import { bandIndex, figureParams, requireOne, tableParams, writeFigure } from "./shared.ts";
+import { bandParam } from "../common/params.ts";
+import { requireValues, valuesOf } from "../common/values.ts";
+import { bandIndex, fieldOf, figureParams, requireOne, tableParams, writeFigure } from "./shared.ts";
 
 const words = (): z.ZodType<(string | number)[]> => z.array(z.union([z.string(), z.number()])).max(LIMITS.listLength);
 
@@ -44,52 +46,100 @@ const params = {
 type Args = Arguments<typeof params>;
 
 /** A series with what each of its values is of, where that is known. */
-interface Named extends Series, Measure {
+interface Named extends Series, Labelled {
   readonly keys?: readonly string[];
+  readonly title?: string;
 }
 
-function seriesFrom(param: "values" | "compare", args: Args, context: ToolContext): Named {
-  const column =
-    param === "values" && args.table ? columnOf(args.table, args.field, context.originOf("table")) : undefined;
-  const values = column?.values ?? present(args[param]);
-  const { labels, ...origin } = context.originOf(param);
-  requireValues(column ? args.field : param, valuesOf(values).length, 1);
-  requireWithin("chartValues", values.length, `The length of ${param}`, "Average the series by period first.");
-  const own = labels?.length === values.length ? labels : undefined;
+/** A line for each zone of a table that has several dates. */
+function seriesOfTable(table: readonly JsonObject[], args: Args, context: ToolContext): Named[] {
+  const origin = context.originOf("table");
+  const column = columnOf(table, fieldOf(table, args.field, context), origin);
+  const places = table.map(({ date, zone }, at) => ({
+    zone,
+    date:
+      (origin.labels?.length === table.length && origin.labels[at]?.date) ||
+      (typeof date === "string" ? parseDate(date) : undefined),
+  }));
+  const { unit, quantity, label, values } = column;
+  const all = seriesByZone(values, places) ?? [{ name: label, values, keys: column.keys.map(nameOfKey) }];
+  return all.map((each) => ({ ...each, unit, quantity, title: label }));
+}
+
+/** Several references that are each a series are drawn apart, not end to end. */
+function seriesOfValues(
+  param: "values" | "compare",
+  values: readonly (number | null)[],
+  context: ToolContext,
+): Named[] {
+  const { labels, references = [], unit, quantity } = context.originOf(param);
+  const areSeries = references.length > 1 && references.every(({ length }) => length > 1);
+  let start = 0;
+  return (areSeries ? references : [{ name: param, length: values.length }]).map(({ name, length }) => {
+    const own = labels?.length === values.length ? labels.slice(start, start + length) : undefined;
+    start += length;
+    return {
+      name,
+      values: values.slice(start - length, start),
+      keys: own && namesOf(own),
+      dates: own && distinctDates(own),
+      unit,
+      quantity,
+    };
+  });
+}
+
+function seriesFrom(args: Args, context: ToolContext): Named[] {
   const given = args.labels?.map(String);
-  if (given && given.length !== values.length)
-    throw badArgument(
-      `${param} has ${plural(values.length, "value")}, but labels has ${given.length}.`,
-      "Give one label for each value.",
+  const all = [
+    ...(args.table
+      ? seriesOfTable(args.table, args, context)
+      : seriesOfValues("values", present(args.values), context)),
+    ...(args.compare ? seriesOfValues("compare", args.compare, context) : []),
+  ];
+  const values = all.flatMap((each) => each.values);
+  requireValues(args.table ? args.field : "values", valuesOf(values).length, 1);
+  return all.map((each, at) => {
+    requireWithin(
+      "chartValues",
+      each.values.length,
+      `The length of ${each.name}`,
+      "Average the series by period first.",
     );
-  const keys =
-    given ?? column?.keys.map(nameOfKey) ?? (own && (distinctDates(own) ?? own.map(({ file }) => basename(file))));
-  // A zone numbered 2001, or a file with a date in its name, is no point in time.
-  const dates = given ? distinctDates(given.map((label) => ({ date: parseDate(label) }))) : own && distinctDates(own);
-  const { unit, quantity } = column ?? origin;
-  const name = String(args.names?.[Number(param === "compare")] ?? column?.label ?? param);
-  return { name, values, keys, dates, unit, quantity };
+    const name = String(args.names?.[at] ?? each.name);
+    if (!given) return { ...each, name };
+    if (given.length !== each.values.length)
+      throw badArgument(
+        `${each.name} has ${plural(each.values.length, "value")}, but labels has ${given.length}.`,
+        "Give one label for each value.",
+      );
+    // A zone numbered 2001, or a file with a date in its name, is no point in time.
+    return { ...each, name, keys: given, dates: distinctDates(given.map((label) => ({ date: parseDate(label) }))) };
+  });
 }
 
-/** Two series as bars: side by side under each key that either has, or by position where one has no keys. */
+/** Series as bars: side by side under each key that any has, or by position where one has no keys. */
 function sideBySide(all: readonly Named[]): { keys: readonly string[]; bars: readonly Series[] } {
-  const [first, second] = [present(all[0]), all[1]];
-  if (first.keys && second?.keys && String(first.keys) !== String(second.keys)) {
-    const keys = [...new Set([...first.keys, ...second.keys])];
-    const valueFor = (each: Named, key: string): number | null => each.values[present(each.keys).indexOf(key)] ?? null;
+  const first = present(all[0]);
+  const keysOf = ({ keys, dates }: Named): readonly string[] | undefined => keys ?? dates;
+  if (all.every(keysOf) && all.some((each) => String(keysOf(each)) !== String(keysOf(first)))) {
+    const keys = [...new Set(all.flatMap((each) => present(keysOf(each))))];
+    const valueFor = (each: Named, key: string): number | null =>
+      each.values[present(keysOf(each)).indexOf(key)] ?? null;
     return { keys, bars: all.map((each) => ({ ...each, values: keys.map((key) => valueFor(each, key)) })) };
   }
-  if (second && second.values.length !== first.values.length)
+  const other = all.find(({ values }) => values.length !== first.values.length);
+  if (other)
     throw badArgument(
-      `values has ${first.values.length} values, but compare has ${second.values.length}.`,
+      `${first.name} has ${first.values.length} values, but ${other.name} has ${other.values.length}.`,
       "Give lists of one length.",
     );
-  return { keys: first.keys ?? second?.keys ?? first.values.map((_, index) => String(index)), bars: all };
+  return { keys: all.map(keysOf).find(Boolean) ?? first.values.map((_, index) => String(index)), bars: all };
 }
 
 function chartOfValues(args: Args, context: ToolContext): Promise<Figure> {
-  const first = seriesFrom("values", args, context);
-  const all = args.compare ? [first, seriesFrom("compare", args, context)] : [first];
+  const all = seriesFrom(args, context);
+  const first = present(all[0]);
   const units = [...new Set([...all.map(({ unit }) => unit), args.unit].filter(Boolean))];
   if (units.length > 1)
     throw new EarthAgentError(
@@ -99,7 +149,7 @@ function chartOfValues(args: Args, context: ToolContext): Promise<Figure> {
     );
   const quantity = all.every((each) => each.quantity === first.quantity) ? first.quantity : undefined;
   const kind = args.kind ?? (first.keys && !first.dates ? "bars" : "line");
-  const name = (args.table && first.name) ?? nameOfMeasure({ quantity }) ?? "Values";
+  const name = first.title ?? nameOfMeasure({ quantity }) ?? "Values";
   const heading = { quantity, unit: units[0], title: args.title ?? name };
   if (args.trend && kind !== "line")
     throw badArgument(
@@ -108,7 +158,7 @@ function chartOfValues(args: Args, context: ToolContext): Promise<Figure> {
     );
   if (kind === "histogram") {
     if (args.compare) throw badArgument("A histogram shows one series.", "Leave compare out.");
-    return drawHistogram(histogramOfValues(valuesOf(first.values)), "value", heading);
+    return drawHistogram(histogramOfValues(valuesOf(all.flatMap(({ values }) => values))), "value", heading);
   }
   if (kind === "bars") {
     const { keys, bars } = sideBySide(all);
@@ -121,6 +171,8 @@ function chartOfValues(args: Args, context: ToolContext): Promise<Figure> {
 
 export const drawChart = defineTool({
   name: "draw_chart",
+  standardOnly: true,
+  acceptsCloud: true,
   summary: "A chart: series with trend, bars or histogram.",
   details: "Give one of values, table and image_path. The trend is per year for dated values, and otherwise per step.",
   params,
@@ -134,11 +186,11 @@ export const drawChart = defineTool({
           "A raster gives only a histogram.",
           "For a series, call calc_batch_image_mean and give its result as values.",
         );
-      const band = bandIndex(image_path, args.band);
-      const histogram = await histogramOfRaster(image_path, band, context.engine);
+      const field = await context.field(image_path, { index: bandIndex(image_path, args.band) });
+      const histogram = await histogramOfField(field, context.engine);
       if (!histogram)
         throw new EarthAgentError("no_data", `${image_path.path} has no valid pixel.`, "Choose another image.");
-      const { quantity, unit = args.unit } = meaningOf(image_path, band);
+      const { quantity, unit = args.unit } = field.meaning;
       const heading = {
         quantity,
         unit,

@@ -1,15 +1,18 @@
 import * as z from "zod";
 import { badArgument, present } from "../../core/errors.ts";
-import { groupByParam, openVector, vectorParams, zonesParam } from "../../data/zones.ts";
-import { SCALE_KINDS } from "../../render/colour-scale.ts";
+import { openVector } from "../../data/zones.ts";
+import { SCALE_KINDS } from "../../render/legend.ts";
 import { columnOf } from "../../render/table-column.ts";
 import { choice, optional, raster, shaped, text } from "../../toolbox/declare/params.ts";
 import { defineTool } from "../../toolbox/declare/tool.ts";
 import { groupingOf } from "../../vector/zones.ts";
-import { bandIndex, figureParams, requireOne, tableParams, writeFigure } from "./shared.ts";
+import { groupByParam, vectorParams, zonesParam } from "../common/params.ts";
+import { bandIndex, fieldOf, figureParams, requireOne, tableParams, writeFigure } from "./shared.ts";
 
 export const drawMap = defineTool({
   name: "draw_map",
+  standardOnly: true,
+  acceptsCloud: true,
   summary: "A map of a raster, mask, RGB image or zone table.",
   details:
     "With a legend and a scale bar. Give image_path, or a table with the zones_path and group_by that made it. Each map of a set has its own colours, unless range is given.",
@@ -36,14 +39,19 @@ export const drawMap = defineTool({
       if (image_path) {
         if (zones_path) context.findings.warn("zones_path was not used: zones are drawn only with a table.");
         const { drawRasterMap } = await import("../../render/map.ts");
-        return drawRasterMap(image_path, context.engine, {
-          ...options,
-          bands: args.bands?.map((band) => bandIndex(image_path, band)),
-        });
+        return drawRasterMap(
+          image_path,
+          context.engine,
+          {
+            ...options,
+            bands: args.bands?.map((band) => bandIndex(image_path, band)),
+          },
+          (index) => context.field(image_path, { index }),
+        );
       }
       if (!zones_path) throw badArgument("A table has no shapes.", "Give the zones_path that it was made with.");
       const { drawZoneMap } = await import("../../render/zone-map.ts");
-      const column = columnOf(present(table), args.field, context.originOf("table"));
+      const column = columnOf(present(table), fieldOf(present(table), args.field, context), context.originOf("table"));
       return drawZoneMap(await openVector(zones_path, args, null, context), column, {
         ...options,
         groupBy: groupingOf(present(table)) ?? args.group_by,

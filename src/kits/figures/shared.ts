@@ -5,17 +5,24 @@ import type { JsonObject } from "../../core/json.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Raster } from "../../raster/types.ts";
 import { type Figure, figureAsPng } from "../../render/figure.ts";
-import type { ToolContext } from "../../toolbox/call/context.ts";
+import type { ToolContext } from "../../toolbox/declare/context.ts";
 import { optional, output, type Param, shaped, text } from "../../toolbox/declare/params.ts";
 
 export const tableParams = {
-  table: optional(
-    shaped('Rows, such as the "$r2" of zonal_statistics.', () =>
+  table: optional({
+    ...shaped('Rows, such as the "$r2" of zonal_statistics.', () =>
       z.array(z.looseObject({})).min(1).max(LIMITS.listLength),
     ),
-  ) as Param<JsonObject[] | undefined>,
+    fromTables: (tables, labels) =>
+      tables.flatMap((rows, at) => rows.map((row) => ({ date: labels?.[at]?.date ?? null, ...row }))),
+  }) as Param<JsonObject[] | undefined>,
   field: text("The table's field to draw.", { default: "mean" }),
 };
+
+/** The rows of a series by zone have a value where those of zonal_statistics have a mean. */
+export function fieldOf(rows: readonly JsonObject[], field: string, context: ToolContext): string {
+  return !context.wasGiven("field") && rows.every((row) => !(field in row) && "value" in row) ? "value" : field;
+}
 
 export function figureParams(suffix: string): { title: Param<string | undefined>; output_path: Param<string> } {
   return {

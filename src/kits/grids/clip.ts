@@ -1,34 +1,27 @@
 import * as z from "zod";
 import { LON_LAT } from "../../core/crs.ts";
 import { badArgument, EarthAgentError } from "../../core/errors.ts";
-import { boundsMeet, boundsOf, coveringWindow, describeGrid, type Point, type Window } from "../../core/grid.ts";
+import { describeGrid, pixelCount, type Window } from "../../core/grid.ts";
 import { quote } from "../../core/json.ts";
 import { placedGrid } from "../../core/projection.ts";
 import { listSome } from "../../core/text.ts";
-import {
-  allTouchedParam,
-  crsArgument,
-  groupByParam,
-  openZones,
-  vectorParams,
-  warnAbout,
-  type ZoneOptions,
-  zonesParam,
-} from "../../data/zones.ts";
-import { kernelNamed } from "../../engine/kernel.ts";
-import type { ToolContext } from "../../toolbox/call/context.ts";
+import { cropped, keptInside, shifted, windowAround } from "../../data/fields/crop.ts";
+import { storedField } from "../../data/fields/field.ts";
+import { jobOf } from "../../data/fields/jobs.ts";
+import { crsArgument, openZones, warnAbout, type ZoneOptions } from "../../data/zones.ts";
+import type { ToolContext } from "../../toolbox/declare/context.ts";
 import { type Dataset, optional, output, raster, shaped, text } from "../../toolbox/declare/params.ts";
 import { defineTool } from "../../toolbox/declare/tool.ts";
 import { fitsLonLat } from "../../vector/geojson.ts";
-import { clipRing, signedArea, verticesOf } from "../../vector/geometry.ts";
+import { clipRing, signedArea } from "../../vector/geometry.ts";
 import { placer } from "../../vector/place.ts";
-import { packZones } from "../../vector/rasterize.ts";
 import type { Shape } from "../../vector/types.ts";
-import { asResults, likeSource, reframed, shiftedBands } from "../common/storage.ts";
-import type clip from "./clip.kernel.ts";
+import { allTouchedParam, groupByParam, vectorParams, zonesParam } from "../common/params.ts";
+import { likeSource } from "../common/storage.ts";
+import { allBands } from "./copy.ts";
 
-/** Rounding must not add a row of pixels to a box that follows their edges. */
-const SLACK = 1e-6;
+/** In square pixels. */
+const SLIVER = 1e-6;
 const LEAST_FILL = 0.85;
 
 async function boxOnGrid(
@@ -76,22 +69,9 @@ async function chosenZones(
   );
 }
 
-/** The pixels around those parts of the shapes that lie on the raster. */
-function windowAround(shapes: readonly Shape[], { grid, path }: Dataset): Window {
-  const whole = [0, 0, grid.width, grid.height] as const;
-  const vertices = shapes.flatMap(({ polygons, paths }) =>
-    verticesOf({
-      polygons: polygons.map(([outline = []]) => [clipRing(outline, whole)]),
-      paths: paths.filter((line) => boundsMeet(boundsOf(line), whole)),
-    }),
-  );
-  const [left, top, right, bottom] = boundsOf(vertices);
-  const ends: Point[] = [
-    [left + SLACK, top + SLACK],
-    [right - SLACK, bottom - SLACK],
-  ];
-  const window = coveringWindow(ends, grid);
-  if (vertices.length > 0 && window.width * window.height > 0) return window;
+function requireWindow(shapes: readonly Shape[], { grid, path }: Dataset): Window {
+  const window = windowAround(shapes, grid);
+  if (pixelCount(window) > 0) return window;
   const problem = `The area lies outside the raster ${path}, which is ${describeGrid(grid)}.`;
   throw new EarthAgentError("no_data", problem, "Check its CRS, and that longitude or easting comes first.");
 }
@@ -101,7 +81,7 @@ function fillsWindow(shapes: readonly Shape[], { x, y, width, height }: Window):
   const rings = shapes.flatMap(({ polygons }) =>
     polygons.map(([ring = []]) => clipRing(ring, [x, y, x + width, y + height])),
   );
-  const [area = 0, ...others] = rings.map((ring) => Math.abs(signedArea(ring))).filter((size) => size > SLACK);
+  const [area = 0, ...others] = rings.map((ring) => Math.abs(signedArea(ring))).filter((size) => size > SLIVER);
   // Up to a pixel on each side is only rounding.
   return others.length === 0 && area >= LEAST_FILL * Math.max(0, width - 2) * Math.max(0, height - 2);
 }
@@ -111,6 +91,7 @@ export const clipRaster = defineTool({
   summary: "Cuts a raster to a box or to polygons.",
   details:
     "Pixels are not resampled. Those outside the polygons become nodata, as do those outside a box that is far from a rectangle on the grid.",
+  acceptsCloud: true,
   params: {
     raster_path: raster("The raster.", { aliases: ["image_path"] }),
     bbox: optional(
@@ -132,20 +113,18 @@ export const clipRaster = defineTool({
     const shapes = zones_path
       ? await chosenZones(zones_path, args.zone, source, args, context)
       : [await boxOnGrid(bbox ?? [], args.crs, source, context)];
-    const { x, y, width, height } = windowAround(shapes, source);
-    const masks = Boolean(zones_path) || !fillsWindow(shapes, { x, y, width, height });
-    const on = { ...source, grid: reframed(placedGrid(source), [x, y], width, height) };
-    const bands = shiftedBands(source, [x, y], context);
+    const window = requireWindow(shapes, source);
+    const masks = Boolean(zones_path) || !fillsWindow(shapes, window);
+    const bands = allBands(source, context);
     const options = await likeSource(bands, { exact: true, gapless: !masks }, context);
-    const masked = {
-      kernel: kernelNamed<typeof clip>("clip"),
-      params: { zones: packZones(shapes, args.all_touched), x, y },
-      layers: [asResults(bands)],
-    };
-    return context.write(
-      args.output_path,
-      { ...(masks ? masked : asResults(bands)), on },
-      { ...options, date: source.date ?? "" },
-    );
+    const fields = bands.map((band) => cropped(storedField(band), window));
+    const kept = masks
+      ? keptInside(
+          fields,
+          shapes.map((shape) => shifted(shape, window)),
+          args.all_touched,
+        )
+      : fields;
+    return context.write(args.output_path, jobOf(kept), { ...options, date: source.date ?? "", masks });
   },
 });

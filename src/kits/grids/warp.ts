@@ -1,19 +1,17 @@
 import { badArgument, EarthAgentError, present } from "../../core/errors.ts";
 import { boundsMeet, boundsOf, centre, describeGrid, samplePlaces } from "../../core/grid.ts";
-import { requireWithin } from "../../core/limits.ts";
 import { type PlacedGrid, placedGrid, projectionOf } from "../../core/projection.ts";
 import { brief } from "../../core/text.ts";
+import { placesIn } from "../../data/fields/extents.ts";
+import { jobOf } from "../../data/fields/jobs.ts";
+import { requireSaneSize } from "../../data/fields/regrid.ts";
 import { crsArgument } from "../../data/zones.ts";
 import type { Warp } from "../../engine/warp.ts";
-import type { ToolContext } from "../../toolbox/call/context.ts";
+import type { ToolContext } from "../../toolbox/declare/context.ts";
 import { type Dataset, number, optional, output, raster, text } from "../../toolbox/declare/params.ts";
 import { defineTool } from "../../toolbox/declare/tool.ts";
-import { asResults, holdsCodes, likeSource, placesIn, resamplingParam, warpedBands } from "../common/storage.ts";
-
-export function requireSaneSize({ width, height }: PlacedGrid, fix: string): void {
-  requireWithin("rasterSide", Math.max(width, height), "The side of the output", fix);
-  requireWithin("outputPixels", width * height, `The number of pixels in an output of ${width} x ${height}`, fix);
-}
+import { likeSource } from "../common/storage.ts";
+import { allBands, isExact, onGridAll, resamplingParam } from "./copy.ts";
 
 async function writeWarped(
   source: Dataset,
@@ -23,10 +21,11 @@ async function writeWarped(
   path: string,
   context: ToolContext,
 ): Promise<string> {
-  const bands = await warpedBands(source, grid, owner, method, context);
-  const options = await likeSource(bands, { exact: method === "nearest" || bands.every(holdsCodes) }, context);
+  const bands = allBands(source, context);
+  const options = await likeSource(bands, { exact: isExact(bands, method) }, context);
+  const job = { ...jobOf(await onGridAll(bands, { grid, path: owner }, method, context)), on: grid };
   // The date is the source's alone, even where it has none.
-  return context.write(path, { ...asResults(bands), on: { ...source, grid } }, { ...options, date: source.date ?? "" });
+  return context.write(path, job, { ...options, date: source.date ?? "", masks: true });
 }
 
 export const alignRaster = defineTool({
@@ -34,6 +33,7 @@ export const alignRaster = defineTool({
   summary: "Puts a raster on another raster's grid, in any CRS, so that the two can be combined.",
   details: "Keeps every band, with its scale applied and its unit. Use average when the new pixels are much larger.",
   comparesDates: true,
+  acceptsCloud: true,
   params: {
     raster_path: raster("The raster to move.", { aliases: ["image_path"] }),
     reference_path: raster("The raster whose grid it takes."),
@@ -65,6 +65,7 @@ export const reprojectRaster = defineTool({
   name: "reproject_raster",
   summary: "A raster in another CRS, at another pixel size, or both.",
   details: "By default the pixel keeps about its size, as in gdalwarp. To match another raster, use align_raster.",
+  acceptsCloud: true,
   params: {
     raster_path: raster("The raster.", { aliases: ["image_path"] }),
     crs: optional(text("Such as EPSG:4326, or WKT; by default the raster's own.")),

@@ -1,25 +1,30 @@
 import * as z from "zod";
 import { mapInOrder } from "../../core/collections.ts";
-import { EarthAgentError, present } from "../../core/errors.ts";
-import { maskOf, writeMasked } from "../../data/masking.ts";
-import { type Physical, physical, type SceneReading } from "../../data/physical.ts";
-import { bandNamed, openScene, withBandNumbers } from "../../data/scene.ts";
-import { bandsOf, INDICES } from "../../sensors/indices.ts";
+import { present } from "../../core/errors.ts";
+import { indexField } from "../../data/derived/derivations.ts";
+import type { Field } from "../../data/fields/field.ts";
+import { lacksQualityBand, masked, warnOfNoMask } from "../../data/scenes/masking.ts";
+import { isRaw, physicalOf, unknownScale } from "../../data/scenes/physical.ts";
+import type { Scene } from "../../data/scenes/scene.ts";
+import { bandNamed, withBandNumbers } from "../../data/scenes/scene.ts";
+import { bandsOf, INDICES, indexNamed } from "../../sensors/indices.ts";
 import { MASK_CLASSES, OBSCURED } from "../../sensors/masks.ts";
 import { BAND_NAMES } from "../../sensors/products.ts";
-import type { ToolContext } from "../../toolbox/call/context.ts";
+import type { ToolContext } from "../../toolbox/declare/context.ts";
+import type { Label } from "../../toolbox/declare/outcome.ts";
 import {
   type Arguments,
   boolean,
   choice,
   folderOrFile,
-  integer,
   optional,
   output,
   shaped,
 } from "../../toolbox/declare/params.ts";
 import { annotated, defineTool, type Kit } from "../../toolbox/declare/tool.ts";
+import { sentinel2OffsetParam } from "../common/params.ts";
 import { partPaths } from "../common/part-paths.ts";
+import { writeFields } from "../common/write-fields.ts";
 
 const scene_path = folderOrFile("A scene's folder, its metadata file (MTL, MTD or STAC item) or one of its rasters.");
 
@@ -31,41 +36,56 @@ const sceneOptions = {
       z.record(z.string(), z.int().min(1)),
     ),
   ),
-  sentinel2_offset: optional(
-    integer("-1000 or 0, for Sentinel-2 bands without their metadata.", { min: -1000, max: 0 }),
-  ),
+  sentinel2_offset: sentinel2OffsetParam,
 };
+
+type SceneOptions = Arguments<typeof sceneOptions>;
 
 async function readScene(
   path: string,
-  options: Arguments<typeof sceneOptions>,
+  names: readonly string[],
+  options: SceneOptions,
   context: ToolContext,
-): Promise<SceneReading> {
-  const found = await openScene(path, context.workspace);
+): Promise<{ scene: Scene; bands: Field[] }> {
+  const found = await context.scenes.named(path);
   const scene = options.band_numbers ? withBandNumbers(found, options.band_numbers) : found;
-  return { scene, context: context.asStandard(), offset: options.sentinel2_offset };
+  const pieces = names.map((name) => bandNamed(scene, name));
+  const calibration = { offset: options.sentinel2_offset, presumes: true };
+  return { scene, bands: await mapInOrder(pieces, 1, (each) => physicalOf(each, scene, context, calibration)) };
 }
 
-function physicalBands(names: readonly string[], reading: SceneReading): Promise<Physical[]> {
-  const bands = names.map((name) => bandNamed(reading.scene, name));
-  return mapInOrder(bands, 1, (band) => physical(band, reading));
-}
-
-function isRaw({ input: { meaning } }: Physical): boolean {
-  return meaning.scaledBy === "unknown" || meaning.quantity === "digital_number";
-}
-
-function unknownScale({ input }: Physical, fix: string): EarthAgentError {
-  return new EarthAgentError("wrong_quantity", `${input.raster.path} holds integers of an unknown scale.`, fix);
+/** Writes a field of a scene without the classes that the caller wants removed. */
+async function writeMasked(
+  path: string,
+  field: Field,
+  scene: Scene,
+  options: SceneOptions,
+  context: ToolContext,
+  description?: string,
+): Promise<Label> {
+  const classes = options.mask ? options.mask_classes : [];
+  if (classes.length > 0 && lacksQualityBand(scene)) warnOfNoMask(scene, context);
+  const clear = classes.length > 0 ? await masked(field, scene, context, classes) : field;
+  const label = await writeFields(path, [clear], context, {
+    date: scene.date,
+    masks: clear !== field,
+    bands: [{ description }],
+  });
+  if (label.valid === 0 && clear !== field) {
+    const text = `${scene.name} has no clear pixel: all are cloud, shadow or fill. Use another date, fewer mask_classes or mask: false.`;
+    context.findings.warn(text, { caution: "no_data" });
+  }
+  return label;
 }
 
 const calibrateScene = defineTool({
   name: "calibrate_scene",
   summary: "A Landsat, Sentinel or MODIS scene's bands as reflectance, kelvin or dB, with cloud masked.",
   details:
-    "Writes one raster a band, each on its own grid, and returns their paths in order. Level-2 data gives surface reflectance and surface temperature. Landsat Level-1 needs its MTL file, and gives top-of-atmosphere reflectance and brightness temperature. Sentinel-2's offset follows its processing baseline. Sentinel-1 comes out in dB. A folder of several scenes is an error that lists them; a pattern calibrates each.",
+    "Writes one raster a band, each on its own grid, and returns their paths in order. Level-2 data gives surface reflectance and surface temperature. Landsat Level-1 needs its MTL file, or for Landsat 8 takes the fixed constants, and gives top-of-atmosphere reflectance and brightness temperature. Sentinel-2's offset follows its processing baseline. Sentinel-1 comes out in dB. A folder of several scenes is an error that lists them; a pattern calibrates each.",
   source:
     "USGS Landsat product guides; Chander, Markham and Helder (2009); ESA Sentinel-2 Products Specification; the MODIS land user guides.",
+  standardOnly: true,
   params: {
     scene_path,
     bands: shaped(`Any of ${BAND_NAMES.join(", ")}, or the provider's own names.`, () =>
@@ -76,22 +96,21 @@ const calibrateScene = defineTool({
   },
   async run({ scene_path: path, bands: given, output_path, ...options }, context) {
     const names = given.flatMap((name) => name.trim().split(/\s*,\s*/));
-    const reading = await readScene(path, options, context);
-    const bands = await physicalBands(names, reading);
+    const { scene, bands } = await readScene(path, names, options, context);
     const raw = bands.find(isRaw);
     if (raw) throw unknownScale(raw, "Keep the provider's file names, or scale it with band_math.");
-    const mask = maskOf(reading, options.mask ? options.mask_classes : []);
-    const parts = names.map((name) => ({ suffix: name.toLowerCase(), date: reading.scene.date }));
-    const paths = partPaths(context, output_path, "calibrated", parts);
-    const labels = await mapInOrder(bands, 1, ({ input, formula, holds }, index) =>
-      writeMasked(
-        reading,
-        present(paths[index]),
-        { inputs: { x: input }, formula: `value = ${formula("x")}` },
-        holds,
-        mask,
-      ),
+    const paths = partPaths(
+      context,
+      output_path,
+      "calibrated",
+      names.map((name) => ({ suffix: name.toLowerCase(), date: scene.date })),
     );
+    const isLevel1 = scene.bands.some(({ meaning }) => meaning.quantity === "digital_number");
+    const labels = await mapInOrder(bands, 1, (field, at) => {
+      const description =
+        isLevel1 && field.meaning.quantity === "reflectance" ? "top-of-atmosphere reflectance" : undefined;
+      return writeMasked(present(paths[at]), field, scene, options, context, description);
+    });
     return annotated(paths, labels.length === 1 ? { labels, label: labels[0] } : { labels });
   },
 });
@@ -101,6 +120,7 @@ const spectralIndex = defineTool({
   summary: `Any of ${INDICES.length} indices (NDVI, NBR, MNDWI, ...) from a scene, finding, calibrating and masking its bands.`,
   details:
     "Bands are read as in calibrate_scene, onto the grid of the finest. The result notes the formula and its source. NDWI here is McFeeters' open-water index; NDMI is vegetation moisture. A normalised difference outside −1 to 1 is invalid.",
+  standardOnly: true,
   params: {
     scene_path,
     index: choice(
@@ -111,35 +131,16 @@ const spectralIndex = defineTool({
     output_path: output("Where to write.", { suffix: "index" }),
   },
   async run({ scene_path: path, index: name, output_path, ...options }, context) {
-    const index = present(INDICES.find((candidate) => candidate.name === name));
-    const reading = await readScene(path, options, context);
-    const names = bandsOf(index);
-    const bands = await physicalBands(names, reading);
-    const raw = bands.find(isRaw);
-    if (raw && !(index.scaleFree && bands.every(isRaw)))
-      throw unknownScale(
-        raw,
-        `${name} needs reflectance: keep the provider's file names, or use a ratio such as NDVI.`,
-      );
-    if (raw) {
-      const text =
-        "raw integers of an unknown product were taken as reflectance. An offset in them would bias the index.";
-      context.findings.warn(text, { file: raw.input.raster.path, caution: "raw_numbers" });
-    }
-    context.findings.note(`${name}, for ${index.measures}, is ${index.formula}. Source: ${index.source}.`);
-    const job = {
-      inputs: Object.fromEntries(bands.map(({ input }, at) => [present(names[at]), input])),
-      formula: `value = ${index.bounded ? `within(${index.formula}, -1, 1)` : index.formula}`,
-      on: bands.map(({ input }) => input.raster).reduce((a, b) => (b.grid.width > a.grid.width ? b : a)),
-    };
-    const [file] = partPaths(context, output_path, "index", [{ suffix: name.toLowerCase(), date: reading.scene.date }]);
-    const holds = { quantity: index.quantity ?? "spectral_index", description: name };
+    const index = present(indexNamed(name));
+    const { scene, bands } = await readScene(path, bandsOf(index), options, context);
+    const [file] = partPaths(context, output_path, "index", [{ suffix: name.toLowerCase(), date: scene.date }]);
     const label = await writeMasked(
-      reading,
       present(file),
-      job,
-      holds,
-      maskOf(reading, options.mask ? options.mask_classes : []),
+      await indexField(index, bands, context),
+      scene,
+      options,
+      context,
+      name,
     );
     return annotated(file, { label });
   },

@@ -1,29 +1,27 @@
 import { dirname } from "node:path";
-import { range } from "../../core/collections.ts";
 import { release, temporaryIn } from "../../core/leftovers.ts";
-import { type Input, storedInput } from "../../engine/input.ts";
-import type { Job } from "../../engine/job.ts";
+import type { Field } from "../../data/fields/field.ts";
+import { bandField } from "../../data/fields/field.ts";
+import { jobOf } from "../../data/fields/jobs.ts";
 import { openRaster } from "../../raster/open.ts";
-import type { BandInput, ToolContext } from "../../toolbox/call/context.ts";
+import type { ToolContext } from "../../toolbox/declare/context.ts";
 
-/** Keeps a job's two results in a hidden file beside `output`, for as long as `use` needs them. */
+/** Keeps some fields in a hidden file beside `output`, for as long as `use` needs them. It pays where they are read often. */
 export async function withInterim<T>(
-  context: ToolContext,
+  fields: readonly Field[],
   output: string,
-  job: Job,
-  use: (first: Input, second: Input) => Promise<T>,
+  context: ToolContext,
+  use: (kept: Field[]) => Promise<T>,
 ): Promise<T> {
   const path = temporaryIn(dirname(output));
   try {
-    const bands = range(2).map(() => ({}));
-    await context.engine.write(job, path, { type: "float64", nodata: Number.NaN, bands });
-    const raster = { ...(await openRaster(path)), param: path, rules: {} };
-    const band = (index: number): BandInput => ({
-      ...storedInput(raster, index, "all"),
-      raster,
-      meaning: { scale: 1, offset: 0, scaledBy: "none" },
+    await context.engine.write(jobOf(fields), path, {
+      type: "float64",
+      nodata: Number.NaN,
+      bands: fields.map(() => ({})),
     });
-    return await use(band(0), band(1));
+    const raster = await openRaster(path);
+    return await use(fields.map(({ meaning }, band) => ({ ...bandField(raster, band), meaning })));
   } finally {
     release(path);
     // The checks on inputs are for the user's files.

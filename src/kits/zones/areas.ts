@@ -1,30 +1,15 @@
-import { badArgument, type EarthAgentError, present } from "../../core/errors.ts";
+import { present } from "../../core/errors.ts";
 import { groundOf } from "../../core/ground.ts";
 import { placedGrid } from "../../core/projection.ts";
-import {
-  bandParam,
-  emptyReason,
-  groupByParam,
-  openZones,
-  vectorParams,
-  warnOfCoverage,
-  zonesParam,
-} from "../../data/zones.ts";
+import { emptyReason, openZones, warnOfCoverage } from "../../data/zones.ts";
 import { kernelNamed } from "../../engine/kernel.ts";
 import { optional, raster } from "../../toolbox/declare/params.ts";
 import { defineTool } from "../../toolbox/declare/tool.ts";
 import { zoneColumns } from "../../vector/zones.ts";
+import { MOST_CLASSES, notClasses } from "../common/classes.ts";
+import { bandParam, groupByParam, vectorParams, zonesParam } from "../common/params.ts";
 import type areas from "./areas.kernel.ts";
 import type { Tally } from "./areas.kernel.ts";
-
-export const MOST_CLASSES = 1000;
-
-export function notClasses(what: string): EarthAgentError {
-  return badArgument(
-    `${what} has more than ${MOST_CLASSES} distinct values, so they are not classes.`,
-    "Make classes with reclassify or band_math first.",
-  );
-}
 
 export const classAreas = defineTool({
   name: "class_areas",

@@ -1,22 +1,22 @@
 import { badArgument, present } from "../../core/errors.ts";
 import { boundsMeet, boundsOf } from "../../core/grid.ts";
 import { longitudeNear } from "../../core/projection.ts";
+import { pixelsBehind } from "../../data/reduce/requests.ts";
+import { measureSpace } from "../../data/reduce/space.ts";
 import {
-  bandParam,
   converterBetween,
   emptyReason,
-  groupByParam,
   openVector,
   openZones,
-  vectorParams,
-  zonesParam,
+  placeZones,
+  warnOfCoverage,
+  Zones,
 } from "../../data/zones.ts";
-import { meanOf } from "../../stats/summary.ts";
 import { file, optional, raster } from "../../toolbox/declare/params.ts";
 import { annotated, defineTool } from "../../toolbox/declare/tool.ts";
 import { centroid, contains, verticesOf } from "../../vector/geometry.ts";
 import { zoneColumns, zonesOf } from "../../vector/zones.ts";
-import { summarizeBand } from "./statistics.ts";
+import { bandParam, groupByParam, maskParam, vectorParams, zonesParam } from "../common/params.ts";
 
 export const samplePoints = defineTool({
   name: "sample_points",
@@ -27,34 +27,43 @@ export const samplePoints = defineTool({
     raster_path: raster("The raster.", { aliases: ["image_path"] }),
     points_path: file("A CSV with lon and lat (or x and y) columns, GeoJSON, a shapefile or a GeoPackage."),
     band: bandParam,
+    mask: maskParam,
     ...vectorParams,
   },
   async run(args, context) {
-    const x = context.band(args.raster_path, { index: args.band - 1 });
-    const points = await openZones(args.points_path, args.raster_path, args, context);
+    const field = await context.field(args.raster_path, { index: args.band - 1, masked: args.mask });
+    const zones = await Zones.open(args.points_path, args, context);
+    const points = await placeZones(zones, args.raster_path, context);
     if (points.features.some((feature) => verticesOf(feature).length > 1))
       throw badArgument(
         `${args.points_path} holds more than single points.`,
         "Use zonal_statistics for polygons, lines and groups of points.",
       );
-    const summaries = await summarizeBand(x, points, args.points_path, context);
-    const rows = summaries.map((summary, index) => {
+    const [measured = []] = await measureSpace([{ field, statistic: "min" }], { zones }, context);
+    context.used(pixelsBehind(measured));
+    warnOfCoverage(
+      points,
+      measured.map(({ valid }) => valid),
+      args.points_path,
+      context,
+    );
+    const rows = measured.map(({ value, valid, total }, index) => {
       const fields = Object.entries(present(points.features[index]).properties);
       return {
         point: points.names[index],
         ...Object.fromEntries(
           fields.map(([name, value]) => [/^(point|value|reason)$/.test(name) ? `own_${name}` : name, value]),
         ),
-        value: meanOf(summary),
+        value,
         reason:
-          summary.count > 0
+          valid > 0
             ? undefined
-            : summary.total > 0
+            : total > 0
               ? emptyReason(points, index, 1)
               : (points.reasons[index] ?? "outside the raster"),
       };
     });
-    return annotated(rows, { unit: x.meaning.unit, quantity: x.meaning.quantity });
+    return annotated(rows, { unit: field.meaning.unit, quantity: field.meaning.quantity });
   },
 });
 

@@ -10,8 +10,8 @@ import { findRegions, outlinesOf } from "../../stats/regions.ts";
 import { optional, output, raster, shaped } from "../../toolbox/declare/params.ts";
 import { defineTool } from "../../toolbox/declare/tool.ts";
 import { formatGeoJson } from "../../vector/geojson.ts";
-import { readRuns } from "../algebra/regions.ts";
-import { MOST_CLASSES } from "./areas.ts";
+import { MOST_CLASSES } from "../common/classes.ts";
+import { readRuns } from "../common/runs.ts";
 
 /** A straight edge gets a vertex at each multiple of this many pixels, since it bends in degrees. */
 const STRIDE = 32;

@@ -4,22 +4,16 @@ import { LON_LAT } from "../../core/crs.ts";
 import { badArgument } from "../../core/errors.ts";
 import { writeFileAtomically } from "../../core/files.ts";
 import { isRecord, type JsonObject, quote } from "../../core/json.ts";
-import { decodeText, readWhole } from "../../core/text.ts";
-import {
-  converterBetween,
-  groupByParam,
-  openVector,
-  vectorParams,
-  type ZoneOptions,
-  zonesParam,
-} from "../../data/zones.ts";
-import type { ToolContext } from "../../toolbox/call/context.ts";
+import { readText } from "../../core/text.ts";
+import { converterBetween, openVector, type ZoneOptions } from "../../data/zones.ts";
+import type { ToolContext } from "../../toolbox/declare/context.ts";
 import { boolean, file, optional, output, shaped } from "../../toolbox/declare/params.ts";
 import { defineTool } from "../../toolbox/declare/tool.ts";
 import { formatGeoJson } from "../../vector/geojson.ts";
 import { mapRings } from "../../vector/geometry.ts";
-import { formatCsv, parseTable } from "../../vector/table.ts";
+import { formatCsv, parseTable, rowsOf } from "../../vector/table.ts";
 import { groupingOf, zonesOf } from "../../vector/zones.ts";
+import { groupByParam, vectorParams, zonesParam } from "../common/params.ts";
 
 export const readTable = defineTool({
   name: "read_table",
@@ -32,14 +26,13 @@ export const readTable = defineTool({
     decimal_comma: optional(boolean("Whether 1,234 is about one. Needed only if the file leaves that open.")),
   },
   async run({ table_path: path, day_first: dayFirst, decimal_comma: decimalComma }) {
-    const { columns, doubts } = await parseTable(path, decodeText(readWhole(path)), { dayFirst, decimalComma });
-    for (const [name, doubt] of doubts)
+    const table = await parseTable(path, readText(path), { dayFirst, decimalComma });
+    for (const [name, doubt] of table.doubts)
       throw badArgument(
         `${path} is ambiguous in column ${quote(name)}: ${doubt}`,
         "Set that parameter to true or false.",
       );
-    const [first = []] = columns.values();
-    return first.map((_, row) => Object.fromEntries([...columns].map(([name, cells]) => [name, cells[row]])));
+    return rowsOf(table);
   },
 });
 
@@ -100,7 +93,7 @@ export const exportTable = defineTool({
         `${quote(extension)} cannot be written from these arguments.`,
         "End output_path in .csv, or in .geojson and give zones_path.",
       );
-    await writeFileAtomically(path, mapped ? await withGeometry(rows, mapped, args, context) : formatCsv(rows));
+    await writeFileAtomically(path, mapped ? await withGeometry(rows, mapped, args, context) : await formatCsv(rows));
     return context.wrote(path);
   },
 });

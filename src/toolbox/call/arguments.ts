@@ -1,11 +1,13 @@
 import { unique } from "../../core/collections.ts";
 import { badArgument, type EarthAgentError } from "../../core/errors.ts";
 import type { Findings } from "../../core/findings.ts";
-import { isRecord, quote } from "../../core/json.ts";
+import type { JsonObject } from "../../core/json.ts";
+import { asList, isRecord, quote } from "../../core/json.ts";
 import { requireBoundedValue } from "../../core/limits.ts";
 import { didYouMean } from "../../core/text.ts";
 import type { Profile } from "../../engine/policy.ts";
-import type { Annotation, Label } from "../declare/outcome.ts";
+import type { Origin } from "../declare/context.ts";
+import type { Label } from "../declare/outcome.ts";
 import type { Param } from "../declare/params.ts";
 import { exactSchema, signature, typeName } from "../declare/schema.ts";
 import type { ToolDeclaration } from "../declare/tool.ts";
@@ -23,7 +25,9 @@ export interface Argument {
   /** It was given as a list. For a parameter that takes one value, `value` is then that list. */
   readonly listed: boolean;
   /** What the results that it refers to say about it. */
-  readonly origin?: Annotation;
+  readonly origin?: Origin;
+  /** As the caller wrote it, references and all. */
+  readonly written?: unknown;
 }
 
 export interface ArgumentSetting {
@@ -63,11 +67,6 @@ function wrongValue(tool: ToolDeclaration, name: string, param: Param, value: un
   const [issue] = param.schema().safeParse(value).error?.issues ?? [];
   const place = issue?.path.map((key) => `[${String(key)}]`).join("") ?? "";
   const found = issue?.path.reduce<unknown>((item, key) => (item as Record<PropertyKey, unknown>)?.[key], value);
-  if (param.arity === "named" && place && Array.isArray(found) && found.length > 1)
-    return badArgument(
-      `${name}${place} of ${tool.name} holds ${found.flat().length} files, and each name takes one.`,
-      "Where they come from several scenes, run one scene at a time.",
-    );
   const reason = issue?.message.replace(/^Invalid (input|option): /, "").replace(/, received \w+$/, "") ?? "not valid";
   const problem = `${name}${place} of ${tool.name} is ${quote(found)}: ${reason.charAt(0).toLowerCase()}${reason.slice(1)}.`;
   return badArgument(problem, `Give ${name} as ${typeName(exactSchema(param))}. ${param.description}`);
@@ -92,13 +91,16 @@ function validated(
   return read;
 }
 
-function originOf(given: unknown, references: readonly Referenced[]): Annotation | undefined {
+function originOf(given: unknown, references: readonly Referenced[]): Origin | undefined {
   const [first] = references;
   if (!first || typeof given === "string") return first;
   const units = unique(references.map(({ unit }) => unit));
   const labels = references.flatMap((found): readonly (Label | undefined)[] => found.labels ?? [found.label]);
   const onlyReferences = Array.isArray(given) && given.length === references.length;
   return {
+    references: onlyReferences
+      ? references.map(({ value }, at) => ({ name: String(given[at]), length: asList(value).length }))
+      : undefined,
     unit: onlyReferences && units.length === 1 ? units[0] : undefined,
     labels: onlyReferences && labels.every((label) => label !== undefined) ? labels : undefined,
   };
@@ -118,15 +120,24 @@ function readArgument(
   }
   if (param.standardOnly && setting.profile === "earthbench")
     return { name, param, value: param.default, given: true, listed: false };
-  if (setting.literal) {
+  if (setting.literal || param.verbatim) {
     const value = validated(tool, name, param, given, setting);
     return { name, param, value, given: true, listed: Array.isArray(given) };
   }
   const references: Referenced[] = [];
-  const resolved = setting.results.resolve(given, (found) => references.push(found));
+  const referred = setting.results.resolve(given, (found) => references.push(found));
+  const isTable = setting.profile === "standard" && Array.isArray(referred) && referred.every(isRecord);
+  const areTables =
+    Array.isArray(referred) &&
+    referred.length > 0 &&
+    referred.every((rows) => Array.isArray(rows) && rows.every(isRecord));
+  const origin = originOf(given, references);
+  const resolved =
+    (isTable && param.fromRows?.(referred)) ||
+    (areTables && param.fromTables?.(referred as JsonObject[][], origin?.labels)) ||
+    referred;
   if (references.length > 0) requireBoundedValue(resolved, name);
   const read = (value: unknown): unknown => validated(tool, name, param, value, setting);
-  const origin = originOf(given, references);
   const units = unique(references.flatMap(({ unit }) => unit ?? []));
   if (
     Array.isArray(given) &&
@@ -140,10 +151,10 @@ function readArgument(
     const flat = broadcast.flat();
     requireBoundedValue(flat, name);
     const items = flat.map((item) => (item === null && !param.role ? Number.NaN : read(item)));
-    return { name, param, value: items, given: true, listed: true, origin };
+    return { name, param, value: items, given: true, listed: true, origin, written: given };
   }
   const value = read(resolved);
-  return { name, param, value, given: true, listed: Array.isArray(resolved), origin };
+  return { name, param, value, given: true, listed: Array.isArray(resolved), origin, written: given };
 }
 
 /** Names, references, coercion and validation: everything about a call that needs no file. */

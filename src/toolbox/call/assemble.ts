@@ -1,21 +1,16 @@
-import { unique } from "../../core/collections.ts";
+import { agreed, unique } from "../../core/collections.ts";
 import { toJson } from "../../core/json.ts";
 import type { Summary } from "../../stats/summary.ts";
+import type { Trace } from "../declare/context.ts";
 import type { Annotation, Label, Success } from "../declare/outcome.ts";
 import { Annotated, type ToolDeclaration } from "../declare/tool.ts";
 import type { Argument } from "./arguments.ts";
-import type { Trace } from "./context.ts";
-import type { Scene } from "./invocations.ts";
+import type { Invocation } from "./invocations.ts";
 
-export interface SceneResult {
-  readonly scene: Scene;
+export interface InvocationResult {
+  readonly invocation: Invocation;
   readonly returned: unknown;
   readonly trace: Trace;
-}
-
-function only<T>(values: readonly (T | undefined)[]): T | undefined {
-  const distinct = unique(values);
-  return distinct.length === 1 ? distinct[0] : undefined;
 }
 
 /** The pixels behind a result: those that the tool reports, those of the first band written, or else those read. */
@@ -40,20 +35,25 @@ function measure(tool: ToolDeclaration, args: readonly Argument[], traces: reado
   const read = traces.flatMap((trace) => [...trace.observations.values()].map(({ meaning }) => meaning));
   const referred = args.flatMap(({ origin }) => origin ?? []);
   const sources: readonly Annotation[] = [written, read, referred].find((list) => list.length > 0) ?? [];
-  return { unit: only(sources.map(({ unit }) => unit)), quantity: only(sources.map(({ quantity }) => quantity)) };
+  return { unit: agreed(sources.map(({ unit }) => unit)), quantity: agreed(sources.map(({ quantity }) => quantity)) };
 }
 
-function labelOf({ scene, returned, trace }: SceneResult): Label | undefined {
+function labelOf({ invocation, returned, trace }: InvocationResult): Label | undefined {
   if (returned instanceof Annotated && returned.annotation.label) return returned.annotation.label;
   const summaries = pixelSummaries(trace);
-  return scene.label && { ...scene.label, valid: summaries.length === 1 ? summaries[0]?.count : scene.label.valid };
+  return (
+    invocation.label && {
+      ...invocation.label,
+      valid: summaries.length === 1 ? summaries[0]?.count : invocation.label.valid,
+    }
+  );
 }
 
 /** The value of a call, with its unit, labels, files and pixel counts. */
 export function assemble(
   tool: ToolDeclaration,
   args: readonly Argument[],
-  results: readonly SceneResult[],
+  results: readonly InvocationResult[],
   broadcasts: boolean,
 ): Omit<Success, "ok" | "id" | "warnings"> {
   const values = results.map(({ returned }) => (returned instanceof Annotated ? returned.value : returned));
@@ -61,7 +61,8 @@ export function assemble(
   const own = first?.returned instanceof Annotated ? first.returned.annotation : {};
   const traces = results.map(({ trace }) => trace);
   const labels = results.map(labelOf);
-  const oneScene = first && unique(first.scene.inputs.map(({ date }) => date)).length === 1 && first.scene.label?.date;
+  const oneScene =
+    first && unique(first.invocation.inputs.map(({ date }) => date)).length === 1 && first.invocation.label?.date;
   const labelling = broadcasts
     ? { labels: labels.every((label) => label !== undefined) ? labels : undefined }
     : { labels: own.labels, label: own.label ?? (oneScene && !own.labels ? labels[0] : undefined) };
@@ -70,6 +71,10 @@ export function assemble(
     ...measure(tool, args, traces),
     ...("unit" in own && { unit: own.unit, quantity: own.quantity }),
     ...labelling,
+    sentence: own.sentence,
+    p_value: own.p_value,
+    parts: own.parts,
+    map: own.map,
     pixels: countPixels(traces.flatMap(pixelSummaries)),
     outputs: traces.flatMap(({ written }) => written.map(({ path }) => path)),
   };

@@ -33,8 +33,13 @@ function describeValue({ value, labels }: Success, shorten: Shorten): string {
     const span = dates.length > 1 && !dates.includes(undefined) ? `, ${dates[0]} to ${dates.at(-1)}` : "";
     return `${plural(value.length, "file")}${span}: ${abridge(value, PATHS_SHOWN_WHOLE, json).join(", ")}`;
   }
+  // Rows name their own dates and zones.
+  if (value.every((item) => isRecord(item) && "date" in item)) return json(value);
   const byDate = !dates.includes(undefined) && new Set(dates).size === dates.length;
-  const name = (label?: Label): string => (byDate ? label?.date : shorten(label?.file ?? "")) ?? "";
+  const name = (label?: Label): string =>
+    label?.zone !== undefined
+      ? String(label.zone)
+      : ((byDate ? (label?.period ?? label?.date) : shorten(label?.file ?? "")) ?? "");
   return `[${abridge(value, LIST_SHOWN_WHOLE, (item, index) => `${name(labels[index])}: ${json(item)}`).join(", ")}]`;
 }
 
@@ -49,6 +54,7 @@ export function headline(outcome: Success, shorten: Shorten): string {
       plural(value.length, "item"),
     unit && unit !== "1" && `in ${unit}`,
     label && typeof value !== "string" && (label.date ?? shorten(label.file)),
+    outcome.p_value !== undefined && `p = ${JSON.stringify(compact(outcome.p_value, shorten))}`,
     pixels && `${Number(((100 * pixels.valid) / pixels.total).toFixed(1))}% of ${plural(pixels.total, "pixel")} valid`,
   ].filter(Boolean);
   return `${text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text}${facts.length > 0 ? ` (${facts.join("; ")})` : ""}`;
@@ -60,6 +66,6 @@ export function outcomeText(outcome: Outcome, shorten: Shorten): string {
   return [
     `$${outcome.id} = ${headline(outcome, shorten)}`,
     ...outcome.warnings.map((warning) => `Warning: ${warning}`),
-    ...(outcome.notes ?? []).map((note) => `Note: ${note}`),
+    ...[outcome.sentence ?? [], outcome.notes ?? []].flat().map((note) => `Note: ${note}`),
   ].join("\n");
 }

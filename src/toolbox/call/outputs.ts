@@ -7,7 +7,7 @@ import { claim, claimOn, release } from "../../core/leftovers.ts";
 import { splitVariable } from "../../core/variables.ts";
 import type { Workspace } from "../../core/workspace.ts";
 import { openRaster } from "../../raster/open.ts";
-import { dateInName, type IsoDate } from "../../sensors/dates.ts";
+import { clockInName, dateInName, type IsoDate } from "../../sensors/dates.ts";
 import { isOwnOutput } from "../../sensors/meaning.ts";
 import type { OutputRules } from "../declare/params.ts";
 import type { Item } from "./selection.ts";
@@ -23,6 +23,12 @@ export function sharedDate(inputs: readonly Item[]): IsoDate | undefined {
   return dates.length === 1 ? dates[0] : undefined;
 }
 
+/** With the time of day that tells an invocation from others of its day. */
+function tagOf(inputs: readonly Item[], withTime: boolean): string | undefined {
+  const clock = withTime ? inputs[0]?.clock?.replaceAll(":", "") : undefined;
+  return clock ? `${inputs[0]?.date}_${clock}` : sharedDate(inputs);
+}
+
 function shortened(name: string, keeps: "start" | "end"): string {
   const letters = keeps === "start" ? [...name].slice(0, LONGEST_STEM) : [...name].slice(-LONGEST_STEM);
   while (Buffer.byteLength(letters.join("")) > LONGEST_STEM_BYTES) letters.splice(keeps === "start" ? -1 : 0, 1);
@@ -30,12 +36,15 @@ function shortened(name: string, keeps: "start" | "end"): string {
 }
 
 /** What the inputs' names have in common, with their date and no other. */
-function sceneName(inputs: readonly Item[], keepsName: boolean | undefined): string {
-  const [first = [], ...others] = inputs.map(({ path }) => stem(path).split("_"));
+function sceneName(inputs: readonly Item[], keepsName: boolean | undefined, withTime: boolean): string {
+  const [first = [], ...others] = inputs.map(({ path, name }) => (name ?? stem(path)).split("_"));
   const shared = first.filter((word) => keepsName || others.every((other) => other.includes(word)));
   const [name, date] = [shortened(shared.join("_"), "start"), sharedDate(inputs)];
-  if (dateInName(name) === date) return name;
-  return shortened([...shared.filter((word) => !/^A?[\d-]+$/.test(word)), date].filter(Boolean).join("_"), "end");
+  if (dateInName(name) === date && (!withTime || clockInName(name) === inputs[0]?.clock)) return name;
+  return shortened(
+    [...shared.filter((word) => !/^A?[\d-]+$/.test(word)), tagOf(inputs, withTime)].filter(Boolean).join("_"),
+    "end",
+  );
 }
 
 /** The last copy given out of each default name. All toolboxes share it, since several may write to one folder. */
@@ -48,9 +57,15 @@ export class Outputs {
   constructor(private readonly workspace: Workspace) {}
 
   /** `given` may be absent, a folder, a template with `{date}`, `{name}` or `*`, or one name for `several` scenes. */
-  name(given: string | undefined, rules: OutputRules, inputs: readonly Item[], several: boolean): string {
-    const scene = sceneName(inputs, rules.keepsName);
-    const tag = sharedDate(inputs) ?? (scene || stem(inputs[0]?.path ?? ""));
+  name(
+    given: string | undefined,
+    rules: OutputRules,
+    inputs: readonly Item[],
+    several: boolean,
+    withTime = false,
+  ): string {
+    const scene = sceneName(inputs, rules.keepsName, withTime);
+    const tag = tagOf(inputs, withTime) ?? (scene || stem(inputs[0]?.path ?? ""));
     if (given === undefined || /[/\\]$/.test(given) || isFolder(this.workspace.outputPath(given))) {
       const folder = given ? `${given}/` : "";
       return this.unused(`${folder}${[scene, rules.suffix].filter(Boolean).join("_")}`, rules.extension ?? ".tif");

@@ -2,8 +2,11 @@ import { basename } from "node:path";
 import { range, unique } from "../../core/collections.ts";
 import { EarthAgentError, present } from "../../core/errors.ts";
 import type { Findings } from "../../core/findings.ts";
+import { asList } from "../../core/json.ts";
 import { listSome } from "../../core/text.ts";
 import type { Policy } from "../../engine/policy.ts";
+import type { Stamp } from "../../sensors/stamps.ts";
+import { nearestTo, partnerOf, timeStamp, withClock } from "../../sensors/stamps.ts";
 import type { Item, Selection } from "./selection.ts";
 
 /** One item of each selection. */
@@ -54,34 +57,88 @@ function isUsable(keys: Keys): boolean {
 }
 
 function reportUnpaired(selections: readonly Selection[], keys: Keys, findings: Findings): void {
-  const nameOf = (item: Item): string => item.date ?? basename(item.path);
+  const nameOf = (item: Item): string => (item.date ? withClock(item.date, item.clock) : basename(item.path));
   const all = new Map(
     selections.flatMap(({ items }, set) => items.map((item, index) => [keys[set]?.[index], item] as const)),
   );
-  for (const [set, { argument }] of selections.entries()) {
+  for (const [set, selection] of selections.entries()) {
     const own = new Set<string | undefined>(keys[set]);
     const missing = [...all].filter(([key]) => !own.has(key)).map(([, item]) => nameOf(item));
-    if (missing.length === 0) continue;
-    const text = `${argument.name} has no file for ${listSome(missing.sort(), 8)}, so ${missing.length > 1 ? "those scenes were" : "that scene was"} left out.`;
-    findings.warn(text, { caution: "missing_partner" });
+    reportMissing(selection, missing, findings);
   }
 }
 
-/** Whether the files should find their partners, rather than be taken in the order given. */
+export const titleOf = ({ argument, key }: Selection): string =>
+  key === undefined ? argument.name : `${argument.name}.${key}`;
+
+function reportMissing(selection: Selection, missing: readonly string[], findings: Findings): void {
+  if (missing.length === 0) return;
+  const text = `${titleOf(selection)} has no file for ${listSome(missing.toSorted(), 8)}, so ${missing.length > 1 ? "those scenes were" : "that scene was"} left out.`;
+  findings.warn(text, { caution: "missing_partner" });
+}
+
+/** Whether the files should find their partners. Lists that the caller wrote out keep their order. */
 export function pairsByScene(selections: readonly Selection[]): boolean {
   const dated = selections.every(({ items }) => items.every((item) => item.date));
-  const referenced = selections.some(({ argument }) => argument.origin?.labels);
+  const referenced = selections.some(({ argument: { written }, items }) => asList(written).length < items.length);
   return selections.length > 1 && (selections.some(({ matched }) => matched) || (dated && referenced));
 }
 
-/** Pairs by date or, where dates are missing or repeat, by the rest of the name. Undefined where nothing pairs. */
+const stampOfItem = ({ date, clock }: Item): Stamp => timeStamp(withClock(present(date), clock));
+
+export function partnerRule({ argument: { param } }: Selection): string | undefined {
+  return param.role?.kind === "raster" ? param.role.nearestTo : undefined;
+}
+
+/** Each file of the first set, with the one of each other set that is of its time, of its day, or nearest to it. */
+function pairByTime(selections: readonly Selection[], findings: Findings): Row[] | undefined {
+  const sets = selections.map(({ items }) =>
+    items.map((item) => ({ item, time: stampOfItem(item) })).sort((a, b) => a.time.start - b.time.start),
+  );
+  const stamps = sets.map((set) => set.map(({ time }) => time));
+  if (stamps.some((own) => unique(own.map(({ label }) => label)).length < own.length)) return undefined;
+  const lead = selections.some(partnerRule)
+    ? 0
+    : stamps.findIndex((own) => own.some(({ precision }) => precision === "time"));
+  const missing = selections.map((): string[] => []);
+  const rows = (sets[lead] ?? []).flatMap(({ time }) => {
+    const row: (typeof sets)[number] = [];
+    for (const [set, selection] of selections.entries()) {
+      const anchor = row[selections.findIndex(({ argument }) => argument.name === partnerRule(selection))];
+      const own = present(stamps[set]);
+      const partner =
+        sets[set]?.[
+          (anchor && own[0]?.precision === "time" ? nearestTo(anchor.time, own) : partnerOf(time, own)) ?? -1
+        ];
+      if (!partner) missing[set]?.push(time.label);
+      if (!partner) return [];
+      row.push(partner);
+    }
+    return [row.map(({ item }) => item)];
+  });
+  if (rows.length === 0) return undefined;
+  for (const [set, selection] of selections.entries()) {
+    reportMissing(selection, present(missing[set]), findings);
+    if (partnerRule(selection))
+      findings.note(`Each ${partnerRule(selection)} was paired with the ${titleOf(selection)} nearest to it in time.`);
+  }
+  return rows;
+}
+
+/** Pairs by date, by time of day where dates repeat, and otherwise by the rest of the name. Undefined where nothing pairs. */
 export function pairByScene(selections: readonly Selection[], findings: Findings): Row[] | undefined {
   const dates = selections.map(({ items }) => items.map(({ date }) => date ?? ""));
   const dated = !dates.flat().includes("");
+  const stamps = (): Keys => selections.map(({ items }) => items.map((item) => stampOfItem(item).label));
+  const hasClocks = (selection: Selection): boolean => dated && selection.items.every(({ clock }) => clock);
+  const nights = selections.filter(partnerRule);
+  if (nights.length > 0 && [present(selections[0]), present(nights[0])].every(hasClocks))
+    return pairByTime(selections, findings);
   const withDates = (keys: Keys): Keys =>
     keys.map((own, set) => own.map((key, index) => `${dated ? dates[set]?.[index] : ""} ${key}`));
   const candidates = [
     () => (dated ? dates : []),
+    () => (dated ? stamps() : []),
     () => withDates(sceneKeys(selections, WORDS)),
     () => withDates(sceneKeys(selections, LETTERS_OR_DIGITS)),
   ];
@@ -93,14 +150,14 @@ export function pairByScene(selections: readonly Selection[], findings: Findings
     const complete = present(keys[0]).filter((key) => lookups.every((lookup) => lookup.has(key)));
     return complete.map((key) => lookups.map((lookup) => present(lookup.get(key))));
   }
-  return undefined;
+  return dated ? pairByTime(selections, findings) : undefined;
 }
 
 export function cannotPair(selections: readonly Selection[]): EarthAgentError {
   const sets = selections.map(
-    ({ argument, items }) =>
-      `${argument.name} (${listSome(
-        items.map(({ path }) => basename(path)),
+    (selection) =>
+      `${titleOf(selection)} (${listSome(
+        selection.items.map(({ path }) => basename(path)),
         2,
       )})`,
   );

@@ -38,6 +38,8 @@ function field({ value, labels, label }: Referenced, name: string, outcome: Succ
     return { value: value.map((item) => (item as Record<string, Json>)[name] as Json), labels };
   }
   if (name === "value") return { ...outcome, value, labels, label };
+  if (name === "p_value" && outcome.p_value !== undefined) return { value: outcome.p_value };
+  if (outcome.parts && Object.hasOwn(outcome.parts, name)) return outcome.parts[name];
   if (name === "outputs") return { value: [...outcome.outputs] };
   if (label && /^(date|year|file)$/.test(name)) return { value: fromLabel(label, name) ?? null };
   if (!labels || !/^(dates|years|files|valid)$/.test(name)) return undefined;
@@ -103,11 +105,15 @@ export class Results {
     if (!outcome.ok)
       throw badReference(text, "names a call that failed", "Mend that call first, and use the id that it then gets.");
     let found: Referenced = outcome;
+    let spreads = false;
     for (const [accessor, name, index, from, to, key, every, rest] of path.matchAll(ACCESSOR)) {
       if (rest) throw badReference(text, `cannot be read at ${quote(rest)}`);
+      const ofEach = spreads && index !== undefined ? partOfEach(found, index) : undefined;
+      spreads = Boolean(every);
       if (every) continue;
       const next =
-        (name ?? key) === undefined ? part(found, index, from, to) : field(found, name ?? key ?? "", outcome);
+        ofEach ??
+        ((name ?? key) === undefined ? part(found, index, from, to) : field(found, name ?? key ?? "", outcome));
       if (!next) throw badReference(text, `has no ${accessor}: the value there is ${quote(found.value)}`);
       found = next;
     }
@@ -143,4 +149,11 @@ function part(whole: Referenced, index?: string, from?: string, to?: string): Re
   // In a tuple such as [largest, index], the unit belongs to the first item alone.
   const measured = labels !== undefined || Number(index) === 0;
   return { value: item, label: labels?.at(Number(index)) ?? label, ...(measured && { unit, quantity }) };
+}
+
+/** `[*][0]`: that item of each list in a list. Undefined for a plain list, of which `[*]` is the whole. */
+function partOfEach(whole: Referenced, index: string): Referenced | undefined {
+  const { value } = whole;
+  if (!Array.isArray(value) || !value.every((item) => Array.isArray(item))) return undefined;
+  return { ...whole, value: value.map((item) => item.at(Number(index)) ?? null) };
 }

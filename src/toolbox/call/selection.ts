@@ -1,16 +1,19 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { mapInOrder } from "../../core/collections.ts";
-import { badArgument, EarthAgentError } from "../../core/errors.ts";
+import { groupBy, mapInOrder } from "../../core/collections.ts";
+import { badArgument, EarthAgentError, present } from "../../core/errors.ts";
 import { isFolder } from "../../core/files.ts";
 import type { Findings } from "../../core/findings.ts";
-import { asList, quote } from "../../core/json.ts";
+import { asList, isRecord, quote } from "../../core/json.ts";
 import { isPattern } from "../../core/patterns.ts";
 import { splitVariable } from "../../core/variables.ts";
 import type { Workspace } from "../../core/workspace.ts";
-import { hasRasterExtension, openRaster } from "../../raster/open.ts";
+import { inNaturalOrder } from "../../data/file-names.ts";
+import type { SceneIndex } from "../../data/scenes/scene-index.ts";
+import { openWithin } from "../../data/scenes/scene-index.ts";
+import { hasRasterExtension } from "../../raster/open.ts";
 import { dateInName, type IsoDate } from "../../sensors/dates.ts";
-import { dateOf } from "../../sensors/meaning.ts";
+import { clockOf, dateOf } from "../../sensors/meaning.ts";
 import type { Dataset, RasterRules } from "../declare/params.ts";
 import type { Argument } from "./arguments.ts";
 import { relocator } from "./relocate.ts";
@@ -19,6 +22,10 @@ import { relocator } from "./relocate.ts";
 export interface Item {
   readonly path: string;
   readonly date?: IsoDate;
+  /** The time of day. */
+  readonly clock?: string;
+  /** What outputs are named after, where that is not the file. */
+  readonly name?: string;
   readonly dataset?: Dataset;
   /** Why the file cannot be used. Hints for a missing one take a search, so they are made only when needed. */
   readonly error?: () => unknown;
@@ -30,11 +37,14 @@ export interface Selection {
   readonly items: readonly Item[];
   /** Given by a pattern or a folder, so in no order of the caller's own. */
   readonly matched: boolean;
+  /** For one key of a named parameter. */
+  readonly key?: string;
 }
 
 export interface SelectionSetting {
   readonly workspace: Workspace;
   readonly findings: Findings;
+  readonly scenes: SceneIndex;
   /** A name means one file, and a missing one gets no hints. */
   readonly literal?: boolean;
   /** Learns the size of the rasters before any is opened, so that workers can start meanwhile. */
@@ -42,14 +52,6 @@ export interface SelectionSetting {
 }
 
 const OPEN_AT_ONCE = 8;
-
-/** By date, then by name with numbers in their order: B2 before B10. */
-function inNaturalOrder(items: readonly Item[]): Item[] {
-  const keyOf = ({ date = "", path }: Item): string =>
-    `${date} ${path.replace(/\d+/g, (digits) => digits.padStart(20, "0"))}`;
-  const keyed = items.map((item) => ({ item, key: keyOf(item) }));
-  return keyed.sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key))).map(({ item }) => item);
-}
 
 function expand(
   name: string,
@@ -89,29 +91,48 @@ function expand(
   return paths.length > 0 ? { paths, matched: true } : undefined;
 }
 
-/** A file's name may be in bounds while a link among its sidecars is not. */
-export function openWithin(workspace: Workspace, path: string): ReturnType<typeof openRaster> {
-  return openRaster(path, (sidecar) => workspace.readable(sidecar), !workspace.confined);
-}
-
 async function open(path: string, param: string, rules: RasterRules, workspace: Workspace): Promise<Item> {
   try {
     const raster = await openWithin(workspace, path);
     const date = dateOf(raster);
-    return { path, date, dataset: { ...raster, date, param, rules } };
+    return { path, date, clock: clockOf(raster), dataset: { ...raster, date, param, rules } };
   } catch (error) {
     return { path, date: dateInName(path), error: () => error };
   }
 }
 
-export async function selectFiles(argument: Argument, setting: SelectionSetting): Promise<Selection> {
+/** The bands of one scene are one item, where a pattern stands for scenes. */
+async function byScene(items: readonly Item[], { scenes }: SelectionSetting): Promise<Item[]> {
+  const found = await mapInOrder(items, 1, async (item) => ({
+    item,
+    scene: await scenes.named(item.path).catch(() => undefined),
+  }));
+  const keyOf = ({ item, scene }: (typeof found)[number]): string =>
+    scene?.bands.map(({ raster }) => raster.path).sort()[0] ?? item.path;
+  return [...groupBy(found, keyOf).values()].map((same) => {
+    const { item, scene } = present(same[0]);
+    return same.length > 1 ? { ...item, name: scene?.name } : item;
+  });
+}
+
+/** One selection, or for a named parameter one for each key. */
+export async function selectFiles(argument: Argument, setting: SelectionSetting): Promise<Selection[]> {
+  if (argument.param.arity !== "named") return [await select(argument, setting)];
+  const written = isRecord(argument.written) ? argument.written : {};
+  return mapInOrder(Object.entries(argument.value as Record<string, string | string[]>), 1, async ([key, value]) => {
+    const listed = Array.isArray(value) && value.length !== 1;
+    return { ...(await select({ ...argument, value, listed, written: written[key] }, setting)), key };
+  });
+}
+
+async function select(argument: Argument, setting: SelectionSetting): Promise<Selection> {
   const { workspace, expectBytes, literal } = setting;
   const {
     name: param,
-    param: { role, arity },
+    param: { role },
     value,
   } = argument;
-  const names = arity === "named" ? Object.values(value as Record<string, string>) : asList(value as string | string[]);
+  const names = asList(value as string | string[]);
   const what = role?.kind === "folder" ? "folder" : "file";
   const notFound = (name: string): EarthAgentError =>
     literal
@@ -140,9 +161,6 @@ export async function selectFiles(argument: Argument, setting: SelectionSetting)
           error: () => notFound(name),
         },
       ];
-    if (arity === "named" && found.paths.length > 1) {
-      throw badArgument(`${name} in ${param} matches ${found.paths.length} files.`, "Name one file under each key.");
-    }
     const items = await mapInOrder(found.paths, OPEN_AT_ONCE, async (path) =>
       role?.kind === "raster" ? open(path, param, role, workspace) : { path, date: dateInName(path) },
     );
@@ -152,9 +170,6 @@ export async function selectFiles(argument: Argument, setting: SelectionSetting)
   if (unmatched) throw notFound(unmatched.name);
   const matched = expansions.some(({ found }) => found?.matched);
   // Patterns may overlap, and a file that two of them match is still one file.
-  const items =
-    matched && arity !== "named"
-      ? [...new Map(groups.flat().map((item) => [item.path, item])).values()]
-      : groups.flat();
-  return { argument, items, matched };
+  const items = matched ? [...new Map(groups.flat().map((item) => [item.path, item])).values()] : groups.flat();
+  return { argument, items: matched && kind === "folder or file" ? await byScene(items, setting) : items, matched };
 }

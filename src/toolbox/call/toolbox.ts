@@ -5,21 +5,31 @@ import { Findings } from "../../core/findings.ts";
 import { isRecord, type JsonObject, quote, toJson } from "../../core/json.ts";
 import { requireBoundedValue } from "../../core/limits.ts";
 import type { Workspace } from "../../core/workspace.ts";
+import type { Reader } from "../../data/reader.ts";
+import { SceneIndex } from "../../data/scenes/scene-index.ts";
+import type { Computation } from "../../engine/computation.ts";
 import type { Engine } from "../../engine/engine.ts";
 import { POLICIES, type Policy, type Profile } from "../../engine/policy.ts";
+import type { Raster } from "../../raster/types.ts";
+import { recognise } from "../../sensors/recognise.ts";
 import { checkAgreement } from "../checks/agreement.ts";
+import { areaShift, warnOfArea } from "../checks/area.ts";
+import { checkCloud } from "../checks/cloud.ts";
 import { checkObservations, checkResult } from "../checks/values.ts";
+import type { Written } from "../declare/context.ts";
 import type { Outcome, Progress, Success } from "../declare/outcome.ts";
 import type { Tool } from "../declare/tool.ts";
 import { type Argument, readArguments } from "./arguments.ts";
 import { assemble } from "./assemble.ts";
-import { ToolContext, type Written } from "./context.ts";
-import { planScenes, type ScenePlan } from "./invocations.ts";
+import { InvocationContext } from "./context.ts";
+import type { InvocationPlan } from "./invocations.ts";
+import { planInvocations } from "./invocations.ts";
 import { Outputs } from "./outputs.ts";
 import { Results } from "./references.ts";
 import type { ToolRegistry } from "./registry.ts";
 import { parseArguments } from "./repair.ts";
 import { type Selection, selectFiles } from "./selection.ts";
+import { withTablesRead } from "./table-files.ts";
 
 export interface ToolboxSetting {
   readonly registry: ToolRegistry;
@@ -48,8 +58,8 @@ export interface Execution {
   readonly inputs: readonly string[];
 }
 
-interface CallFiles {
-  readonly opened: string[];
+/** What the stages of one call share. */
+interface Call extends Omit<Reader, "engine"> {
   readonly outputs: Outputs;
   readonly written: Written[];
 }
@@ -71,6 +81,12 @@ function spelledOut(args: readonly Argument[], selections: readonly Selection[],
       ];
     });
   return Object.fromEntries(entries);
+}
+
+/** A raster, its sidecars, and the metadata file that told its product. */
+function filesBehind({ path, sidecars }: Raster): string[] {
+  const metadata = recognise(path)?.metadataPath;
+  return [path, ...sidecars, ...(metadata ? [metadata] : [])];
 }
 
 /** Read from the arguments as given, since a call may fail before they are understood. */
@@ -96,12 +112,17 @@ export class Toolbox {
 
   async execute(name: string, given: unknown, options: CallOptions = {}): Promise<Execution> {
     const id = this.results.reserveId(options.id);
-    const policy = POLICIES[options.profile ?? this.setting.profile];
+    const { workspace, results } = this;
     const findings = new Findings();
     const selections: Selection[] = [];
-    // A tool that is given a scene finds its files itself.
-    const opened: string[] = [];
-    const files: CallFiles = { opened, outputs: new Outputs(this.workspace), written: [] };
+    const call: Call = {
+      findings,
+      workspace,
+      scenes: new SceneIndex(workspace),
+      sources: new Set(),
+      outputs: new Outputs(workspace),
+      written: [],
+    };
     const expectBytes = (bytes: number): unknown => this.setting.engine.executorFor(bytes * PIXELS_PER_BYTE);
     let outcome: Outcome;
     let resolved: JsonObject | undefined;
@@ -111,25 +132,31 @@ export class Toolbox {
       const tool = this.toolNamed(name, given);
       if (tool.name !== name) findings.note(`Read ${name} as ${tool.name}: ${tool.summary}`);
       const parsed = typeof given === "string" && !literal ? await parseArguments(given, findings) : given;
-      const args = readArguments(tool, parsed, { profile: policy.profile, results: this.results, findings, literal });
+      const policy = POLICIES[tool.standardOnly ? "standard" : (options.profile ?? this.setting.profile)];
+      const args = readArguments(tool, literal ? parsed : await withTablesRead(tool, parsed, call), {
+        profile: policy.profile,
+        results,
+        findings,
+        literal,
+      });
       for (const argument of args) {
         const { role } = argument.param;
         if (!role || role.kind === "output" || argument.value === undefined) continue;
-        selections.push(await selectFiles(argument, { workspace: this.workspace, findings, expectBytes, literal }));
+        selections.push(...(await selectFiles(argument, { ...call, expectBytes, literal })));
       }
-      resolved = spelledOut(args, selections, this.workspace);
-      const plan = await planScenes(args, selections, { tool, policy, findings, outputs: files.outputs });
-      const result = await this.run(tool, args, plan, policy, findings, files, options);
-      this.results.noteFiles(id, [tool.name, policy.profile, resolved], files.written);
+      resolved = spelledOut(args, selections, workspace);
+      const plan = await planInvocations(args, selections, { ...call, tool, policy });
+      const result = await this.run(tool, args, plan, policy, call, options);
+      results.noteFiles(id, [tool.name, policy.profile, resolved], call.written);
       outcome = JSON.parse(JSON.stringify({ ok: true, id, ...result, ...findings.report() })) as Success;
     } catch (error) {
       outcome = { ok: false, id, error: toFailure(error) };
       for (const output of outputsNamed(given)) this.workspace.noteUnwritten(output);
     }
-    files.outputs.close();
+    call.outputs.close();
     this.results.keep(outcome);
     const read = selections.flatMap(({ items }) => items.filter(({ error }) => !error).map(({ path }) => path));
-    return { outcome, resolved, inputs: unique([...read, ...opened.sort()]) };
+    return { outcome, resolved, inputs: unique([...read, ...[...call.sources].sort()]) };
   }
 
   private toolNamed(name: string, given: unknown): Tool {
@@ -143,14 +170,14 @@ export class Toolbox {
   private async run(
     tool: Tool,
     args: readonly Argument[],
-    { scenes, broadcasts }: ScenePlan,
+    { invocations, broadcasts }: InvocationPlan,
     policy: Policy,
-    findings: Findings,
-    { opened, outputs, written }: CallFiles,
+    call: Call,
     { signal, onProgress }: CallOptions,
   ): Promise<ReturnType<typeof assemble>> {
-    const { engine, workspace } = this.setting;
-    const grids = scenes.flatMap(({ inputs }) => inputs.flatMap(({ dataset }) => dataset?.grid ?? []));
+    const { engine } = this.setting;
+    const { findings, sources, written } = call;
+    const grids = invocations.flatMap(({ inputs }) => inputs.flatMap(({ dataset }) => dataset?.grid ?? []));
     const expected = grids.reduce((sum, { width, height }) => sum + width * height, 0);
     const work = { scheduled: 0, done: 0 };
     const onWork = (scheduled: number, done: number): void => {
@@ -158,35 +185,45 @@ export class Toolbox {
       work.done += done;
       if (done > 0) onProgress?.({ done: work.done, total: Math.max(expected, work.scheduled) });
     };
-    const executor = engine.executorFor(expected);
-    await executor.ready?.();
+    const executor = engine.executorForCall();
+    await executor.expect(expected);
     const shared = {
+      ...call,
       executor,
       policy,
       signal,
       onWork,
-      findings,
-      workspace,
-      outputs,
       args,
+      results: this.results,
       toolName: tool.name,
       windowSide: engine.options.windowSide,
     };
-    const results = await mapInOrder(scenes, executor.capacity, async (scene) => {
+    const results = await mapInOrder(invocations, executor.capacity, async (invocation) => {
       const turn = yieldIfBusy();
       if (turn) await turn;
       throwIfCancelled(signal);
-      const context = new ToolContext({ ...shared, scene });
-      const returned = await tool.run(scene.args, context);
+      const context = new InvocationContext({ ...shared, invocation });
+      const returned = await tool.run(invocation.args, context);
       requireBoundedValue(returned, "the result");
-      return { scene, returned, trace: context.trace };
+      const weighted = (computation: typeof Computation): unknown =>
+        tool.run(
+          invocation.args,
+          new InvocationContext({ ...shared, invocation, computation, findings: new Findings() }),
+        );
+      const shift = policy.calibrated && tool.averagesPixels ? await areaShift(returned, context, weighted) : undefined;
+      return { invocation, returned, context, shift, trace: context.trace };
     });
     const observations = results.flatMap(({ trace }) => [...trace.observations.values()]);
-    for (const { dataset } of observations) opened.push(dataset.path);
+    for (const { dataset } of observations) for (const path of filesBehind(dataset)) sources.add(path);
     for (const file of results.flatMap(({ trace }) => trace.written)) written.push(file);
     if (policy.calibrated) {
       checkObservations(observations, findings);
       checkAgreement(args, observations, findings);
+      warnOfArea(
+        results.map(({ shift }) => shift),
+        findings,
+      );
+      if (!tool.acceptsCloud) await checkCloud(results.map(({ context }) => context));
     }
     const result = assemble(tool, args, results, broadcasts);
     checkResult(result, broadcasts, findings);

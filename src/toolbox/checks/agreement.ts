@@ -4,7 +4,7 @@ import { brief, listSome } from "../../core/text.ts";
 import { applyScale } from "../../engine/formula/program.ts";
 import { COLDEST_KELVIN, QUANTITIES } from "../../sensors/quantities.ts";
 import type { Argument } from "../call/arguments.ts";
-import type { Observation } from "./values.ts";
+import type { Observation } from "../declare/context.ts";
 
 // Checks that a call's arguments fit each other, and the data.
 

@@ -2,23 +2,18 @@ import { basename } from "node:path";
 import { groupBy, unique } from "../../core/collections.ts";
 import { EarthAgentError } from "../../core/errors.ts";
 import type { Findings } from "../../core/findings.ts";
+import { pixelCount } from "../../core/grid.ts";
 import { brief, listSome } from "../../core/text.ts";
 import { applyScale } from "../../engine/formula/program.ts";
 import type { Meaning } from "../../sensors/meaning.ts";
+import { COMMON_FILLS, HUGE_FILL } from "../../sensors/meaning.ts";
 import { COLDEST_KELVIN, isQuantity, QUANTITIES, type Quantity } from "../../sensors/quantities.ts";
+import { isTemperature } from "../../sensors/units.ts";
 import { meanOf, type Summary } from "../../stats/summary.ts";
+import type { Observation } from "../declare/context.ts";
 import type { Success } from "../declare/outcome.ts";
 import type { Dataset } from "../declare/params.ts";
 
-/** A band that a call read, and what its valid stored values turned out to be. */
-export interface Observation {
-  readonly dataset: Dataset;
-  readonly meaning: Meaning;
-  readonly stored: Summary;
-}
-
-const COMMON_FILLS = [-9999, -32768, 65535, -28672, -999, -32767, 32767, -99999];
-const HUGE_FILL = 1e37;
 /** Single pixels may be darker, but not a whole image. */
 const DARKEST_MEAN = -0.1;
 /** Raw integers this many times larger than the floats beside them are in another unit. */
@@ -41,6 +36,10 @@ export function checkQuantity(
       `${path} holds ${QUANTITIES[quantity].label}, but ${param} takes ${wanted}.`,
       fix,
     );
+  }
+  if (quantity === "brightness_temperature" && /^lst_/.test(param)) {
+    const text = `holds brightness temperature, which is not the surface temperature that ${param} takes: it is colder, often by several K.`;
+    findings.warn(text, { file: path, caution: "atmosphere" });
   }
   if (bandName && rules.bandNames && !rules.bandNames.includes(bandName)) {
     const text = `is the ${bandName} band, but ${param} takes ${rules.bandNames.join(" or ")}. Check the order of the inputs.`;
@@ -82,7 +81,7 @@ function checkFill({ dataset, meaning, stored }: Observation, findings: Findings
 }
 
 function checkScale({ dataset, meaning, stored }: Observation, findings: Findings): void {
-  const { path, rules } = dataset;
+  const { path, rules = {} } = dataset;
   const [expected] = rules.expects ?? [];
   if (meaning.quantity === "digital_number") {
     const text = "holds uncalibrated numbers, not reflectance or kelvin. Run calibrate_scene first.";
@@ -99,7 +98,7 @@ function checkScale({ dataset, meaning, stored }: Observation, findings: Finding
     const text =
       "reads as negative reflectance, so it may have been rescaled and kept its product's name. Declare its scale.";
     findings.warn(text, { file: path, caution: "implausible" });
-  } else if (meaning.unit !== "°C" || expected) {
+  } else if (!isTemperature(meaning.unit) || meaning.unit === "K" || expected) {
     const quantity = meaning.quantity ?? (rules.expects?.length === 1 ? expected : undefined);
     checkPlausible(path, quantity, applyScale(meanOf(stored), meaning.scale, meaning.offset), findings);
   }
@@ -138,13 +137,14 @@ export function checkObservations(observations: readonly Observation[], findings
   for (const observation of observations) {
     checkFill(observation, findings);
     checkScale(observation, findings);
-    if (observation.stored.count === 0)
+    const { stored, dataset } = observation;
+    // A part of a file, such as one pixel, may well be empty.
+    if (stored.count === 0 && stored.total >= pixelCount(dataset.grid))
       findings.warn("no valid pixels.", { file: observation.dataset.path, caution: "no_data" });
   }
-  const groupOf = ({ dataset: { rules, param } }: Observation): string =>
-    rules.unitGroup ?? rules.expects?.join() ?? param;
-  const combined = observations.filter(({ dataset }) => !dataset.rules.apart);
-  for (const group of groupBy(combined, groupOf).values()) checkOneUnit(group, findings);
+  const groupOf = ({ dataset: { rules, param }, unitGroup }: Observation): string | undefined =>
+    rules?.apart ? undefined : (unitGroup ?? rules?.unitGroup ?? rules?.expects?.join() ?? param);
+  for (const [name, group] of groupBy(observations, groupOf)) if (name !== undefined) checkOneUnit(group, findings);
 }
 
 export function checkRejection(

@@ -1,4 +1,5 @@
 import type { Failure } from "../../core/errors.ts";
+import type { Remarks } from "../../core/findings.ts";
 import type { Json } from "../../core/json.ts";
 
 /** Which file, and which date, a value belongs to. */
@@ -7,19 +8,12 @@ export interface Label {
   readonly date?: string;
   /** The valid pixels behind the value. */
   readonly valid?: number;
+  /** Their share of the pixels of its image or zone, from 0 to 1. */
+  readonly share?: number;
+  readonly zone?: Json;
+  /** Where the date is only the start of a period, such as `summer 2018`. */
+  readonly period?: string;
 }
-
-/** The kinds of warning that put a number in doubt, for code to branch on. */
-export type Caution =
-  | "assumed_scaling"
-  | "implausible"
-  | "missing_partner"
-  | "mixed_units"
-  | "mostly_rejected"
-  | "no_data"
-  | "raw_numbers"
-  | "undeclared_fill"
-  | "wrong_partner";
 
 /** What a value is, beyond its number. It travels with the value when a later call refers to it. */
 export interface Annotation {
@@ -31,17 +25,30 @@ export interface Annotation {
   readonly label?: Label;
 }
 
-export interface Success extends Annotation {
+/** A number or a series that a query computed on its way. */
+export interface Part extends Annotation {
+  readonly value: Json;
+}
+
+/** What comes beside the value of a query. */
+export interface QueryFacts {
+  /** Exactly what was computed. */
+  readonly sentence?: string;
+  /** Of a trend. For several, one for each. */
+  readonly p_value?: Json;
+  /** By their names in the query, or else by their text. */
+  readonly parts?: Readonly<Record<string, Part>>;
+  /** A query for the raster that best stands for what was reduced. */
+  readonly map?: string;
+}
+
+export interface Success extends Annotation, QueryFacts, Remarks {
   readonly ok: true;
   /** Later calls refer to this result as `$` and the id. */
   readonly id: string;
   readonly value: Json;
   /** The files written, as absolute paths. */
   readonly outputs: readonly string[];
-  readonly warnings: readonly string[];
-  readonly cautions?: readonly Caution[];
-  /** What was recognised or repaired; nothing here is a doubt. */
-  readonly notes?: readonly string[];
   readonly pixels?: { readonly valid: number; readonly total: number };
 }
 

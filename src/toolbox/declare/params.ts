@@ -1,10 +1,12 @@
 import * as z from "zod";
 import { lazy } from "../../core/collections.ts";
+import type { JsonObject } from "../../core/json.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Raster } from "../../raster/types.ts";
 import type { IsoDate } from "../../sensors/dates.ts";
 import type { BandName } from "../../sensors/products.ts";
 import type { Quantity } from "../../sensors/quantities.ts";
+import type { Label } from "./outcome.ts";
 
 /** An opened input, as a tool receives it. */
 export interface Dataset extends Raster {
@@ -23,6 +25,8 @@ export interface RasterRules {
   readonly unitGroup?: string;
   /** The files are never combined, so their units may differ. */
   readonly apart?: boolean;
+  /** Its file is the one nearest in time to that of this parameter, as a night is to a day. */
+  readonly nearestTo?: string;
   /** Under `earthbench`, a missing or unreadable file is left out. */
   readonly skipsUnreadable?: boolean;
 }
@@ -41,7 +45,7 @@ export interface OutputRules {
  * - `each`: the same, but declared as a list, so the result is always a list.
  * - `all`: the tool gets the whole list.
  * - `paired`: the tool gets the whole list, matched up with its other paired lists.
- * - `named`: the tool gets an object with one file under each key.
+ * - `named`: the tool gets an object with one file under each key. A set under a key runs it once for each.
  */
 export type Arity = "one" | "each" | "all" | "paired" | "named";
 
@@ -64,12 +68,18 @@ export interface Param<Value = unknown> {
   readonly aliases?: readonly string[];
   readonly role?: Role;
   readonly arity?: Arity;
+  /** It is in a language that reads references itself. */
+  readonly verbatim?: boolean;
   /** Pixels are compared with it, so it is in their unit. */
   readonly isThreshold?: boolean;
   /** `earthbench` accepts it and uses the default. */
   readonly standardOnly?: boolean;
   /** What any unknown choice means under `earthbench`. */
   readonly earthbenchFallback?: unknown;
+  /** Turns the rows of a table, or of a CSV file, into its value. Undefined where they lack the columns. */
+  readonly fromRows?: (rows: readonly Record<string, unknown>[]) => unknown;
+  /** Joins the tables of a call that was mapped over files into one. */
+  readonly fromTables?: (tables: readonly JsonObject[][], labels?: readonly Label[]) => JsonObject[];
   readonly valueType?: Value;
 }
 
@@ -151,7 +161,7 @@ type PathOptions = Pick<Param, "aliases">;
 
 const onePath = lazy(() => z.string().min(1));
 const manyPaths = lazy(() => z.array(onePath()).max(LIMITS.listLength));
-const namedPaths = lazy(() => z.record(z.string(), onePath()));
+const namedPaths = lazy(() => z.record(z.string(), z.union([onePath(), manyPaths()])));
 
 function paths<Value>(description: string, arity: Arity, role: Role, aliases: Param["aliases"]): Param<Value> {
   const schema = arity === "one" ? onePath : arity === "named" ? namedPaths : manyPaths;

@@ -1,5 +1,5 @@
-import type { ToolContext } from "../call/context.ts";
-import type { Annotation } from "./outcome.ts";
+import type { ToolContext } from "./context.ts";
+import type { Annotation, QueryFacts } from "./outcome.ts";
 import type { Arguments, Params } from "./params.ts";
 
 /** A tool, declared once. Its model schema, CLI flags and reference page all come from this. */
@@ -16,6 +16,12 @@ export interface ToolDeclaration<P extends Params = Params> {
   readonly unit?: "input" | (string & {});
   /** The inputs of one run are meant to be of different dates. */
   readonly comparesDates?: boolean;
+  /** It has no counterpart in the paper, and gives its standard result under any profile. */
+  readonly standardOnly?: boolean;
+  /** Its value is a mean or a share in which pixels count equally, whatever their ground area. */
+  readonly averagesPixels?: boolean;
+  /** Cloud in its inputs is no fault: it removes cloud itself, or only moves or shows pixels. */
+  readonly acceptsCloud?: boolean;
   /** Accepted, but not listed. */
   readonly hidden?: boolean;
   /** Turns another calling form into the declared one. */
@@ -41,12 +47,12 @@ export function defineTool<const P extends Params>(declaration: ToolDeclaration<
 export class Annotated {
   constructor(
     readonly value: unknown,
-    readonly annotation: Annotation,
+    readonly annotation: Annotation & QueryFacts,
   ) {}
 }
 
 /** A value with a unit or labels that only the tool can know. */
-export function annotated(value: unknown, annotation: Annotation): Annotated {
+export function annotated(value: unknown, annotation: Annotation & QueryFacts): Annotated {
   return new Annotated(value, annotation);
 }
 

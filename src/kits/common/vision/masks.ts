@@ -5,7 +5,7 @@ import { quote } from "../../../core/json.ts";
 import { hasRasterExtension, openRaster } from "../../../raster/open.ts";
 import type { Raster } from "../../../raster/types.ts";
 import { RECORDED, RECORDED_FORMAT_VERSION } from "../../../sensors/meaning.ts";
-import type { ToolContext } from "../../../toolbox/call/context.ts";
+import type { ToolContext } from "../../../toolbox/declare/context.ts";
 import { readVector } from "../../../vector/read.ts";
 import { readBox, requireInside } from "../../../vision/boxes.ts";
 import { classChange, featureChange, requireAligned } from "../../../vision/change.ts";

@@ -2,7 +2,7 @@ import { badArgument, EarthAgentError } from "../../../core/errors.ts";
 import { quote } from "../../../core/json.ts";
 import { plural } from "../../../core/text.ts";
 import type { Raster } from "../../../raster/types.ts";
-import type { ToolContext } from "../../../toolbox/call/context.ts";
+import type { ToolContext } from "../../../toolbox/declare/context.ts";
 import { type Detection, readBox } from "../../../vision/boxes.ts";
 import { detectByName } from "../../../vision/detectors.ts";
 import { detectByExample } from "../../../vision/example-detector.ts";

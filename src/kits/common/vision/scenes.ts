@@ -5,7 +5,7 @@ import { isFolder } from "../../../core/files.ts";
 import { listSome } from "../../../core/text.ts";
 import { Workspace } from "../../../core/workspace.ts";
 import { hasRasterExtension, openRaster } from "../../../raster/open.ts";
-import type { ToolContext } from "../../../toolbox/call/context.ts";
+import type { ToolContext } from "../../../toolbox/declare/context.ts";
 import type { Dataset } from "../../../toolbox/declare/params.ts";
 import { type Annotated, annotated } from "../../../toolbox/declare/tool.ts";
 import { paced } from "../../../vision/call.ts";

@@ -3,7 +3,8 @@ import { requireWithin } from "../../../core/limits.ts";
 import { segmentEnds } from "../../../stats/change-points.ts";
 import { boolean, choice, integer, number, series, shaped } from "../../../toolbox/declare/params.ts";
 import { defineTool } from "../../../toolbox/declare/tool.ts";
-import { requireComplete, requireValues, valuesOf } from "../common/series.ts";
+import { requireValues, valuesOf } from "../../common/values.ts";
+import { requireComplete } from "../common/series.ts";
 
 export const changePoints = defineTool({
   name: "detect_change_points",

@@ -7,15 +7,8 @@ import { isConstant, meanOf, summarizeValues } from "../../../stats/summary.ts";
 import { fitLine } from "../../../stats/trend.ts";
 import { boolean, integer, number, series } from "../../../toolbox/declare/params.ts";
 import { annotated, defineTool } from "../../../toolbox/declare/tool.ts";
-import {
-  followsOriginal,
-  requireComplete,
-  requireValues,
-  type Series,
-  samplesOf,
-  valuesOf,
-  warnIfUneven,
-} from "../common/series.ts";
+import { requireValues, valuesOf } from "../../common/values.ts";
+import { followsOriginal, requireComplete, type Series, samplesOf, warnIfUneven } from "../common/series.ts";
 
 const NOT_CYCLICAL = "Data is not cyclical";
 const AVERAGE_FIRST = "Average the series by period first.";

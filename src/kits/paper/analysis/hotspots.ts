@@ -5,7 +5,7 @@ import { requireWithin } from "../../../core/limits.ts";
 import { kernelNamed } from "../../../engine/kernel.ts";
 import { QUANTITIES } from "../../../sensors/quantities.ts";
 import { deviationOf, meanOf } from "../../../stats/summary.ts";
-import type { ToolContext } from "../../../toolbox/call/context.ts";
+import type { ToolContext } from "../../../toolbox/declare/context.ts";
 import { output, raster, shaped } from "../../../toolbox/declare/params.ts";
 import { defineTool } from "../../../toolbox/declare/tool.ts";
 import type compassVotes from "./compass-votes.kernel.ts";

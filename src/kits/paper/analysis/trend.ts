@@ -3,7 +3,8 @@ import { requireWithin } from "../../../core/limits.ts";
 import { fitLine, mannKendall, median, pairwiseSlopes, type Sample } from "../../../stats/trend.ts";
 import { boolean, optional, series } from "../../../toolbox/declare/params.ts";
 import { annotated, defineTool } from "../../../toolbox/declare/tool.ts";
-import { followsOriginal, requireValues, samplesOf, valuesOf, warnIfUneven } from "../common/series.ts";
+import { requireValues, valuesOf } from "../../common/values.ts";
+import { followsOriginal, samplesOf, warnIfUneven } from "../common/series.ts";
 
 const SIGNIFICANCE = 0.05;
 const USE_TRUE_DATES = 'For a slope per year, call compute_linear_trend with x set to "$ID.years".';

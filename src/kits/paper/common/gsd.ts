@@ -1,5 +1,5 @@
 import { badArgument } from "../../../core/errors.ts";
-import type { ToolContext } from "../../../toolbox/call/context.ts";
+import type { ToolContext } from "../../../toolbox/declare/context.ts";
 import { number, optional } from "../../../toolbox/declare/params.ts";
 import { type Annotated, annotated } from "../../../toolbox/declare/tool.ts";
 

@@ -1,8 +1,9 @@
 import { range } from "../../../core/collections.ts";
 import { present } from "../../../core/errors.ts";
+import type { BandInput } from "../../../data/fields/field.ts";
 import type { FormulaJob } from "../../../engine/job.ts";
 import { poolSummaries, type Summary } from "../../../stats/summary.ts";
-import type { BandInput, BandOptions, ToolContext } from "../../../toolbox/call/context.ts";
+import type { BandOptions, ToolContext } from "../../../toolbox/declare/context.ts";
 import type { Dataset } from "../../../toolbox/declare/params.ts";
 
 /** Builds a formula around the expression for a pixel's value. */

@@ -1,9 +1,10 @@
-import { unique } from "../../../core/collections.ts";
 import { present } from "../../../core/errors.ts";
+import type { BandInput } from "../../../data/fields/field.ts";
 import type { FormulaJob } from "../../../engine/job.ts";
-import { isQuantity, QUANTITIES, type Quantity } from "../../../sensors/quantities.ts";
+import type { Measure } from "../../../sensors/meaning.ts";
+import { sharedMeasure } from "../../../sensors/meaning.ts";
 import { EMPTY_SUMMARY, mergeSummaries, type Summary } from "../../../stats/summary.ts";
-import type { BandInput, ToolContext } from "../../../toolbox/call/context.ts";
+import type { ToolContext } from "../../../toolbox/declare/context.ts";
 import type { Dataset } from "../../../toolbox/declare/params.ts";
 
 /** For the tools whose originals leave out the declared nodata. */
@@ -46,14 +47,6 @@ export function equalsNodata(inputs: Readonly<Record<string, BandInput>>): strin
   });
   return `(${tests.join(" or ") || "0"})`;
 }
-
-/** The quantity and unit of an average of these bands, as far as they agree. An average of classes is no class. */
-export function sharedMeaning(bands: readonly BandInput[]): { quantity?: Quantity; unit?: string } {
-  const [units, quantities] = [
-    unique(bands.map(({ meaning }) => meaning.unit)),
-    unique(bands.map(({ meaning }) => meaning.quantity)),
-  ];
-  if (units.length !== 1) return { unit: undefined };
-  const quantity = quantities.length === 1 ? quantities[0] : undefined;
-  return { unit: units[0], quantity: isQuantity(quantity) && !QUANTITIES[quantity].categorical ? quantity : undefined };
+export function sharedMeaning(bands: readonly BandInput[]): Measure {
+  return sharedMeasure(bands.map(({ meaning }) => meaning));
 }

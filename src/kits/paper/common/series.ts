@@ -1,27 +1,14 @@
 import { EarthAgentError } from "../../../core/errors.ts";
-import { plural } from "../../../core/text.ts";
 import { decimalYear } from "../../../sensors/dates.ts";
 import type { Sample } from "../../../stats/trend.ts";
-import type { ToolContext } from "../../../toolbox/call/context.ts";
+import type { ToolContext } from "../../../toolbox/declare/context.ts";
+import { valuesOf } from "../../common/values.ts";
 
 export type Series = readonly (number | null)[];
-
-export function valuesOf(series: Series): number[] {
-  return series.filter((value) => value !== null);
-}
 
 /** The values that are present, each with its position. */
 export function samplesOf(series: Series): Sample[] {
   return series.flatMap((value, index): Sample[] => (value === null ? [] : [[index, value]]));
-}
-
-export function requireValues(param: string, found: number, needed: number): void {
-  if (found >= needed) return;
-  throw new EarthAgentError(
-    "no_data",
-    `${param} holds ${plural(found, "value")}.`,
-    `Give at least ${needed}; null counts as missing.`,
-  );
 }
 
 /** Tools that count in steps assume even spacing, which the dates behind a referenced series can disprove. */

@@ -1,4 +1,4 @@
-import type { ToolContext } from "../../../toolbox/call/context.ts";
+import type { ToolContext } from "../../../toolbox/declare/context.ts";
 import { choice, type Dataset, type Param } from "../../../toolbox/declare/params.ts";
 
 /** The operator for each way of comparing with a threshold. */

@@ -58,11 +58,11 @@ export const snowIndex = defineTool({
       inputs: { green: context.band(green, reading), swir: context.band(swir, reading) },
       ...context.choose({
         standard: {
-          on: pixelArea(green.grid) > 1.001 * pixelArea(swir.grid) ? green : swir,
+          on: pixelArea(green.grid) > 1.001 * pixelArea(swir.grid) ? green.grid : swir.grid,
           formula: `g = within(green, 0, 1.6); s = within(swir, 0, 1.6); ${standard}`,
         },
         earthbench: {
-          on: { ...swir, grid: { ...swir.grid, ...smaller } },
+          on: { ...swir.grid, ...smaller },
           formula: `g = within(green, 0, 1); s = within(swir, 0, 1); clip(${earthbench}, -1, 1)`,
         },
       }),
@@ -73,6 +73,7 @@ export const snowIndex = defineTool({
 
 export const snowLoss = defineTool({
   name: "calc_extreme_snow_loss_percentage_from_binary_map",
+  averagesPixels: true,
   summary: "The share of a binary map's pixels that equal 1.",
   details: "A fraction in 0..1 of the valid pixels, despite the name.",
   unit: "1",

@@ -1,10 +1,12 @@
 import { mapValues } from "../../../core/collections.ts";
-import { badArgument } from "../../../core/errors.ts";
+import { badArgument, present } from "../../../core/errors.ts";
 import { isRecord } from "../../../core/json.ts";
 import type { Profile } from "../../../engine/policy.ts";
+import { guardedFormula, indexNamed } from "../../../sensors/indices.ts";
 import type { Scaling } from "../../../sensors/meaning.ts";
 import type { BandName } from "../../../sensors/products.ts";
 import type { Quantity } from "../../../sensors/quantities.ts";
+import { COVER_NDVI, vegetationCover } from "../../../sensors/retrievals.ts";
 import {
   type Dataset,
   eachOutput,
@@ -15,7 +17,7 @@ import {
   raster,
 } from "../../../toolbox/declare/params.ts";
 import { defineTool, type ToolDeclaration } from "../../../toolbox/declare/tool.ts";
-import { normalisedDifference, ratio, reflectance, TEN_THOUSANDTHS } from "../common/reflectance.ts";
+import { ratio, reflectance, TEN_THOUSANDTHS } from "../common/reflectance.ts";
 
 interface IndexBand {
   readonly label: string;
@@ -23,11 +25,12 @@ interface IndexBand {
   readonly names: readonly BandName[];
 }
 
-interface SpectralIndex {
+interface IndexTool {
   readonly index: Quantity;
   readonly summary: string;
   readonly details: string;
-  readonly source: string;
+  /** By default that of the catalogue's index of this name. */
+  readonly source?: string;
   /** By the name in the formula, which is also the middle of the parameter's name. */
   readonly bands: Readonly<Record<string, IndexBand>>;
   readonly formula: Readonly<Record<Profile, string>>;
@@ -36,20 +39,28 @@ interface SpectralIndex {
   check?(constants: Readonly<Record<string, number>>): void;
 }
 
+/** An index of the catalogue, in both profiles. The paper's tools call either short-wave band `swir`. */
+function formulaOf(name: string): Record<Profile, string> {
+  const index = present(indexNamed(name));
+  const [standard = "", plain = ""] = [guardedFormula(index), index.formula].map((formula) =>
+    formula.replace(/swir\d/g, "swir"),
+  );
+  return { standard, earthbench: plain.replace(/\)$/, " + 1e-6)") };
+}
+
 const blue: IndexBand = { label: "Blue", names: ["blue"] };
 const green: IndexBand = { label: "Green", names: ["green"] };
 const red: IndexBand = { label: "Red", names: ["red"] };
 const nir: IndexBand = { label: "Near-infrared", names: ["nir"] };
 const swir: IndexBand = { label: "Short-wave infrared", names: ["nir2", "swir1", "swir2"] };
 
-const INDICES: readonly SpectralIndex[] = [
+const INDEX_TOOLS: readonly IndexTool[] = [
   {
     index: "ndvi",
     summary: "NDVI, vegetation greenness, from near-infrared and red.",
     details: "(NIR − red)/(NIR + red), from −1 to 1.",
-    source: "Rouse et al. (1974), NASA SP-351.",
     bands: { nir, red },
-    formula: normalisedDifference("nir", "red"),
+    formula: formulaOf("NDVI"),
   },
   {
     index: "ndwi",
@@ -58,22 +69,20 @@ const INDICES: readonly SpectralIndex[] = [
       "(NIR − SWIR)/(NIR + SWIR), from −1 to 1. This is Gao's moisture index. For McFeeters' open-water index, pass green as NIR and near-infrared as SWIR.",
     source: "Gao (1996), Remote Sensing of Environment 58.",
     bands: { nir: { ...nir, names: ["nir", "green"] }, swir: { ...swir, names: [...swir.names, "nir"] } },
-    formula: normalisedDifference("nir", "swir"),
+    formula: formulaOf("NDMI"),
   },
   {
     index: "ndbi",
     summary: "NDBI, built-up land, from short-wave infrared and near-infrared.",
     details: "(SWIR − NIR)/(SWIR + NIR), from −1 to 1.",
-    source: "Zha, Gao and Ni (2003), International Journal of Remote Sensing 24.",
     bands: { swir, nir },
-    formula: normalisedDifference("swir", "nir"),
+    formula: formulaOf("NDBI"),
   },
   {
     index: "evi",
     summary: "EVI, the enhanced vegetation index, from near-infrared, red and blue.",
     details:
       "G·(NIR − red)/(NIR + C1·red − C2·blue + L). It needs reflectance in 0..1: integers of an unknown product are taken as reflectance × 10,000, with a warning.",
-    source: "Huete et al. (2002), Remote Sensing of Environment 83.",
     bands: { nir, red, blue },
     formula: ratio("G * (nir - red)", "nir + C1 * red - C2 * blue + L"),
     productScaling: TEN_THOUSANDTHS,
@@ -88,9 +97,8 @@ const INDICES: readonly SpectralIndex[] = [
     index: "nbr",
     summary: "NBR, the burn ratio, from near-infrared and short-wave infrared near 2.2 µm.",
     details: "(NIR − SWIR)/(NIR + SWIR), from −1 to 1. Burnt land is low.",
-    source: "Key and Benson (2006), USDA RMRS-GTR-164.",
     bands: { nir, swir: { label: "Short-wave infrared (2.2 µm)", names: ["swir2"] } },
-    formula: normalisedDifference("nir", "swir"),
+    formula: formulaOf("NBR"),
   },
   {
     index: "fvc",
@@ -98,13 +106,10 @@ const INDICES: readonly SpectralIndex[] = [
     details: "100·(NDVI − ndvi_min)/(ndvi_max − ndvi_min), clipped to 0..100.",
     source: "Gutman and Ignatov (1998), International Journal of Remote Sensing 19.",
     bands: { nir, red },
-    formula: mapValues(
-      normalisedDifference("nir", "red"),
-      (ndvi) => `clip(100 * ((${ndvi} - ndvi_min) / (ndvi_max - ndvi_min)), 0, 100)`,
-    ) as Record<Profile, string>,
+    formula: mapValues(formulaOf("NDVI"), vegetationCover) as Record<Profile, string>,
     constants: {
-      ndvi_min: number("NDVI of bare soil.", { default: 0.1 }),
-      ndvi_max: number("NDVI of full cover.", { default: 0.9 }),
+      ndvi_min: number("NDVI of bare soil.", { default: COVER_NDVI.ndvi_min }),
+      ndvi_max: number("NDVI of full cover.", { default: COVER_NDVI.ndvi_max }),
     },
     check({ ndvi_min = 0, ndvi_max = 0 }) {
       if (ndvi_max <= ndvi_min)
@@ -118,18 +123,16 @@ const INDICES: readonly SpectralIndex[] = [
     index: "wri",
     summary: "WRI, the water ratio index, from green, red, near-infrared and short-wave infrared.",
     details: "(green + red)/(NIR + SWIR). Water is usually above 1.",
-    source: "Shen and Li (2010), 18th International Conference on Geoinformatics.",
     bands: { green, red, nir, swir },
-    formula: ratio("green + red", "nir + swir"),
+    formula: formulaOf("WRI"),
   },
   {
     index: "ndti",
     summary: "NDTI, water turbidity, from red and green.",
     details:
       "(red − green)/(red + green), from −1 to 1. This is the turbidity index, not the tillage index of the same initials.",
-    source: "Lacaux et al. (2007), Remote Sensing of Environment 106.",
     bands: { red, green },
-    formula: normalisedDifference("red", "green"),
+    formula: formulaOf("NDTI"),
   },
 ];
 
@@ -137,8 +140,17 @@ const OFFSET_ADVICE =
   "Recognised products are scaled to reflectance. For Landsat Collection 2 numbers in renamed files, run radiometric_correction_sr first: a scale cancels in a ratio, but an offset does not.";
 
 /** The batch tool, or its unlisted twin for one scene, which the benchmark's trajectories call. */
-function indexTool(definition: SpectralIndex, batch: boolean): ToolDeclaration {
-  const { index, summary, source, bands, formula, constants = {}, productScaling, check } = definition;
+function indexTool(definition: IndexTool, batch: boolean): ToolDeclaration {
+  const {
+    index,
+    summary,
+    source = `${indexNamed(index)?.source}.`,
+    bands,
+    formula,
+    constants = {},
+    productScaling,
+    check,
+  } = definition;
   const [own, other] = batch ? ["paths", "path"] : ["path", "paths"];
   const inputs = Object.entries(bands).map(([band, { label, names }]) => {
     const aliases = [`input_${band}_${other}`, `${band}_band_file`, `${band}_${own}`, `${band}_${other}`];
@@ -184,4 +196,4 @@ function unzipPairs(args: Record<string, unknown>): Record<string, unknown> {
   return { ...rest, ...mapValues(pairs[0], (_, key) => pairs.map((pair) => pair[key])) };
 }
 
-export const spectralIndexTools = INDICES.flatMap((index) => [indexTool(index, true), indexTool(index, false)]);
+export const spectralIndexTools = INDEX_TOOLS.flatMap((index) => [indexTool(index, true), indexTool(index, false)]);

@@ -1,8 +1,9 @@
 import { unique } from "../../../core/collections.ts";
 import { EarthAgentError, present } from "../../../core/errors.ts";
+import type { BandInput } from "../../../data/fields/field.ts";
 import type { FormulaJob } from "../../../engine/job.ts";
 import { maxOf, meanOf, poolSummaries } from "../../../stats/summary.ts";
-import type { BandInput, ToolContext } from "../../../toolbox/call/context.ts";
+import type { ToolContext } from "../../../toolbox/declare/context.ts";
 import { type Dataset, number, pairedRasters, raster } from "../../../toolbox/declare/params.ts";
 import { annotated, defineTool } from "../../../toolbox/declare/tool.ts";
 import { normalisedDifference, reflectance } from "../common/reflectance.ts";
@@ -35,6 +36,7 @@ function selecting(
 
 export const meanByNdvi = defineTool({
   name: "calculate_mean_lst_by_ndvi",
+  averagesPixels: true,
   summary: "The mean surface temperature where NDVI is above (or below) a threshold.",
   details: "In the temperature's own unit, pooled over the pixels of all scenes; null if none is selected.",
   params: {

@@ -1,5 +1,6 @@
 import { badArgument } from "../../../core/errors.ts";
-import type { BandInput, ToolContext } from "../../../toolbox/call/context.ts";
+import type { BandInput } from "../../../data/fields/field.ts";
+import type { ToolContext } from "../../../toolbox/declare/context.ts";
 import type { Dataset } from "../../../toolbox/declare/params.ts";
 
 /** The bands under some keys of `bt_paths`, in that order. Key `19V` is `t19V` in a formula. */

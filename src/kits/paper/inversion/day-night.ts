@@ -1,15 +1,8 @@
 import type { Quantity } from "../../../sensors/quantities.ts";
+import { earthly, greyBody, THERMAL_INERTIA } from "../../../sensors/retrievals.ts";
 import { output, raster } from "../../../toolbox/declare/params.ts";
 import { defineTool } from "../../../toolbox/declare/tool.ts";
-import {
-  BRIGHTNESS_TEMPERATURE,
-  EMISSIVITY,
-  earthly,
-  emissivityBand,
-  greyBody,
-  naturalEmissivity,
-  TEMPERATURE,
-} from "./thermal.ts";
+import { BRIGHTNESS_TEMPERATURE, EMISSIVITY, emissivityBand, naturalEmissivity, TEMPERATURE } from "./thermal.ts";
 
 const TIMES = ["day", "night"];
 const STAGES: readonly (readonly [string, Quantity])[] = [
@@ -34,9 +27,12 @@ export const dayNight = defineTool({
     "BT/(1 + (λ·BT/c₂)·ln ε) at 11 µm, for day and night separately: not the day/night algorithm of Wan and Li, and with no atmospheric correction. Six bands on the day grid: LST day, LST night, BT day, BT night, ε day, ε night. Integers of an unknown product are scaled as MODIS: BT × 0.02, ε × 0.002 + 0.49. Temperatures outside 150..400 K and emissivities outside 0.5..1 are invalid.",
   params: {
     BT_day_path: raster("Day brightness temperature, in K.", BRIGHTNESS_TEMPERATURE),
-    BT_night_path: raster("Night brightness temperature, in K.", BRIGHTNESS_TEMPERATURE),
+    BT_night_path: raster("Night brightness temperature, in K.", {
+      ...BRIGHTNESS_TEMPERATURE,
+      nearestTo: "BT_day_path",
+    }),
     Emis_day_path: raster("Day emissivity.", EMISSIVITY),
-    Emis_night_path: raster("Night emissivity.", EMISSIVITY),
+    Emis_night_path: raster("Night emissivity.", { ...EMISSIVITY, nearestTo: "BT_night_path" }),
     output_path: output("Where to write.", { suffix: "day_night_lst" }),
   },
   run(args, context) {
@@ -64,7 +60,7 @@ export const thermalInertia = defineTool({
   source: "Price (1985), Remote Sensing of Environment 18.",
   params: {
     day_temp_path: raster("Day temperature, in K.", TEMPERATURE),
-    night_temp_path: raster("Night temperature, in K.", TEMPERATURE),
+    night_temp_path: raster("Night temperature, in K.", { ...TEMPERATURE, nearestTo: "day_temp_path" }),
     albedo_path: raster("Albedo.", { expects: ["albedo", "reflectance"] }),
     output_path: output("Where to write.", { suffix: "ati" }),
   },
@@ -76,7 +72,7 @@ export const thermalInertia = defineTool({
       albedo: context.band(albedo_path, { ...onDayGrid, productScaling: { scale: 0.001, offset: 0 } }),
     };
     const formula = context.choose({
-      standard: `swing = ${earthly("day")} - ${earthly("night")}; (1 - within(albedo, 0, 1)) / keep(swing, swing > 0)`,
+      standard: THERMAL_INERTIA,
       earthbench: "swing = day - night; clip(keep((1 - albedo) / swing, not (swing == 0)), 0, 10)",
     });
     return context.write(output_path, { inputs, formula }, { bands: [{ quantity: "thermal_inertia" }] });

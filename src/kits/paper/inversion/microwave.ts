@@ -3,7 +3,7 @@ import { badArgument, present } from "../../../core/errors.ts";
 import { quote } from "../../../core/json.ts";
 import { plural } from "../../../core/text.ts";
 import { differenceOf, type Quantity } from "../../../sensors/quantities.ts";
-import type { OutputBand, ToolContext } from "../../../toolbox/call/context.ts";
+import type { OutputBand, ToolContext } from "../../../toolbox/declare/context.ts";
 import {
   allRasters,
   choice,

@@ -2,9 +2,10 @@ import * as z from "zod";
 import { range } from "../../../core/collections.ts";
 import { badArgument } from "../../../core/errors.ts";
 import { plural } from "../../../core/text.ts";
+import { C2, earthly, greyBody } from "../../../sensors/retrievals.ts";
 import { allRasters, integer, number, output, shaped } from "../../../toolbox/declare/params.ts";
 import { defineTool } from "../../../toolbox/declare/tool.ts";
-import { BRIGHTNESS_TEMPERATURE, C2, earthly, greyBody, numberedBands } from "./thermal.ts";
+import { BRIGHTNESS_TEMPERATURE, numberedBands } from "./thermal.ts";
 
 /** Planck's first radiation constant, in W µm⁴/(m² sr). */
 const C1 = 1.191042e8;

@@ -1,14 +1,19 @@
+import {
+  ATMOSPHERE_LEFT_IN,
+  BAND_10_WAVELENGTH,
+  greyBody,
+  SINGLE_CHANNEL,
+  UNCORRECTED,
+} from "../../../sensors/retrievals.ts";
 import { number, output, raster } from "../../../toolbox/declare/params.ts";
 import { defineTool } from "../../../toolbox/declare/tool.ts";
 import { normalisedDifference, reflectance } from "../common/reflectance.ts";
-import { BRIGHTNESS_TEMPERATURE, earthly, greyBody } from "./thermal.ts";
+import { BRIGHTNESS_TEMPERATURE } from "./thermal.ts";
 
 const ndvi = normalisedDifference("n", "r");
 
 const FORMULA = {
-  standard: `n = nir; r = red; v = ${ndvi.standard};
-    emissivity = where(v < 0.2, 0.97, where(v > 0.5, 0.99, 0.986 + 0.004 * ((v - 0.2) / 0.3) ^ 2));
-    ${earthly(greyBody(earthly("bt"), "emissivity", "wavelength"))}`,
+  standard: SINGLE_CHANNEL,
   earthbench: `n = within(nir, 0, inf); r = within(red, 0, inf); v = ${ndvi.earthbench};
     emissivity = where(v > 0.7, 0.99, where(v < 0.2, 0.96, 0.97 + 0.003 * v));
     ${greyBody("within(bt, 0, inf)", "emissivity", "wavelength")}`,
@@ -26,7 +31,7 @@ export const singleChannel = defineTool({
     nir_path: raster("Near-infrared reflectance.", reflectance("nir")),
     output_path: output("Where to write.", { suffix: "lst" }),
     wavelength: number("Of the thermal band, in µm; 10.9 is Landsat 8 band 10.", {
-      default: 10.9,
+      default: BAND_10_WAVELENGTH,
       min: 3,
       max: 15,
       standardOnly: true,
@@ -35,6 +40,14 @@ export const singleChannel = defineTool({
   run({ bt_path, red_path, nir_path, output_path, wavelength }, context) {
     const inputs = { bt: context.band(bt_path), red: context.band(red_path), nir: context.band(nir_path) };
     const job = { inputs, formula: context.choose(FORMULA), constants: { wavelength } };
-    return context.write(output_path, job, { bands: [{ quantity: "surface_temperature" }] });
+    if (context.profile === "standard") context.findings.warn(ATMOSPHERE_LEFT_IN, { caution: "atmosphere" });
+    return context.write(output_path, job, {
+      bands: [
+        {
+          quantity: "surface_temperature",
+          description: context.choose({ standard: UNCORRECTED, earthbench: undefined }),
+        },
+      ],
+    });
   },
 });

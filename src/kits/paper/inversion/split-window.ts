@@ -1,6 +1,7 @@
+import { earthly } from "../../../sensors/retrievals.ts";
 import { choice, number, output, raster } from "../../../toolbox/declare/params.ts";
 import { defineTool } from "../../../toolbox/declare/tool.ts";
-import { BRIGHTNESS_TEMPERATURE, EMISSIVITY, earthly, emissivityBand, naturalEmissivity } from "./thermal.ts";
+import { BRIGHTNESS_TEMPERATURE, EMISSIVITY, emissivityBand, naturalEmissivity } from "./thermal.ts";
 
 const COEFFICIENTS = {
   terra: { k0: -0.004, k1: 2.625, k2: 0.424, k3: 41.4, k4: 0.04, k5: -201, k6: 26.6 },

@@ -1,21 +1,9 @@
 import { requireWithin } from "../../../core/limits.ts";
-import type { BandInput, BandOptions, ToolContext } from "../../../toolbox/call/context.ts";
+import type { BandInput } from "../../../data/fields/field.ts";
+import type { BandOptions, ToolContext } from "../../../toolbox/declare/context.ts";
 import type { Dataset, RasterRules } from "../../../toolbox/declare/params.ts";
 
-/** Planck's second radiation constant, in µm K. */
-export const C2 = 14387.7;
-
 export const BRIGHTNESS_TEMPERATURE: RasterRules = { expects: ["brightness_temperature"] };
-
-/** A temperature outside what Earth's surface can have is invalid. */
-export function earthly(kelvin: string): string {
-  return `within(${kelvin}, 150, 400)`;
-}
-
-/** The temperature of a grey body from its brightness temperature. It corrects for emissivity, not the atmosphere. */
-export function greyBody(brightness: string, emissivity: string, wavelength: string): string {
-  return `(${brightness} / (1 + (${wavelength} * ${brightness} / ${C2}) * log(${emissivity})))`;
-}
 
 export const TEMPERATURE: RasterRules = { expects: ["surface_temperature", "brightness_temperature"] };
 export const EMISSIVITY: RasterRules = { expects: ["emissivity"] };

@@ -1,26 +1,11 @@
 import { mapValues } from "../../../core/collections.ts";
+import { ABSORBING, transmittances, VAPOUR_FIT, WATER_VAPOUR } from "../../../sensors/retrievals.ts";
 import { choice, number, output, raster } from "../../../toolbox/declare/params.ts";
 import { defineTool } from "../../../toolbox/declare/tool.ts";
 import { reflectance } from "../common/reflectance.ts";
 
-/** The centres of the absorbing MODIS bands, in µm. */
-const ABSORBING = { 17: 0.905, 18: 0.936, 19: 0.94 };
-
-function transmittances(usable: (band: string) => string, divide: (band: string, by: string) => string): string {
-  const [b2, b5] = [usable("b2"), usable("b5")];
-  const steps = Object.entries(ABSORBING).map(([band, centre]) => {
-    const continuum = `(slope * ${centre} + (${b2} - slope * 0.865))`;
-    return `t${band} = ${divide(usable(`b${band}`), continuum)};`;
-  });
-  return `slope = (${b5} - ${b2}) / (1.24 - 0.865); ${steps.join(" ")}`;
-}
-
 const VAPOUR = {
-  standard: `${transmittances(
-    (b) => `keep(${b}, ${b} > 0)`,
-    (b, by) => `${b} / ${by}`,
-  )}
-    (max(0, alpha - log(t19)) / beta) ^ 2, t17, t18, t19`,
+  standard: `${WATER_VAPOUR}, t17, t18, t19`,
   earthbench: `${transmittances(
     (b) => b,
     (b, by) => `where(${by} == 0, 0, ${b} / ${by})`,
@@ -41,8 +26,8 @@ export const bandRatio = defineTool({
     sur_refl_b18_path: raster("Band 18 (0.936 µm).", reflectance()),
     sur_refl_b19_path: raster("Band 19 (0.940 µm).", reflectance()),
     output_path: output("Where to write.", { suffix: "pwv" }),
-    alpha: number("The fit's offset.", { default: 0.02, standardOnly: true }),
-    beta: number("The fit's slope.", { default: 0.651, standardOnly: true }),
+    alpha: number("The fit's offset.", { default: VAPOUR_FIT.alpha, standardOnly: true }),
+    beta: number("The fit's slope.", { default: VAPOUR_FIT.beta, standardOnly: true }),
   },
   run(args, context) {
     const files = {

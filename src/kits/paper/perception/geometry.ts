@@ -12,12 +12,27 @@ type Pair = [i: number, j: number, distance: number];
 const asListOfBoxes = (value: unknown): unknown =>
   Array.isArray(value) && typeof value[0] === "number" ? [value] : value;
 
-const bboxes = shaped("Boxes, each [x_min, y_min, x_max, y_max] in pixels from the top-left corner.", () =>
-  z.preprocess(
-    asListOfBoxes,
-    z.array(z.tuple([z.number(), z.number(), z.number(), z.number()])).max(LIMITS.listLength),
+const CORNERS = ["xmin", "ymin", "xmax", "ymax"];
+
+/** Rows with the columns xmin, ymin, xmax and ymax, however they are spelled. */
+function boxesInRows(rows: readonly Record<string, unknown>[]): unknown[][] | undefined {
+  const columns = CORNERS.flatMap(
+    (corner) => Object.keys(rows[0] ?? {}).find((key) => key.toLowerCase().replace(/[^a-z]/g, "") === corner) ?? [],
+  );
+  return columns.length === CORNERS.length ? rows.map((row) => columns.map((column) => row[column])) : undefined;
+}
+
+const bboxes = {
+  fromRows: boxesInRows,
+  ...shaped(
+    "Boxes, each [x_min, y_min, x_max, y_max] in pixels from the top-left corner; or a table or CSV with those columns.",
+    () =>
+      z.preprocess(
+        asListOfBoxes,
+        z.array(z.tuple([z.number(), z.number(), z.number(), z.number()])).max(LIMITS.listLength),
+      ),
   ),
-);
+};
 
 export const boxExpansion = defineTool({
   name: "bbox_expansion",

@@ -2,7 +2,7 @@ import { present } from "../../../core/errors.ts";
 import type { Expression } from "../../../engine/job.ts";
 import { kernelNamed } from "../../../engine/kernel.ts";
 import { OuterComponents } from "../../../stats/outer-components.ts";
-import type { ToolContext } from "../../../toolbox/call/context.ts";
+import type { ToolContext } from "../../../toolbox/declare/context.ts";
 import { type Dataset, output, pixelThreshold, raster } from "../../../toolbox/declare/params.ts";
 import { defineTool } from "../../../toolbox/declare/tool.ts";
 import { countOf, summarizeSelection } from "../common/selection.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { present } from "../../../core/errors.ts";
-import type { ToolContext } from "../../../toolbox/call/context.ts";
+import type { ToolContext } from "../../../toolbox/declare/context.ts";
 import { output, raster, shaped, text } from "../../../toolbox/declare/params.ts";
 import { defineTool, type ToolDeclaration } from "../../../toolbox/declare/tool.ts";
 import { masks, objects, scenes } from "../../common/vision/load.ts";

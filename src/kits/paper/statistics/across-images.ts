@@ -1,5 +1,5 @@
 import { maxOf, meanOf, minOf, poolSummaries, type Summary, summarizeValues } from "../../../stats/summary.ts";
-import type { ToolContext } from "../../../toolbox/call/context.ts";
+import type { ToolContext } from "../../../toolbox/declare/context.ts";
 import { allRasters, boolean, choice, type Dataset, pixelThreshold } from "../../../toolbox/declare/params.ts";
 import { annotated, defineTool } from "../../../toolbox/declare/tool.ts";
 import { type ImageOptions, ImagePixels } from "../common/image-pixels.ts";
@@ -42,6 +42,7 @@ async function originalMeans(
 export const acrossImageTools = [
   defineTool({
     name: "calc_batch_image_mean_mean",
+    averagesPixels: true,
     summary: "The mean of several images' means.",
     details: `Every image has equal weight. ${LEFT_OUT}`,
     unit: "input",
@@ -56,6 +57,7 @@ export const acrossImageTools = [
   }),
   defineTool({
     name: "calc_batch_image_mean_max",
+    averagesPixels: true,
     summary: "The largest of several images' means.",
     details: `The outcome's label gives its file and date. ${LEFT_OUT}`,
     unit: "input",
@@ -73,6 +75,7 @@ export const acrossImageTools = [
   }),
   defineTool({
     name: "calc_batch_image_mean_max_min",
+    averagesPixels: true,
     summary: "Over several images: [mean of their means, largest pixel, smallest pixel].",
     details: LEFT_OUT,
     unit: "input",
@@ -91,6 +94,7 @@ export const acrossImageTools = [
   }),
   defineTool({
     name: "calc_batch_image_mean_threshold",
+    averagesPixels: true,
     summary: "How many images have a mean above (or below) a threshold, in percent or as a count.",
     details: LEFT_OUT,
     params: {

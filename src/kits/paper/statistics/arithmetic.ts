@@ -1,7 +1,7 @@
 import { badArgument } from "../../../core/errors.ts";
 import { differenceOf } from "../../../sensors/quantities.ts";
-import type { ToolContext } from "../../../toolbox/call/context.ts";
 import { checkPlausible } from "../../../toolbox/checks/values.ts";
+import type { ToolContext } from "../../../toolbox/declare/context.ts";
 import { number, type Param } from "../../../toolbox/declare/params.ts";
 import { annotated, defineTool } from "../../../toolbox/declare/tool.ts";
 

@@ -1,10 +1,11 @@
 import { range } from "../../../core/collections.ts";
 import { EarthAgentError, present } from "../../../core/errors.ts";
 import { plural } from "../../../core/text.ts";
+import type { BandInput } from "../../../data/fields/field.ts";
 import type { FormulaJob, Job, KernelJob } from "../../../engine/job.ts";
 import { kernelNamed } from "../../../engine/kernel.ts";
 import { differenceOf } from "../../../sensors/quantities.ts";
-import type { BandInput, OutputBand, ToolContext } from "../../../toolbox/call/context.ts";
+import type { OutputBand, ToolContext } from "../../../toolbox/declare/context.ts";
 import { allRasters, boolean, type Dataset, output, raster } from "../../../toolbox/declare/params.ts";
 import { defineTool } from "../../../toolbox/declare/tool.ts";
 import { forSingleBands, stretched } from "../common/image-pixels.ts";

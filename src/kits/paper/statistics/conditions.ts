@@ -3,8 +3,8 @@ import * as z from "zod";
 import { present } from "../../../core/errors.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import { meanOf, poolSummaries, type Summary } from "../../../stats/summary.ts";
-import type { ToolContext } from "../../../toolbox/call/context.ts";
 import { commonLength } from "../../../toolbox/call/pairing.ts";
+import type { ToolContext } from "../../../toolbox/declare/context.ts";
 import {
   type Arguments,
   allRasters,
@@ -78,6 +78,7 @@ async function testConditions(
 export const conditionTools = [
   defineTool({
     name: "calc_threshold_value_mean",
+    averagesPixels: true,
     summary: "The mean of some images where their paired images exceed a threshold.",
     details:
       "The mean of the path2 pixels where path1 is above the threshold, in path2's unit, pooled over all pairs; null if there are none. Files pair by position.",
@@ -103,6 +104,7 @@ export const conditionTools = [
   }),
   defineTool({
     name: "calculate_intersection_percentage",
+    averagesPixels: true,
     summary: "The percentage of pixels above a threshold in both of two images.",
     details: "From 0 to 100, of the pixels that are valid in both.",
     unit: "%",
@@ -128,6 +130,7 @@ export const conditionTools = [
   }),
   defineTool({
     name: "calculate_multi_band_threshold_ratio",
+    averagesPixels: true,
     summary: "The percentage of pixels that meet conditions on several bands.",
     details: "From 0 to 100, of the pixels that are valid in every band named.",
     unit: "%",
@@ -143,6 +146,7 @@ export const conditionTools = [
   }),
   defineTool({
     name: "calculate_band_mean_by_condition",
+    averagesPixels: true,
     summary: "The mean of one band where another is above (or below) a threshold.",
     details: "In the target band's unit; null if no pixel is selected.",
     params: {

@@ -1,4 +1,4 @@
-import type { WriteOptions } from "../../../toolbox/call/context.ts";
+import type { WriteOptions } from "../../../toolbox/declare/context.ts";
 import { number, output, raster } from "../../../toolbox/declare/params.ts";
 import { annotated, defineTool } from "../../../toolbox/declare/tool.ts";
 import { forSingleBands, ImagePixels } from "../common/image-pixels.ts";

@@ -1,5 +1,5 @@
 import { meanOf, summarizeValues } from "../../../stats/summary.ts";
-import type { ToolContext } from "../../../toolbox/call/context.ts";
+import type { ToolContext } from "../../../toolbox/declare/context.ts";
 import { type Arguments, allRasters, boolean, number, pixelThreshold } from "../../../toolbox/declare/params.ts";
 import { defineTool } from "../../../toolbox/declare/tool.ts";
 import { percentOf, summarizeBand, summarizeSelection, WITHOUT_NODATA } from "../common/selection.ts";
@@ -32,6 +32,7 @@ async function largeShares(args: Arguments<typeof shareParams>, context: ToolCon
 export const imageCountTools = [
   defineTool({
     name: "count_images_exceeding_threshold_ratio",
+    averagesPixels: true,
     summary: "How many images have over some percentage of pixels above (or below) a value.",
     details: `The percentage is of an image's valid pixels, and both comparisons are strict. ${LEFT_OUT}`,
     unit: "images",
@@ -40,6 +41,7 @@ export const imageCountTools = [
   }),
   defineTool({
     name: "average_ratio_exceeding_threshold",
+    averagesPixels: true,
     summary: "The mean percentage of pixels above (or below) a value, in the images where it is large.",
     details: `From 0 to 100, over the images whose percentage exceeds ratio_threshold; null if none does. ${LEFT_OUT}`,
     unit: "%",
@@ -51,6 +53,7 @@ export const imageCountTools = [
   }),
   defineTool({
     name: "count_images_exceeding_mean_multiplier",
+    averagesPixels: true,
     summary: "How many images have a mean above (or below) a multiple of the mean of all.",
     details: `The reference is the mean of the images' means. ${LEFT_OUT}`,
     unit: "images",

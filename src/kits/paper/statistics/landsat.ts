@@ -1,12 +1,19 @@
 import { basename } from "node:path";
-import { EarthAgentError } from "../../../core/errors.ts";
-import type { BandInput, OutputBand, ToolContext } from "../../../toolbox/call/context.ts";
+import { EarthAgentError, present } from "../../../core/errors.ts";
+import type { BandInput } from "../../../data/fields/field.ts";
+import { storedField } from "../../../data/fields/field.ts";
+import { jobOf } from "../../../data/fields/jobs.ts";
+import { combine } from "../../../data/fields/regrid.ts";
+import { OLI_LEVEL_2 } from "../../../sensors/landsat.ts";
+import { MASK_SCHEMES, maskTest, OBSCURED } from "../../../sensors/masks.ts";
+import { meaningOf } from "../../../sensors/meaning.ts";
+import { recogniseBand } from "../../../sensors/recognise.ts";
+import type { OutputBand, ToolContext } from "../../../toolbox/declare/context.ts";
 import { type Dataset, output, raster } from "../../../toolbox/declare/params.ts";
 import { defineTool } from "../../../toolbox/declare/tool.ts";
 
-const COLLECTION_2_REFLECTANCE = { scale: 0.0000275, offset: -0.2, fill: 0 };
-/** Fill, dilated cloud, cirrus, cloud and cloud shadow. */
-const OBSCURED_BITS = 0b11111;
+const { scale = 1, offset = 0, fill } = present(OLI_LEVEL_2.bands.find(({ quantity }) => quantity === "reflectance"));
+const COLLECTION_2_REFLECTANCE = { scale, offset, fill };
 
 /** Reads a band in its physical unit, and says what the output then holds. */
 function calibrated(
@@ -58,21 +65,39 @@ export const landsatTools = [
     source: "USGS Landsat 8-9 Collection 2 Level 2 Science Product Guide.",
     params: {
       sr_band_path: raster("The band to mask."),
-      qa_pixel_path: raster("The scene's Collection 2 QA_PIXEL band.", { expects: ["landsat_qa_pixel"] }),
+      qa_pixel_path: raster(
+        "The scene's QA_PIXEL band, or another quality band that calibrate_scene knows, such as BQA.",
+        { expects: ["landsat_qa_pixel", "flags"] },
+      ),
       output_path: output("Where to write.", { suffix: "masked", keepsName: true }),
     },
-    run({ sr_band_path, qa_pixel_path, output_path }, context) {
-      if (context.profile === "standard" && /(?<![a-z])BQA/i.test(basename(qa_pixel_path.path))) {
+    acceptsCloud: true,
+    async run({ sr_band_path, qa_pixel_path, output_path }, context) {
+      const own = context.choose({ standard: recogniseBand(qa_pixel_path, 0)?.band.mask, earthbench: undefined });
+      if (!own && context.profile === "standard" && /(?<![a-z])BQA/i.test(basename(qa_pixel_path.path))) {
+        const problem = `${qa_pixel_path.path} is a BQA band, whose bits depend on its collection, and its name does not tell that.`;
+        throw new EarthAgentError("wrong_quantity", problem, "Keep the provider's file names.");
+      }
+      if (!own && context.profile === "standard" && meaningOf(qa_pixel_path, 0).quantity === "flags")
         throw new EarthAgentError(
           "wrong_quantity",
-          `${qa_pixel_path.path} is a Collection 1 BQA band, whose bits differ from QA_PIXEL's.`,
-          "Use Collection 2 data.",
+          `${qa_pixel_path.path} holds flags that do not mark cloud.`,
+          "Give the scene's QA_PIXEL band.",
         );
-      }
       const { input, holds } = calibrated(sr_band_path, context, false);
       const inputs = { band: input, qa: context.band(qa_pixel_path, { codes: true }) };
-      const job = { inputs, formula: `keep(band, bits(qa, ${OBSCURED_BITS}) == 0)` };
-      return context.write(output_path, job, { bands: [holds], earthbenchTag: Number.NaN });
+      // Level-1 numbers have a calibration of their scene's own.
+      const level1 = holds.quantity === "digital_number" ? await context.field(sr_band_path) : undefined;
+      // Under earthbench a test of NaN is 0, so a pixel without flags needs leaving out by name.
+      const formula = `keep(band, not (${maskTest(own ?? MASK_SCHEMES.landsatCollection2, OBSCURED)} or isnan(qa)))`;
+      const job = level1
+        ? jobOf([await combine(formula, { band: level1, qa: storedField(inputs.qa) }, {}, context)])
+        : { inputs, formula };
+      return context.write(output_path, job, {
+        bands: [level1?.meaning ?? holds],
+        earthbenchTag: Number.NaN,
+        masks: true,
+      });
     },
   }),
 ];

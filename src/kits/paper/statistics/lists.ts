@@ -12,10 +12,11 @@ import {
   summarizeValues,
 } from "../../../stats/summary.ts";
 import type { Sample } from "../../../stats/trend.ts";
-import type { ToolContext } from "../../../toolbox/call/context.ts";
+import type { ToolContext } from "../../../toolbox/declare/context.ts";
 import { boolean, integer, series, shaped } from "../../../toolbox/declare/params.ts";
 import { type Annotated, annotated, defineTool, type ToolDeclaration } from "../../../toolbox/declare/tool.ts";
-import { followsOriginal, requireValues, type Series, samplesOf, valuesOf } from "../common/series.ts";
+import { requireValues, valuesOf } from "../../common/values.ts";
+import { followsOriginal, type Series, samplesOf } from "../common/series.ts";
 
 const x = series("The numbers; null is a missing value.");
 const bias = boolean("False corrects for the size of the sample.", { default: true });

@@ -40,6 +40,7 @@ export const oneSceneTools = [
   }),
   defineTool({
     name: "image_division_mean",
+    averagesPixels: true,
     summary: "The mean of the pixel ratio a/b of two images, or of two bands of one.",
     details: "Pixels where b is 0 are left out; null if none remains. Here bands count from 1.",
     params: {

@@ -1,41 +1,37 @@
-import { differenceOf } from "../../../sensors/quantities.ts";
-import { adjustedSkewnessOf, deviationOf, kurtosisOf, maxOf, meanOf, minOf } from "../../../stats/summary.ts";
-import type { ToolContext } from "../../../toolbox/call/context.ts";
-import type { Annotation } from "../../../toolbox/declare/outcome.ts";
+import { measureOfStatistic } from "../../../sensors/meaning.ts";
+import type { StatisticName } from "../../../stats/statistics.ts";
+import { fromSummary, STATISTICS } from "../../../stats/statistics.ts";
+import { adjustedSkewnessOf, deviationOf, kurtosisOf, meanOf } from "../../../stats/summary.ts";
+import type { ToolContext } from "../../../toolbox/declare/context.ts";
 import { choice, eachOutput, eachRaster, number, pixelThreshold } from "../../../toolbox/declare/params.ts";
 import { annotated, defineTool, type ToolDeclaration } from "../../../toolbox/declare/tool.ts";
 import { forSingleBands, ImagePixels } from "../common/image-pixels.ts";
 import { COMPARISONS } from "../common/thresholds.ts";
 import { addedBandIndex as band_index, FILE_LIST_ALIASES, uint8 } from "./image-params.ts";
 
-interface Statistic {
-  readonly name: string;
+interface ImageStatistic {
+  readonly name: StatisticName;
   readonly summary: string;
   readonly details?: string;
-  /** By default the image's. */
-  readonly unit?: string;
-  /** For a value in the image's unit that is not of its quantity. */
-  measures?(image: Annotation): Annotation;
-  of(pixels: ImagePixels, context: ToolContext): Promise<number>;
+  /** Where the paper's tool defines it otherwise than a query does. */
+  of?(pixels: ImagePixels, context: ToolContext): Promise<number>;
 }
 
-const STATISTICS: readonly Statistic[] = [
-  { name: "mean", summary: "The mean", of: async (pixels) => meanOf(await pixels.summarize()) },
+const IMAGE_STATISTICS: readonly ImageStatistic[] = [
+  { name: "mean", summary: "The mean" },
   {
     name: "std",
     summary: "The standard deviation",
     details: "It divides by n − 1.",
-    measures: differenceOf,
     of: async (pixels) => deviationOf(await pixels.moments(), 1),
   },
   { name: "median", summary: "The exact median", of: (pixels) => pixels.percentile(50) },
-  { name: "min", summary: "The minimum", of: async (pixels) => minOf(await pixels.summarize()) },
-  { name: "max", summary: "The maximum", of: async (pixels) => maxOf(await pixels.summarize()) },
+  { name: "min", summary: "The minimum" },
+  { name: "max", summary: "The maximum" },
   {
     name: "skewness",
     summary: "The skewness",
     details: "The adjusted G₁; null for a constant image.",
-    unit: "1",
     async of(pixels, context) {
       const summary = await pixels.moments();
       return context.profile === "earthbench" && summary.count < summary.total
@@ -47,13 +43,11 @@ const STATISTICS: readonly Statistic[] = [
     name: "kurtosis",
     summary: "The kurtosis",
     details: "m₄/m₂², which is 3 for a normal distribution; null for a constant image.",
-    unit: "1",
     of: async (pixels) => kurtosisOf(await pixels.moments()),
   },
   {
     name: "sum",
     summary: "The sum",
-    measures: ({ unit }) => ({ unit }),
     async of(pixels, context) {
       const { sum, count } = await pixels.summarize();
       return count > 0 ? sum : context.choose({ standard: Number.NaN, earthbench: 0 });
@@ -63,19 +57,24 @@ const STATISTICS: readonly Statistic[] = [
 
 const file_list = eachRaster("The images.", { aliases: FILE_LIST_ALIASES });
 
-function statisticTool({ name, summary, details = "", unit, measures, of }: Statistic): ToolDeclaration {
+function statisticTool({ name, summary, details = "", of }: ImageStatistic): ToolDeclaration {
+  const { gives, weighs } = STATISTICS[name];
+  const unit = gives === "ratio" ? "1" : undefined;
   return defineTool({
     name: `calc_batch_image_${name}`,
     summary: `${summary} of each image.`,
     details:
       `One number a file, over its valid pixels${unit ? "" : " and in its unit"}; null where it has none. ${details}`.trim(),
     unit: unit ?? "input",
+    averagesPixels: weighs,
     params: { file_list, uint8, band_index },
     async run(args, context) {
       const pixels = await ImagePixels.of(context, args.file_list, { index: args.band_index, stretch: args.uint8 });
-      const value = await of(pixels, context);
+      const value = of ? await of(pixels, context) : fromSummary(await pixels.summarize(), { statistic: name });
       if (args.uint8) return annotated(value, { unit: "1" });
-      return measures ? annotated(value, measures(pixels.meaning)) : value;
+      return gives === "spread" || gives === "total"
+        ? annotated(value, measureOfStatistic(pixels.meaning, name))
+        : value;
     },
   });
 }
@@ -83,9 +82,10 @@ function statisticTool({ name, summary, details = "", unit, measures, of }: Stat
 const threshold = pixelThreshold("In the image's unit.");
 
 export const perImageTools = [
-  ...STATISTICS.map(statisticTool),
+  ...IMAGE_STATISTICS.map(statisticTool),
   defineTool({
     name: "calc_batch_image_hotspot_percentage",
+    averagesPixels: true,
     summary: "The share of each image's pixels above a threshold, as a fraction.",
     details: "A fraction in 0..1 of the valid pixels, despite the name.",
     unit: "1",

@@ -1,7 +1,7 @@
 import { badArgument } from "../../../core/errors.ts";
 import { kernelNamed } from "../../../engine/kernel.ts";
 import { meanOf, summarizeValues } from "../../../stats/summary.ts";
-import type { ToolContext } from "../../../toolbox/call/context.ts";
+import type { ToolContext } from "../../../toolbox/declare/context.ts";
 import { allRasters, choice, type Dataset, pixelThreshold } from "../../../toolbox/declare/params.ts";
 import { defineTool } from "../../../toolbox/declare/tool.ts";
 import { ImagePixels, type Transform } from "../common/image-pixels.ts";
@@ -32,6 +32,7 @@ async function shareOfRow(
 
 export const thresholdRatio = defineTool({
   name: "calculate_threshold_ratio",
+  averagesPixels: true,
   summary: "The percentage of pixels above (or below) a threshold, averaged over images.",
   details:
     "From 0 to 100, of each image's valid pixels; every image has equal weight. It is a share of area only where pixels have equal areas.",

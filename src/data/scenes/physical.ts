@@ -1,0 +1,223 @@
+import { entryOf, mapInOrder } from "../../core/collections.ts";
+import { EarthAgentError, present } from "../../core/errors.ts";
+import { brief } from "../../core/text.ts";
+import { isInteger } from "../../raster/types.ts";
+import type { Level1Calibration } from "../../sensors/level1.ts";
+import { isThermal, landsat8Constants, level1Calibration } from "../../sensors/level1.ts";
+import type { Meaning, Measure } from "../../sensors/meaning.ts";
+import { isOwnOutput } from "../../sensors/meaning.ts";
+import { BASELINE_OFFSET } from "../../sensors/metadata.ts";
+import type { BandName } from "../../sensors/products.ts";
+import type { Recognition } from "../../sensors/recognise.ts";
+import type { Summary } from "../../stats/summary.ts";
+import { meanOf } from "../../stats/summary.ts";
+import type { Field } from "../fields/field.ts";
+import { bandInput, formulaField, storedField } from "../fields/field.ts";
+import { joinPieces } from "../fields/regrid.ts";
+import type { Reader } from "../reader.ts";
+import type { SceneBand } from "./bands.ts";
+import { presumedInput, presumedMeasure } from "./presumptions.ts";
+import { probe, sample } from "./probe.ts";
+import type { Scene } from "./scene.ts";
+
+// The one calibration: how a band of a scene becomes reflectance, kelvin or decibels.
+
+export interface Calibration {
+  /** The caller's word on a Sentinel-2 scene's offset. */
+  readonly offset?: number;
+  /** A name such as `ndvi` or `lst` may stand in for a product's metadata. */
+  readonly presumes?: boolean;
+}
+
+interface Subject extends Calibration {
+  readonly band: SceneBand;
+  readonly scene: Scene;
+  readonly reader: Reader;
+}
+
+/** With the offset in them, numbers this low would be a reflectance below −0.02, which real scenes hardly have. */
+const DARK_NUMBER = 800;
+const DARK_SHARE = 0.02;
+/** The mean of a Collection 2 band lies between these: a reflectance of −0.06 to 1.3, or 166 to 337 K. */
+const COLLECTION_2_MEANS = [5000, 55_000] as const;
+
+function scaled({ raster, index, name }: SceneBand, meaning: Meaning): Field {
+  return storedField(
+    bandInput(raster, index, { ...meaning, bandName: meaning.bandName ?? (name as BandName | undefined) }),
+  );
+}
+
+/** Cropping and warping programs often save a product's integers as floats. */
+async function holdsStoredNumbers({ band, reader }: Subject): Promise<boolean> {
+  return isInteger(band.raster.layout) || !(meanOf(await sample(band, "x == floor(x)", reader)) < 1);
+}
+
+function level1CalibrationOf({ band, scene, reader }: Subject): Level1Calibration {
+  const { band: id } = present(band.found);
+  if (scene.metadata?.item("SPACECRAFT_ID")) {
+    reader.sources.add(scene.metadata.path);
+    return level1Calibration(id, scene.metadata);
+  }
+  if (!/L[COT]0?8/i.test(scene.name)) {
+    const problem = `The MTL file of ${scene.name} is missing, and Level-1 numbers cannot be calibrated without it.`;
+    throw new EarthAgentError("not_found", problem, "Download it, as text, JSON or XML, into the folder of the bands.");
+  }
+  const constants = landsat8Constants(id);
+  const sun = " Reflectance is not corrected for the sun's height, so it is too low; ratios such as NDVI are right.";
+  const text = `has no MTL file, so Landsat 8's fixed constants were used.${constants.planck ? "" : sun}`;
+  reader.findings.warn(text, { file: scene.name, caution: "assumed_sensor" });
+  return constants;
+}
+
+async function landsatLevel1(subject: Subject): Promise<Field> {
+  const { band, reader } = subject;
+  const { planck, ...scaling } = level1CalibrationOf(subject);
+  if (!(await holdsStoredNumbers(subject))) {
+    const problem = `${band.raster.path} has a Level-1 name, but holds fractions, so it may be calibrated already.`;
+    throw new EarthAgentError("wrong_quantity", problem, "Use it as it is, or download the original band.");
+  }
+  const meaning = { ...scaling, fill: 0, scaledBy: "product" } as const;
+  const result = planck ? "brightness temperature, not surface temperature" : "reflectance";
+  reader.findings.note(`Level-1 data gives top-of-atmosphere ${result}, with no atmospheric correction.`);
+  if (!planck) return scaled(band, { ...meaning, ...measureOf(band) });
+  const radiance = scaled(band, { ...meaning, quantity: "radiance" });
+  return formulaField(
+    "k2 / log(k1 / keep(radiance, radiance > 0) + 1)",
+    { radiance, k1: planck[0], k2: planck[1] },
+    measureOf(band),
+  );
+}
+
+async function backscatter({ band, reader }: Subject): Promise<Field> {
+  const { meaning, raster } = band;
+  const mostly = async (test: string): Promise<boolean> => meanOf(await sample(band, test, reader)) > 0.5;
+  const inDecibels = meaning.unit === "dB" || (await mostly("x < 0"));
+  const isPower = !inDecibels && meaning.quantity !== "digital_number" && !(await mostly(`x * ${meaning.scale} > 10`));
+  if (!inDecibels && !isPower) {
+    const problem = `${raster.path} holds uncalibrated radar amplitude.`;
+    throw new EarthAgentError(
+      "wrong_quantity",
+      problem,
+      "Use a calibrated product in dB or power, such as Sentinel-1 RTC.",
+    );
+  }
+  reader.findings.note(inDecibels ? "read as backscatter in dB." : "read as power, and converted to dB.", raster.path);
+  return formulaField(inDecibels ? "x" : "10 * log10(x)", { x: scaled(band, meaning) }, measureOf(band));
+}
+
+const offsetsFound = new WeakMap<Scene, Promise<number>>();
+
+/** Where the metadata does not settle the offset, dark pixels can show that there is none. They cannot show one. */
+async function offsetByPixels({ scene, reader }: Subject): Promise<number> {
+  const darkest = ["red", "blue", "green", "swir2", "swir1", "nir"].flatMap((wanted) =>
+    scene.bands.filter(({ name }) => name === wanted).slice(0, 1),
+  );
+  for (const band of darkest.slice(0, 2)) {
+    if (!(meanOf(await probe(band, `x < ${DARK_NUMBER}`, reader)) > DARK_SHARE)) continue;
+    reader.sources.add(band.raster.path);
+    const text = `${scene.name} has too many numbers below ${DARK_NUMBER} to hold Sentinel-2's offset of 1000, so none was removed.`;
+    reader.findings.warn(text, { caution: "assumed_scaling" });
+    return 0;
+  }
+  if (scene.bands.some(({ found }) => found?.baseline)) return BASELINE_OFFSET;
+  throw new EarthAgentError(
+    "bad_argument",
+    `Nothing tells whether ${scene.name} holds the offset that Sentinel-2 has had since processing baseline 04.00.`,
+    "Put its MTD file or STAC item beside the bands, or give sentinel2_offset: -1000 if it does and 0 if not.",
+  );
+}
+
+function offsetOf(subject: Subject): number | Promise<number> {
+  const { band, scene, offset } = subject;
+  const baseline = band.found?.baseline;
+  if (offset !== undefined) return offset;
+  return baseline && !baseline.doubtful ? baseline.offset : entryOf(offsetsFound, scene, () => offsetByPixels(subject));
+}
+
+/** An export's band names say Collection 2. Its values must agree, and its sensor may be a guess. */
+async function checkExport({ band, scene, reader }: Subject, { product, band: id }: Recognition): Promise<void> {
+  const sensor = product.label.replace(/ Collection.*/, "");
+  if (scene.sensorBy === "date") {
+    const text = `Nothing names the sensor, so band numbers were read as ${sensor}'s, judging by the date. If that is wrong, put LT05, LE07 or LC08 in the files' names.`;
+    reader.findings.warn(text, { caution: "assumed_sensor" });
+  }
+  if (band.meaning.scaledBy === "file" || !(await holdsStoredNumbers({ band, scene, reader }))) return;
+  const fits = (values: Summary): boolean =>
+    !(meanOf(values) < COLLECTION_2_MEANS[0] || meanOf(values) > COLLECTION_2_MEANS[1]);
+  const values = await sample(band, "x", reader, fits);
+  if (fits(values))
+    return reader.findings.note(
+      `${id.id} by its name, and scaled as Landsat Collection 2, which its values fit.`,
+      band.raster.path,
+    );
+  const problem = `${band.raster.path} is named as a Landsat Collection 2 band, but its mean of ${brief(meanOf(values), 4)} is not one.`;
+  throw new EarthAgentError(
+    "wrong_quantity",
+    problem,
+    "Declare its scale and offset: gdal_edit -scale 0.0001 -offset 0.",
+  );
+}
+
+async function ofProduct(subject: Subject, found: Recognition): Promise<Field> {
+  const { band, scene, reader } = subject;
+  const { meaning } = band;
+  const { scale, offset = 0, fill, otherFills } = found.band;
+  if (scene.sensorBy && scale !== undefined) await checkExport(subject, found);
+  else reader.findings.note(`Recognised as ${found.product.label}.`);
+  const overridden = found.product.hasBaseline && subject.offset !== undefined;
+  const isSettled = (meaning.scaledBy === "file" || meaning.scaledBy === "product") && !overridden;
+  if (scale === undefined || isSettled || !meaning.product || !(await holdsStoredNumbers(subject)))
+    return scaled(band, meaning);
+  const shift = found.product.hasBaseline ? (await offsetOf(subject)) * scale : offset;
+  return scaled(band, { ...meaning, scale, offset: shift, fill, otherFills, scaledBy: "product" });
+}
+
+function isRawProduct({ found, raster, meaning }: SceneBand): boolean {
+  return Boolean(found) && (!isOwnOutput(raster) || !meaning.quantity || meaning.quantity === "digital_number");
+}
+
+/** What a band comes out as, which its header already tells. */
+export function measureOf(band: SceneBand, { presumes }: Calibration = {}): Measure {
+  const { found, meaning, presumed } = band;
+  const bandName = band.name as BandName | undefined;
+  if (found?.band.quantity === "backscatter") return { quantity: "backscatter", unit: "dB", bandName };
+  if (found?.band.quantity !== "digital_number" || !isRawProduct(band))
+    return presumes && presumed ? presumedMeasure(band, presumed) : meaning;
+  return isThermal(found.band)
+    ? { quantity: "brightness_temperature", unit: "K", bandName }
+    : { quantity: "reflectance", unit: "1", bandName };
+}
+
+/** A band in its physical unit. Numbers of an unknown product are left as they are. */
+export async function physical(
+  band: SceneBand,
+  scene: Scene,
+  reader: Reader,
+  calibration: Calibration = {},
+): Promise<Field> {
+  const { found, presumed } = band;
+  const subject = { ...calibration, band, scene, reader };
+  if (found?.metadataPath) reader.sources.add(found.metadataPath);
+  if (presumed && calibration.presumes) return storedField(await presumedInput(band, presumed, reader));
+  if (found?.band.quantity === "backscatter") return backscatter(subject);
+  if (!found || !isRawProduct(band)) return storedField(bandInput(band.raster, band.index, band.meaning));
+  return found.band.quantity === "digital_number" ? landsatLevel1(subject) : ofProduct(subject, found);
+}
+
+/** The same of a band that may come in pieces. */
+export async function physicalOf(
+  pieces: readonly SceneBand[],
+  scene: Scene,
+  reader: Reader,
+  calibration?: Calibration,
+): Promise<Field> {
+  return joinPieces(await mapInOrder(pieces, 1, (band) => physical(band, scene, reader, calibration)), reader);
+}
+
+export function isRaw({ meaning }: Field): boolean {
+  return meaning.scaledBy === "unknown" || meaning.quantity === "digital_number";
+}
+
+export function unknownScale({ files }: Field, fix: string): EarthAgentError {
+  return new EarthAgentError("wrong_quantity", `${files[0]} holds integers of an unknown scale.`, fix);
+}

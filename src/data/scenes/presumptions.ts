@@ -1,0 +1,124 @@
+import { basename } from "node:path";
+import { EarthAgentError } from "../../core/errors.ts";
+import { quote } from "../../core/json.ts";
+import { brief } from "../../core/text.ts";
+import type { Measure, Scaling } from "../../sensors/meaning.ts";
+import { COMMON_FILLS, HUGE_FILL } from "../../sensors/meaning.ts";
+import { COLDEST_KELVIN } from "../../sensors/quantities.ts";
+import { ZERO_CELSIUS } from "../../sensors/units.ts";
+import type { KnownVariable } from "../../sensors/variables.ts";
+import type { Summary } from "../../stats/summary.ts";
+import { meanOf } from "../../stats/summary.ts";
+import type { BandInput } from "../fields/field.ts";
+import { bandInput } from "../fields/field.ts";
+import type { Reader } from "../reader.ts";
+import type { SceneBand } from "./bands.ts";
+import { sample } from "./probe.ts";
+
+// A name is weak evidence. What it suggests of a file's scale and unit holds only if the values bear it out.
+
+interface Presumption extends Scaling {
+  /** What the result says of it. Undefined where there is nothing to say. */
+  readonly says?: string;
+  /** Where the values lie, as the file gives them. */
+  readonly range: readonly [low: number, high: number];
+  /** Beyond the range, what tells it from the others. */
+  fits?(values: Summary, isWhole: boolean): boolean;
+}
+
+const AS_GIVEN = { scale: 1, offset: 0 };
+
+const PRESUMPTIONS: Record<NonNullable<KnownVariable["settledAs"]>, readonly Presumption[]> = {
+  index: [
+    // Single pixels of a ratio may lie far out.
+    { ...AS_GIVEN, range: [-Infinity, Infinity], fits: (values, isWhole) => !isWhole && Math.abs(meanOf(values)) <= 1 },
+    // Up to 255 they could be percent, or stretched to a byte.
+    {
+      scale: 0.0001,
+      offset: 0,
+      // Lossy compression and cubic resampling overshoot a little.
+      range: [-11_000, 11_000],
+      says: "divided by 10000",
+      fits: ({ max, min }) => max > 255 || (min < -255 && max < 0 && !COMMON_FILLS.includes(min)),
+    },
+  ],
+  temperature: [
+    { ...AS_GIVEN, range: [COLDEST_KELVIN, 400], says: "taken to be in kelvin" },
+    { scale: 1, offset: ZERO_CELSIUS, range: [-90, 80], says: "taken to be in °C, and converted to kelvin" },
+    {
+      scale: 0.02,
+      offset: 0,
+      fill: 0,
+      range: [7500, 20_000],
+      says: "multiplied by 0.02, as MODIS stores kelvin",
+      fits: (_, isWhole) => isWhole,
+    },
+  ],
+};
+
+function unsettled({ raster }: SceneBand, label: string, { min, max }: Summary): EarthAgentError {
+  const fill =
+    [min, max].find((value) => COMMON_FILLS.includes(value) || Math.abs(value) > HUGE_FILL) ??
+    (min === 0 && max > COLDEST_KELVIN && max <= 400 ? 0 : undefined);
+  const stored = `files(${quote(basename(raster.path), 300)})`;
+  if (fill !== undefined) {
+    const fix = `Declare it with gdal_edit -a_nodata, or leave it out: x = ${stored}; x.where(x != ${brief(fill)}).`;
+    return new EarthAgentError(
+      "wrong_quantity",
+      `${raster.path} holds ${brief(fill)}, which looks like a fill value but is not declared.`,
+      fix,
+    );
+  }
+  const problem = `${raster.path} holds ${brief(min)} to ${brief(max)}, which is not ${label} in any scale or unit that it declares or that is usual.`;
+  return new EarthAgentError(
+    "wrong_quantity",
+    problem,
+    `Declare its scale and unit, or apply them yourself: ${stored} * 0.01.`,
+  );
+}
+
+/** The band as what its name says, with the scale and unit that its values settle. */
+export async function presumedInput(band: SceneBand, known: KnownVariable, reader: Reader): Promise<BandInput> {
+  const { raster, index, meaning } = band;
+  const isWhole = meaning.scaledBy === "unknown";
+  if (!known.settledAs || (meaning.unit && known.settledAs === "temperature"))
+    return bandInput(
+      raster,
+      index,
+      isWhole && !known.settledAs ? meaning : { ...meaning, ...presumedMeasure(band, known), scaledBy: "none" },
+    );
+  const given = (stored: Summary): Summary => ({
+    ...stored,
+    sum: stored.sum * meaning.scale + stored.count * meaning.offset,
+    min: stored.min * meaning.scale + meaning.offset,
+    max: stored.max * meaning.scale + meaning.offset,
+  });
+  const holds = ({ range: [low, high] }: Presumption, { min, max }: Summary): boolean => min >= low && max <= high;
+  const candidates = PRESUMPTIONS[known.settledAs];
+  const settle = (stored: Summary): Presumption | undefined =>
+    candidates.find(
+      (each) => stored.count === 0 || (holds(each, given(stored)) && (each.fits?.(given(stored), isWhole) ?? true)),
+    );
+  const seen = await sample(band, "x", reader, (stored) => Boolean(settle(stored)));
+  const chosen = settle(seen);
+  if (!chosen) throw unsettled(band, known.label, given(seen));
+  if (chosen.says && seen.count > 0)
+    reader.findings.note(`${known.label} by its name, and ${chosen.says}, judging by its values.`, raster.path);
+  const scaling = {
+    scale: meaning.scale * chosen.scale,
+    offset: meaning.offset * chosen.scale + chosen.offset,
+    fill: chosen.fill,
+  };
+  return {
+    ...bandInput(raster, index, { ...meaning, ...known.measure, ...scaling, scaledBy: "product" }),
+    verify(stored) {
+      if (!holds(chosen, given(stored))) throw unsettled(band, known.label, given(stored));
+    },
+  };
+}
+
+/** What a band that is known only by its name comes out as. A unit that its file declares is believed. */
+export function presumedMeasure({ meaning }: SceneBand, { measure, settledAs }: KnownVariable): Measure {
+  if (meaning.scaledBy === "unknown" && !settledAs) return { unit: meaning.unit };
+  return { ...measure, unit: settledAs === "index" ? measure.unit : (meaning.unit ?? measure.unit) };
+}

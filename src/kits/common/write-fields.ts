@@ -1,0 +1,23 @@
+import { present } from "../../core/errors.ts";
+import type { Field } from "../../data/fields/field.ts";
+import { jobOf } from "../../data/fields/jobs.ts";
+import type { ToolContext, WriteOptions } from "../../toolbox/declare/context.ts";
+import type { Label } from "../../toolbox/declare/outcome.ts";
+
+/** Writes fields as bands that record what they hold, and gives the file's label. */
+export async function writeFields(
+  path: string,
+  fields: readonly Field[],
+  context: ToolContext,
+  options: WriteOptions = {},
+): Promise<Label> {
+  const bands = fields.map(({ meaning: { quantity, unit, bandName } }, at) => ({
+    quantity,
+    unit,
+    bandName,
+    ...options.bands?.[at],
+  }));
+  await context.write(path, jobOf(fields), { ...options, bands });
+  const { count, total } = present(context.trace.written.at(-1)?.summaries[0]);
+  return { file: path, date: options.date || undefined, valid: count, share: count / total };
+}

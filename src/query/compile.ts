@@ -1,0 +1,196 @@
+import { entryOf, lazy, mapInOrder } from "../core/collections.ts";
+import { EarthAgentError } from "../core/errors.ts";
+import { asList, quote } from "../core/json.ts";
+import { requireWithin } from "../core/limits.ts";
+import { didYouMean, nearest } from "../core/text.ts";
+import { Collection } from "../data/collection.ts";
+import type { Cube } from "../data/cube.ts";
+import type { Zones } from "../data/zones.ts";
+import { FUNCTION_NAMES, NAMED_CONSTANTS } from "../engine/formula/functions.ts";
+import { apply } from "./arithmetic.ts";
+import type { Evaluator, Signature } from "./call.ts";
+import { Call } from "./call.ts";
+import { badQuery, located } from "./errors.ts";
+import type { Method } from "./method.ts";
+import type { CallSyntax, MethodSyntax, Query, Syntax } from "./parse.ts";
+import { definitionOf } from "./parse.ts";
+import { REDUCTIONS } from "./reductions.ts";
+import { SELECTIONS } from "./selections.ts";
+import type { Host, Scope } from "./sources.ts";
+import { cubeValue, earlierValue, filesCube, variableCube } from "./sources.ts";
+import type { Numbers, Value } from "./values.ts";
+import { constant } from "./values.ts";
+
+export const METHODS: ReadonlyMap<string, Method> = new Map(Object.entries({ ...SELECTIONS, ...REDUCTIONS }));
+
+/** What other libraries call these steps. */
+const OTHER_NAMES = new Map(
+  Object.entries({
+    sel: "during",
+    filter: "where",
+    clip: "within",
+    avg: "mean",
+    average: "mean",
+    quantile: "percentile",
+    idxmax: "argmax",
+    idxmin: "argmin",
+    stddev: "std",
+    resample: "mean",
+    groupby: "mean",
+  }),
+);
+
+const FILES: Signature = { usage: 'files("pattern", band=1, dates="dates.txt")', least: 1, options: ["band", "dates"] };
+const VARIABLE: Signature = { usage: 'lst(method="single_channel")', least: 0, options: ["method"] };
+
+/** A reduction of space, as the query spells it. */
+export interface Reduced {
+  readonly value: Numbers;
+  readonly text: string;
+  /** The raster that was reduced, as a query of its own. */
+  readonly subject: string;
+}
+
+/** Binds a query's names to the data and checks its axes and units. No pixel is read. */
+export class Compiler implements Evaluator {
+  readonly source: string;
+  readonly shapes = new Map<string, Promise<Zones>>();
+  /** Where each variable or set of files comes from, by how the query spells it. */
+  readonly origins = new Map<string, string>();
+  readonly named = new Map<string, Value>();
+  readonly reduced: Reduced[] = [];
+  private readonly collection = lazy(() => Collection.open(this.host.workspace, this.host.scenes));
+  private readonly known = new Map<string, Promise<Value>>();
+  private steps = 0;
+
+  constructor(
+    private readonly query: Query,
+    readonly host: Host,
+  ) {
+    this.source = query.source;
+  }
+
+  async value(syntax: Syntax, scope: Scope): Promise<Value> {
+    requireWithin(
+      "querySteps",
+      ++this.steps,
+      "The number of steps in the query",
+      "Compute it in several calls, and refer to their results.",
+    );
+    try {
+      // The stack unwinds here, however long a chain of definitions is.
+      await Promise.resolve();
+      return await this.compile(syntax, scope);
+    } catch (error) {
+      throw error instanceof EarthAgentError ? located(error, this.source, syntax) : error;
+    }
+  }
+
+  private compile(syntax: Syntax, scope: Scope): Value | Promise<Value> {
+    switch (syntax.kind) {
+      case "number":
+        return constant(syntax.value);
+      case "text":
+        return this.once(syntax, scope, () => filesCube([syntax.value], {}, scope, this.host));
+      case "reference":
+        return entryOf(this.known, syntax.name + scope.key, () => earlierValue(syntax.name, scope, this.host));
+      case "name":
+        return this.name(syntax, scope);
+      case "call":
+        return this.call(syntax, scope);
+      case "method":
+        return this.method(syntax, scope);
+      case "list":
+        throw badQuery("A list is not a value.", "Lists go in files(…), dates= and .within(…).");
+    }
+  }
+
+  /** A cube is made once, however often the query names it. */
+  private async once(syntax: Syntax, scope: Scope, make: (scope: Scope) => Cube | Promise<Cube>): Promise<Value> {
+    const text = this.source.slice(syntax.from, syntax.to);
+    const valueIn = async (own: Scope): Promise<Value> => {
+      const cube = await make(own);
+      if (cube.origin) this.origins.set(`${text}${own.key}`, cube.origin);
+      return cubeValue(cube);
+    };
+    return this.shared(`${text}${scope.key}`, scope, valueIn);
+  }
+
+  /** The times that will be asked for matter only where a name fits several sets of files without them. */
+  private shared(key: string, scope: Scope, make: (scope: Scope) => Promise<Value>): Promise<Value> {
+    const plain = entryOf(this.known, key, () => make({ ...scope, wants: undefined }));
+    return scope.wants ? plain.catch(() => make(scope)) : plain;
+  }
+
+  private async name(syntax: Syntax & { readonly name: string }, scope: Scope): Promise<Value> {
+    const { name } = syntax;
+    const definition = definitionOf(this.query, syntax);
+    if (definition) {
+      const value = await this.shared(`=${definition.from}${scope.key}`, scope, (own) => this.value(definition, own));
+      this.named.set(name, value);
+      return value;
+    }
+    const number = Object.hasOwn(NAMED_CONSTANTS, name) ? NAMED_CONSTANTS[name] : undefined;
+    return number === undefined ? this.variable(syntax, name, scope) : constant(number);
+  }
+
+  private variable(syntax: Syntax, name: string, scope: Scope, method?: string): Promise<Value> {
+    return this.once(syntax, scope, async (own) =>
+      variableCube(name, await this.collection(), { ...own, method }, this.host),
+    );
+  }
+
+  private async call(syntax: CallSyntax, scope: Scope): Promise<Value> {
+    const { name, args, options } = syntax;
+    if (name === "files") {
+      const call = new Call(syntax, FILES, scope, this);
+      const band = call.has("band") ? await call.number("band") : undefined;
+      if (band !== undefined && !(Number.isInteger(band) && band >= 1))
+        throw badQuery(`There is no band ${band}.`, "Bands count from 1.");
+      const dates = call.has("dates") ? call.texts("dates") : undefined;
+      return this.once(syntax, scope, (own) => filesCube(asList(call.texts(0)), { band, dates }, own, this.host));
+    }
+    if (args.length === 0 && !FUNCTION_NAMES.includes(name)) {
+      const call = new Call(syntax, VARIABLE, scope, this);
+      return this.variable(syntax, name, scope, call.has("method") ? call.text("method") : undefined);
+    }
+    if (/^\p{L}/u.test(name) && !/^(and|or|not|negate)$/.test(name)) requireFunction(syntax);
+    if (options.size > 0) throw badQuery(`${name} takes no options.`, "Give its arguments in order.");
+    return apply(name, await mapInOrder(args, 1, (arg) => this.value(arg, scope)), this.host);
+  }
+
+  private async method(syntax: MethodSyntax, scope: Scope): Promise<Value> {
+    const method = METHODS.get(syntax.name.toLowerCase());
+    if (!method) {
+      const meant = METHODS.get(OTHER_NAMES.get(syntax.name) ?? nearest(syntax.name, [...METHODS.keys()])[0] ?? "");
+      const isFunction = FUNCTION_NAMES.includes(syntax.name) && !OTHER_NAMES.has(syntax.name);
+      const fix = isFunction
+        ? `Write ${syntax.name}(x).`
+        : meant
+          ? `The nearest: ${meant.usage}.`
+          : `There are: ${[...METHODS.keys()].join(", ")}.`;
+      throw badQuery(`There is no method ${quote(syntax.name)}.`, fix);
+    }
+    const call = new Call(syntax, method, scope, this);
+    const subject = await this.value(syntax.subject, method.narrow?.(scope, call) ?? scope);
+    const value = await method.apply(subject, call);
+    if (subject.axis === "space" && value.axis !== "space") {
+      const { from, to } = syntax.subjectSpan;
+      this.reduced.push({ value, text: call.spelled + scope.key, subject: this.source.slice(from, to) + scope.key });
+    }
+    return value;
+  }
+}
+
+function requireFunction({ name, args }: CallSyntax): void {
+  const method = METHODS.get(name);
+  const namesAxis = args.some((arg) => arg.kind === "name" && /^(space|time|zone)$/.test(arg.name));
+  if (FUNCTION_NAMES.includes(name) && !(method && (namesAxis || args.length === 1))) return;
+  if (method) throw badQuery(`${name} follows its value, after a dot.`, `Write it as ${method.usage}.`);
+  if (name === "zones" || name === "box")
+    throw badQuery(`${name}(…) is not a value.`, `Put it in a step, as in x.within(${name}(…)).`);
+  throw badQuery(
+    `There is no function ${quote(name)}.`,
+    didYouMean(name, [...FUNCTION_NAMES, "files"]) || `There are: ${FUNCTION_NAMES.join(", ")}.`,
+  );
+}
