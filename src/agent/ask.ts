@@ -8,12 +8,12 @@ import { Run, type RunOptions, type RunSetup } from "../run/run.ts";
 import type { McpServers } from "../toolbox/remote/connect.ts";
 import type { Model, ModelOptions } from "./model.ts";
 import type { Budgets, LoopOptions } from "./options.ts";
-import { answerByRecipe } from "./planner/planner.ts";
+import { answerByPlanner } from "./planner/planner.ts";
 import { connectModel } from "./providers.ts";
 
 export interface AskOptions extends RunOptions, Budgets, ModelOptions, Pick<LoopOptions, "allTools"> {
   /**
-   * `PROVIDER:NAME`, `local[:HUB_ID or FILE]`, or `none` for the recipe planner.
+   * `PROVIDER:NAME`, `local[:HUB_ID or FILE]`, or `none` for the built-in planner.
    * By default EARTH_AGENT_MODEL, then the configuration, then `none`.
    */
   readonly model?: string;
@@ -95,7 +95,7 @@ export class Conversation {
     const { options, model, record } = this;
     if (!model) {
       const run = new Run({ question, model: "none" }, options);
-      return run.complete(() => answerByRecipe(run, question));
+      return run.complete(() => answerByPlanner(run, question));
     }
     const isFirst = !this.run && !record;
     const subject = { question, model: model.spec, ownServer: options.baseUrl ? true : undefined };

@@ -6,9 +6,9 @@ import { DEFAULT_MAX_STEPS } from "../agent/options.ts";
 import { packageVersion } from "../core/assets.ts";
 import { range } from "../core/collections.ts";
 import { loadConfig } from "../core/config.ts";
-import { sha256Of } from "../core/download.ts";
-import { EarthAgentError } from "../core/errors.ts";
+import { EarthAgentError, present } from "../core/errors.ts";
 import { portable, realPath } from "../core/files.ts";
+import { hashFile } from "../core/hash.ts";
 import { quote } from "../core/json.ts";
 import { Engine } from "../engine/engine.ts";
 import type { Profile } from "../engine/policy.ts";
@@ -104,7 +104,7 @@ async function settingsFor(path: string, [first]: readonly Question[], options: 
     perception: options.perception ? "recorded" : "models",
     maxSteps,
     temperature,
-    questionsSha256: await sha256Of(path),
+    questionsSha256: present(await hashFile(path)).sha256,
     practiceSeed: first?.synthetic?.seed ?? null,
   };
 }

@@ -10,6 +10,7 @@ import { Workspace } from "../core/workspace.ts";
 import { Collection } from "../data/collection.ts";
 import { describeRaster, summarizeBands } from "../data/describe.ts";
 import { describeInventory, inventoryOf } from "../data/inventory.ts";
+import { describeVariables, listVariables } from "../data/variable-list.ts";
 import { Engine } from "../engine/engine.ts";
 import { openRaster } from "../raster/open.ts";
 import type { Raster } from "../raster/types.ts";
@@ -45,8 +46,10 @@ function rasterText(raster: Raster, { date, bands, compression }: JsonObject): s
 }
 
 async function showFolder(workspace: Workspace, describe: Describe, { json, stats }: InfoOptions): Promise<void> {
-  const inventory = inventoryOf(await Collection.open(workspace));
-  if (!json) print(describeInventory(inventory));
+  const collection = await Collection.open(workspace);
+  const inventory = inventoryOf(collection);
+  const variables = await listVariables(collection);
+  if (!json) print([describeInventory(inventory), ...describeVariables(variables)].join("\n"));
   const groups = [];
   for (const { pattern, files } of inventory.groups) {
     const described = [];
@@ -57,7 +60,14 @@ async function showFolder(workspace: Workspace, describe: Describe, { json, stat
     }
     groups.push({ pattern, files: described });
   }
-  if (json) printJson({ folders: workspace.data, groups, unreadable: inventory.unreadable, others: inventory.others });
+  if (json)
+    printJson({
+      folders: workspace.data,
+      variables,
+      groups,
+      unreadable: inventory.unreadable,
+      others: inventory.others,
+    });
   else for (const { reason } of inventory.unreadable.slice(0, 5)) print(`  ${reason}`);
 }
 

@@ -31,7 +31,7 @@ export function runView(): (event: RunEvent) => void {
   return (event) => {
     if (event.type === "run_started" && !event.replayOf && !event.recipe) {
       tell(
-        event.model === "none" ? "No model is used: a recipe planner reads the question." : `Model: ${event.model}`,
+        event.model === "none" ? "No model is used: a built-in planner reads the question." : `Model: ${event.model}`,
         "dim",
       );
     } else if (event.type === "model_replied" && event.calls.length > 0 && event.text) tell(event.text, "italic");

@@ -1,9 +1,10 @@
 import { createHash, randomBytes } from "node:crypto";
-import { createReadStream, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { EarthAgentError, messageOf, throwIfCancelled } from "./errors.ts";
+import { hashFile } from "./hash.ts";
 import { isRunning } from "./leftovers.ts";
 
 const RETRIES = 4;
@@ -84,12 +85,6 @@ class PartialFile {
   }
 }
 
-export async function sha256Of(path: string): Promise<string> {
-  const hash = createHash("sha256");
-  for await (const chunk of createReadStream(path)) hash.update(chunk);
-  return hash.digest("hex");
-}
-
 const interrupted = (error: unknown): never => {
   throw new Interruption(messageOf((error as Error).cause ?? error) || messageOf(error));
 };
@@ -137,7 +132,7 @@ async function receive(url: string, partial: PartialFile, options: DownloadOptio
 
 async function mismatch(path: string, { bytes, sha256 }: DownloadOptions): Promise<string | undefined> {
   if (bytes !== undefined && sizeOf(path) !== bytes) return `it is not the expected ${bytes} bytes long`;
-  if (sha256 && (await sha256Of(path)) !== sha256.toLowerCase()) return "its SHA-256 is not the expected one";
+  if (sha256 && (await hashFile(path))?.sha256 !== sha256.toLowerCase()) return "its SHA-256 is not the expected one";
   return undefined;
 }
 

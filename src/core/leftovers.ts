@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { basename, dirname, join } from "node:path";
+import { DAY_MS } from "./calendar.ts";
 import { lazy } from "./collections.ts";
 
 // Hidden files that stand for work in progress. Each tells its owner, so that what a killed process left can be removed.
@@ -8,7 +9,7 @@ import { lazy } from "./collections.ts";
 const TEMPORARY = /^\.(earth-agent-[a-z\d]*-\d+)-[a-z\d]+\.partial$/;
 const CLAIM_ENDING = ".earth-agent-claim";
 /** Whether a process on another machine lives cannot be known, so its files are kept for this long. */
-const ABANDONED_AFTER_MS = 86_400_000;
+const ABANDONED_AFTER_MS = DAY_MS;
 const SWEEP_INTERVAL_MS = 60_000;
 const FOLDERS_REMEMBERED = 10_000;
 

@@ -49,11 +49,16 @@ export class Collection {
     readonly others: readonly string[],
   ) {}
 
-  static async open(workspace: Workspace, index = new SceneIndex(workspace)): Promise<Collection> {
+  /** `only` is a sample of the rasters, by their paths. */
+  static async open(
+    workspace: Workspace,
+    index = new SceneIndex(workspace),
+    only?: ReadonlySet<string>,
+  ): Promise<Collection> {
     const names = new Map(
       workspace.data.flatMap((folder) => workspace.filesUnder(folder).map((name) => [join(folder, name), name])),
     );
-    const paths = [...names.keys()].filter(hasRasterExtension);
+    const paths = [...names.keys()].filter((path) => hasRasterExtension(path) && (only?.has(path) ?? true));
     const nameOf = (path: string): string => {
       const { file, variable } = splitVariable(path);
       return withVariable(names.get(file) ?? file, variable);
@@ -101,6 +106,14 @@ export class Collection {
     return inputs.every(({ anyOf, of }) => anyOf.some((name) => (of ? this.of(of) : this).offers(name)));
   }
 
+  /** The scenes that hold a variable, or else the first input of the way to compute it. */
+  private sourcesOf(variable: string): Scene[] {
+    const own = this.holding(variable);
+    const ways = DERIVATIONS.filter((each) => own.length === 0 && each.name === variable && this.allows(each));
+    const firsts = ways.map(({ inputs }) => present(present(inputs[0]).anyOf.find((name) => this.offers(name))));
+    return unique([...own, ...firsts.flatMap((name) => this.sourcesOf(name))]);
+  }
+
   variables(): Variable[] {
     const held = groupBy(
       this.scenes.flatMap((scene) => scene.bands.map((band) => ({ scene, band }))),
@@ -117,7 +130,12 @@ export class Collection {
     );
     return [
       ...stored,
-      ...derived.map((name) => ({ name, derived: true, measure: present(knownVariable(name)).measure, scenes: [] })),
+      ...derived.map((name) => ({
+        name,
+        derived: true,
+        measure: present(knownVariable(name)).measure,
+        scenes: this.sourcesOf(name),
+      })),
     ];
   }
 }

@@ -1,6 +1,6 @@
+import { MONTH_NAMES } from "../core/calendar.ts";
 import { present } from "../core/errors.ts";
 import type { IsoDate } from "../sensors/dates.ts";
-import { MONTH_NAMES } from "../sensors/dates.ts";
 
 export const DATE_OR_SERIAL =
   /(?:19|20)\d\d(?:[-_.]\d{1,4}(?![a-z\d])){1,4}|(?<![a-z]{2}|\d)\d{4,}(?:T\d{6})?|(?<=[a-z]{2})\d{4,}/gi;

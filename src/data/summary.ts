@@ -1,17 +1,20 @@
 import { extname, join } from "node:path";
+import { DAY_MS } from "../core/calendar.ts";
 import { groupBy, mapInOrder, range, unique } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
 import { listSome, plural } from "../core/text.ts";
 import { estimateTokens, linesWithin } from "../core/tokens.ts";
 import type { Workspace } from "../core/workspace.ts";
 import { hasRasterExtension } from "../raster/open.ts";
-import { DAY_MS, dateInName, type IsoDate } from "../sensors/dates.ts";
-import { isOtherFile } from "./collection.ts";
+import { dateInName, type IsoDate } from "../sensors/dates.ts";
+import { Collection, isOtherFile } from "./collection.ts";
 import { DATE_OR_SERIAL, patternFor } from "./file-names.ts";
 import { describeContent, describeOthers, describeSize, type InventoryFile, openFile } from "./inventory.ts";
+import { nameVariables } from "./variable-list.ts";
 
 const SUMMARY_TOKENS = 590;
 const MOST_GROUPS = 60;
+const MOST_VARIABLES = 10;
 const HEADERS_PER_GROUP = 8;
 const OPEN_AT_ONCE = 8;
 
@@ -123,6 +126,14 @@ export async function summarizeData(workspace: Workspace, prefix = ""): Promise<
   if (rasters.length === 0) return ["No rasters.", ...others].join("\n");
   const open: Open = ({ name, path }) => openFile(workspace, name, path).catch(() => undefined);
   const folders = listSome(unique(rasters.flatMap(({ name }) => /^[^/]+\//.exec(name) ?? [])), 8);
+  const sampled = [...groupBy(rasters, ({ name }) => name.replace(DATE_OR_SERIAL, "*")).values()]
+    .slice(0, MOST_GROUPS * 4)
+    .map(([first]) => present(first).path);
+  // A prefix is a benchmark's, whose tools are the paper's alone.
+  const collection = prefix ? undefined : await Collection.open(workspace, undefined, new Set(sampled));
+  const variables = collection?.scenes.length
+    ? linesWithin([nameVariables(collection, MOST_VARIABLES)], SUMMARY_TOKENS / 6)
+    : [];
   const closing = (shown: readonly Group[]): string[] => {
     const left = rasters.length - shown.reduce((sum, { count }) => sum + count, 0);
     return [
@@ -130,6 +141,7 @@ export async function summarizeData(workspace: Workspace, prefix = ""): Promise<
       ...(left > 0 ? [`${plural(left, "raster")} not shown: use get_filelist and find_files.`] : []),
       ...(left > 0 && folders ? linesWithin([`Folders: ${folders}`], SUMMARY_TOKENS / 6) : []),
       ...others,
+      ...variables,
     ];
   };
   const fitting = (groups: readonly Group[]): string | undefined =>

@@ -184,6 +184,32 @@ function describeOrigin(
   return `${ways.join(", or ")}${cloud}`;
 }
 
+/** A date that has only some of a derivation's inputs is a gap that the caller would not expect. */
+function warnOfIncomplete(
+  name: string,
+  supplies: readonly Supply[],
+  collection: Collection,
+  { wants }: VariableOptions,
+  reader: Reader,
+): void {
+  const supply = supplies.find((each) => each.derivation);
+  if (!supply?.derivation) return;
+  const inputs = supply.derivation.inputs.map(({ anyOf: [input = ""] }) => input);
+  const series = seriesOf(supply, collection);
+  const complete = new Set(supplies.map(({ scene }) => scene.date));
+  const dates = collection.scenes.flatMap((scene) => {
+    const { date } = scene;
+    if (!date || complete.has(date) || wants?.(timeStamp(date)) === false) return [];
+    const held = inputs.map((input) => bandsHolding(scene, input)).filter(({ length }) => length > 0);
+    return held.length > 0 && seriesOf({ ...supply, scene, inputs: held }, collection) === series ? date : [];
+  });
+  if (dates.length > 0)
+    reader.findings.warn(
+      `${name} needs ${inputs.join(" and ")}, and one of them has no file for ${listSome(unique(dates).sort(), 8)}, so ${dates.length > 1 ? "those dates were" : "that date was"} left out.`,
+      { caution: "missing_partner" },
+    );
+}
+
 function sceneCube(
   name: string,
   all: readonly Supply[],
@@ -195,6 +221,7 @@ function sceneCube(
   // A scene that came at two levels of processing counts once, at the higher.
   const isLevel1 = (supply: Supply): number => Number(/Level-1/.test(chiefBand(supply).found?.product.label ?? ""));
   const supplies = series.toSorted((a, b) => isLevel1(a) - isLevel1(b));
+  warnOfIncomplete(name, supplies, collection, options, reader);
   const expectsMask = supplies.some(
     (supply) =>
       qualityBands(supply.scene).length > 0 ||

@@ -1,8 +1,9 @@
+import { MONTH_NAMES, monthNumber } from "../core/calendar.ts";
 import { present } from "../core/errors.ts";
 import { quote } from "../core/json.ts";
 import type { Reader } from "../data/reader.ts";
 import type { Hemisphere } from "../sensors/dates.ts";
-import { MONTH_NAMES, monthNumber, parseDate, SEASONS, seasonMonths } from "../sensors/dates.ts";
+import { parseDate, SEASONS, seasonMonths } from "../sensors/dates.ts";
 import type { Stamp } from "../sensors/stamps.ts";
 import { covers, monthsAfter, timeStamp, withClock } from "../sensors/stamps.ts";
 import { badQuery } from "./errors.ts";

@@ -28,6 +28,8 @@ export interface QueryPlan {
   readonly passes: readonly Measurement[][];
   readonly named: ReadonlyMap<string, Value>;
   readonly reduced: readonly Reduced[];
+  /** Where each variable comes from, in words. */
+  readonly origins: ReadonlyMap<string, string>;
 }
 
 export async function planQuery(
@@ -48,6 +50,7 @@ export async function planQuery(
     passes: planPasses(contents),
     named,
     reduced,
+    origins,
   };
 }
 

@@ -1,3 +1,4 @@
+import { DAY_MS } from "../core/calendar.ts";
 import { range } from "../core/collections.ts";
 import { EarthAgentError, present } from "../core/errors.ts";
 import { ownerOf } from "../data/fields/extents.ts";
@@ -5,7 +6,6 @@ import type { Field } from "../data/fields/field.ts";
 import { onGrid } from "../data/fields/regrid.ts";
 import type { Zones } from "../data/zones.ts";
 import { WARP_METHODS } from "../engine/warp.ts";
-import { DAY_MS } from "../sensors/dates.ts";
 import { coveredInPart } from "../sensors/periods.ts";
 import type { Stamp } from "../sensors/stamps.ts";
 import { symbolOf } from "../sensors/units.ts";
@@ -152,7 +152,10 @@ export const SELECTIONS: Readonly<Record<string, Method>> = {
     usage: '.to("°C")',
     least: 1,
     say: (subject, [unit]) => `${subject}, in ${unit}`,
-    apply: (value, call) => convert(value, conversionTo(value.measure, call.text(0))),
+    apply(value, call) {
+      const converted = convert(value, conversionTo(value.measure, call.text(0)));
+      return { ...converted, measure: { ...converted.measure, hasStatedUnit: true } };
+    },
   },
   as: {
     usage: '.as("mm")',

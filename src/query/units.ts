@@ -64,7 +64,7 @@ export function conversionsFor(name: string, kinds: readonly Kind[]): (Conversio
 export function checkQueryThreshold(kinds: readonly Kind[], findings: Findings): void {
   const kind = kinds.find((each) => !isLiteral(each));
   const threshold = kinds.find(isLiteral)?.literal;
-  if (!kind?.quantity || threshold === undefined || threshold === 0) return;
+  if (!kind?.quantity || kind.hasStatedUnit || threshold === undefined || threshold === 0) return;
   const { unit, quantity } = kind;
   if (
     /_temperature$/.test(quantity) &&

@@ -67,6 +67,8 @@ export interface Kind extends Measure {
   readonly levels?: number;
   /** A number that the query spells out. It takes the unit of whatever it meets. */
   readonly literal?: number;
+  /** The query named the unit, so a threshold is surely meant in it. */
+  readonly hasStatedUnit?: boolean;
 }
 
 interface Common {

@@ -1,4 +1,4 @@
-import { lazy } from "../core/collections.ts";
+import { XMLParser } from "fast-xml-parser";
 import type { Band, Layout } from "./types.ts";
 
 /** What a file or a sidecar says of a band; later sources override earlier ones field by field. */
@@ -18,20 +18,17 @@ export interface XmlNode {
 
 const FLOAT32_MAX = 3.4028234663852886e38;
 
-const xmlParser = lazy(async () => {
-  const { XMLParser } = await import("fast-xml-parser");
-  return new XMLParser({
-    ignoreAttributes: false,
-    attributeNamePrefix: "@",
-    parseTagValue: false,
-    alwaysCreateTextNode: true,
-    isArray: (_name, _path, _leaf, isAttribute) => !isAttribute,
-    stopNodes: ["*.GDALRasterAttributeTable", "*.Histograms"],
-  });
+const XML_PARSER = new XMLParser({
+  ignoreAttributes: false,
+  attributeNamePrefix: "@",
+  parseTagValue: false,
+  alwaysCreateTextNode: true,
+  isArray: (_name, _path, _leaf, isAttribute) => !isAttribute,
+  stopNodes: ["*.GDALRasterAttributeTable", "*.Histograms"],
 });
 
-export async function parseXml(text: string): Promise<XmlNode> {
-  return (await xmlParser()).parse(text) as XmlNode;
+export function parseXml(text: string): XmlNode {
+  return XML_PARSER.parse(text) as XmlNode;
 }
 
 export function children(node: XmlNode | undefined, name: string): XmlNode[] {

@@ -45,13 +45,19 @@ function itemsOf(node: XmlNode | undefined): Record<string, string> {
   return Object.fromEntries(items.map((item) => [textOf(item, "@key") ?? "", textOf(item) ?? ""]));
 }
 
+function readXml(path: string, guard: Guard): XmlNode {
+  const text = readText(guard(path));
+  try {
+    return parseXml(text);
+  } catch (error) {
+    throw new EarthAgentError("corrupt_file", `${path} is not valid XML (${messageOf(error)}).`, "Mend or remove it.");
+  }
+}
+
 export async function readAuxiliary(rasterPath: string, guard: Guard): Promise<Auxiliary | undefined> {
   const path = existing(rasterPath, [".aux.xml"]);
   if (!path) return undefined;
-  const document = await parseXml(readText(guard(path))).catch((error: unknown) => {
-    throw new EarthAgentError("corrupt_file", `${path} is not valid XML (${messageOf(error)}).`, "Mend or remove it.");
-  });
-  const [dataset] = children(document, "PAMDataset");
+  const [dataset] = children(readXml(path, guard), "PAMDataset");
   const field = (node: XmlNode | undefined, name: string): string | undefined => textOf(children(node, name)[0]);
   const bands: DeclaredBand[] = [];
   for (const band of children(dataset, "PAMRasterBand")) {

@@ -1,10 +1,11 @@
 import type { Markish, PlotOptions } from "@observablehq/plot";
 import { nice, ticks } from "d3-array";
+import { DAY_MS } from "../core/calendar.ts";
 import { range } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
 import { Markup, readableInXml } from "../core/markup.ts";
 import { plural } from "../core/text.ts";
-import { DAY_MS, decimalYear, instantOf } from "../sensors/dates.ts";
+import { decimalYear, instantOf } from "../sensors/dates.ts";
 import { summarizeValues } from "../stats/summary.ts";
 import { fitLine, type Sample } from "../stats/trend.ts";
 import {

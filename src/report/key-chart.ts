@@ -1,11 +1,12 @@
-import { basename } from "node:path";
+import { unique } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
-import { isRecord, type JsonObject } from "../core/json.ts";
+import { asList, isRecord, type JsonObject } from "../core/json.ts";
 import { drawBars, drawLines } from "../render/chart.ts";
 import { type Figure, nameOfMeasure } from "../render/figure.ts";
 import type { Series } from "../render/series.ts";
-import { distinctDates } from "../render/series.ts";
+import { distinctDates, namesOf, seriesByZone } from "../render/series.ts";
 import { type Column, columnOf, nameOfKey } from "../render/table-column.ts";
+import type { Annotation, Label, Part } from "../toolbox/declare/outcome.ts";
 import type { GoodStep } from "./story.ts";
 
 export interface Drawn {
@@ -16,6 +17,7 @@ export interface Drawn {
 }
 
 const MOST_SERIES = 4;
+const MOST_ZONES = 12;
 
 /** The means of a step that gave a table of zones. */
 export function zoneMeans({ finished: { outcome } }: GoodStep): Column | undefined {
@@ -25,56 +27,88 @@ export function zoneMeans({ finished: { outcome } }: GoodStep): Column | undefin
   return isTable ? columnOf(value as JsonObject[], "mean", outcome) : undefined;
 }
 
-/** A step's numbers, where it has one for each of several files. */
-function seriesOf({ id, finished: { outcome } }: GoodStep): Series | undefined {
-  const { value, labels = [] } = outcome;
-  if (!Array.isArray(value) || value.length < 2 || value.length !== labels.length) return undefined;
+/** Several numbers that a step gave, or that its query computed on the way. */
+interface Numbers extends Annotation {
+  readonly step: GoodStep;
+  /** How later steps refer to them, or their name in the query. */
+  readonly name: string;
+  readonly values: Series["values"];
+  readonly labels: readonly Label[];
+}
+
+function numbersIn(step: GoodStep, name: string, { value, labels = [], unit, quantity }: Part): Numbers[] {
+  const values = asList(value).map((item) => (isRecord(item) && "zone" in item ? item.value : item));
   const isNumeric =
-    value.every((item) => item === null || typeof item === "number") && value.some((item) => item !== null);
-  return isNumeric ? { name: `$${id}`, values: value as Series["values"], dates: distinctDates(labels) } : undefined;
+    values.every((item) => item === null || typeof item === "number") && values.some((item) => item !== null);
+  return isNumeric && values.length > 1 && values.length === labels.length
+    ? [{ step, name, values: values as Series["values"], labels, unit, quantity }]
+    : [];
+}
+
+function numbersOf(step: GoodStep): Numbers[] {
+  const { outcome } = step.finished;
+  const own = numbersIn(step, `$${step.id}`, outcome);
+  return own.length > 0
+    ? own
+    : Object.entries(outcome.parts ?? {}).flatMap(([name, part]) => numbersIn(step, name, part));
 }
 
 /** Only a line that the run fitted against the same dates is drawn, so that its slope is one of the run's results. */
-function isFitted({ name }: Series, steps: readonly GoodStep[]): boolean {
-  return steps.some(
-    ({ tool, args }) =>
-      tool === "compute_linear_trend" && isRecord(args) && args.y === name && args.x === `${name}.years`,
+function isFitted({ name, step }: Numbers, steps: readonly GoodStep[]): boolean {
+  const expression = isRecord(step.args) ? String(step.args.expression) : "";
+  return (
+    expression.endsWith(`${name}.trend()`) ||
+    steps.some(
+      ({ tool, args }) =>
+        tool === "compute_linear_trend" && isRecord(args) && args.y === name && args.x === `${name}.years`,
+    )
   );
 }
 
 /** A chart of the first of some steps that has zones or a series. Dated series that one tool gave share it. */
 export async function keyChart(steps: readonly GoodStep[]): Promise<Drawn[]> {
-  const step = steps.find((candidate) => zoneMeans(candidate) ?? seriesOf(candidate));
+  const step = steps.find((candidate) => zoneMeans(candidate) ?? numbersOf(candidate)[0]);
   if (!step) return [];
-  const { quantity, unit, labels = [] } = step.finished.outcome;
-  const [column, series] = [zoneMeans(step), seriesOf(step)];
+  const column = zoneMeans(step);
+  const [numbers] = numbersOf(step);
+  const { quantity, unit, labels = [] } = numbers ?? step.finished.outcome;
   const name = column?.label ?? nameOfMeasure({ quantity }) ?? "Result";
-  const title = `${name}, by ${column ? "zone" : series?.dates ? "date" : "file"}`;
-  const heading = { quantity, unit, title, subtitle: `From ${step.tool}` };
-  if (!series?.dates) {
-    const names = column?.keys.map(nameOfKey) ?? labels.map(({ file }) => basename(file));
+  const heading = (by: string): Parameters<typeof drawLines>[1] => ({
+    quantity,
+    unit,
+    title: `${name}, by ${by}`,
+    subtitle: `From ${step.tool}`,
+  });
+  const { values } = present(column ?? numbers);
+  const byZone = numbers && seriesByZone(values, labels);
+  if (byZone)
     return [
       {
-        figure: await drawBars(names, [{ name, values: present(column ?? series).values }], heading),
+        figure: await drawLines(byZone.slice(0, MOST_ZONES), heading("zone and date")),
+        steps: [step.id],
+        remark: byZone.length > MOST_ZONES ? `The first ${MOST_ZONES} of ${byZone.length} zones.` : undefined,
+      },
+    ];
+  if (column || !distinctDates(labels)) {
+    const by = column || labels[0]?.zone !== undefined ? "zone" : "file";
+    return [
+      {
+        figure: await drawBars(column?.keys.map(nameOfKey) ?? namesOf(labels), [{ name, values }], heading(by)),
         steps: [step.id],
       },
     ];
   }
-  const isAlike = (other: GoodStep): boolean =>
-    other.tool === step.tool && other.finished.outcome.unit === unit && other.finished.outcome.quantity === quantity;
   const alike = steps
-    .filter((other) => isAlike(other) && seriesOf(other)?.dates)
+    .filter(({ tool }) => tool === step.tool)
+    .flatMap((other) => numbersOf(other).reverse())
+    .filter((other) => other.unit === unit && other.quantity === quantity && distinctDates(other.labels))
     .slice(0, MOST_SERIES)
     .reverse();
-  const all = alike.flatMap((other) => seriesOf(other) ?? []);
-  return [
-    {
-      figure: await drawLines(
-        all,
-        heading,
-        all.every((each) => isFitted(each, steps)),
-      ),
-      steps: alike.map(({ id }) => id),
-    },
-  ];
+  const all = alike.map((each) => ({ ...each, dates: distinctDates(each.labels) }));
+  const figure = await drawLines(
+    all,
+    heading("date"),
+    alike.every((each) => isFitted(each, steps)),
+  );
+  return [{ figure, steps: unique(alike.map((each) => each.step.id)) }];
 }

@@ -1,17 +1,26 @@
 import { basename } from "node:path";
+import { unique } from "../core/collections.ts";
 import { EarthAgentError, present } from "../core/errors.ts";
+import { pixelCount } from "../core/grid.ts";
 import { asList } from "../core/json.ts";
+import { splitVariable } from "../core/variables.ts";
+import type { Field } from "../data/fields/field.ts";
 import { bandField } from "../data/fields/field.ts";
-import { Computation } from "../engine/computation.ts";
+import type { Reader } from "../data/reader.ts";
+import { openReader } from "../data/reader.ts";
+import type { Calibration } from "../data/scenes/physical.ts";
 import { Engine } from "../engine/engine.ts";
-import { POLICIES } from "../engine/policy.ts";
+import { rastersBehind } from "../query/passes.ts";
+import { fieldsOfSlice, planQuery, runPlan } from "../query/query.ts";
 import { hasRasterExtension, openRaster } from "../raster/open.ts";
+import type { Raster } from "../raster/types.ts";
 import { drawHistogram } from "../render/chart.ts";
+import type { Figure } from "../render/figure.ts";
 import { histogramOfField } from "../render/histogram.ts";
-import { drawRasterMap } from "../render/map.ts";
+import type { RasterMap } from "../render/map.ts";
+import { drawFieldMap, drawRasterMap } from "../render/map.ts";
 import { drawZoneMap } from "../render/zone-map.ts";
 import type { RunOptions } from "../run/run.ts";
-import { meaningOf } from "../sensors/meaning.ts";
 import { readVector } from "../vector/read.ts";
 import { type Drawn, zoneMeans } from "./key-chart.ts";
 import type { RecordedFiles } from "./recorded-files.ts";
@@ -58,50 +67,96 @@ async function zoneMapOf(step: GoodStep, files: RecordedFiles): Promise<Drawn | 
   return { figure, steps: [step.id] };
 }
 
-async function rasterFigures(
-  step: GoodStep,
-  path: string,
+/** Runs `draw` with a reader of the run's data, on the run's engine or on one of its own. */
+async function withReader<T>(
   files: RecordedFiles,
-  withHistogram: boolean,
   options: DrawingOptions,
-): Promise<Drawn[]> {
-  const raster = await openRaster(path, files.guard);
-  const pixels = raster.grid.width * raster.grid.height;
-  if (pixels > MOST_PIXELS_MAPPED)
-    throw new EarthAgentError("too_large", `${basename(path)} would take long to draw.`, "The tool draw_map draws it.");
+  draw: (reader: Reader) => Promise<T>,
+): Promise<T> {
   const engine = options.engine ?? new Engine({ workers: options.workers });
   try {
-    const setting = { executor: engine.executorFor(pixels), policy: POLICIES.standard, signal: options.signal };
-    const computation = new Computation(setting);
-    const map = await drawRasterMap(raster, computation);
-    const isCounted =
-      withHistogram && map.kind === "ramp" && raster.bands.length === 1 && pixels <= MOST_PIXELS_COUNTED;
-    const histogram = isCounted
-      ? await histogramOfField(bandField(raster, 0), computation).catch(() => undefined)
-      : undefined;
-    const heading = { ...meaningOf(raster, 0), title: "Distribution of the values", subtitle: map.subtitle };
-    const figures = histogram ? [map, await drawHistogram(histogram, "pixel", heading)] : [map];
-    return figures.map((figure) => ({ figure, steps: [step.id] }));
+    return await draw(openReader(files.workspace(), engine, options.signal));
   } finally {
     if (!options.engine) await engine.close();
   }
+}
+
+async function requireQuick(rasters: readonly Raster[], name: string, { engine }: Reader): Promise<void> {
+  const pixels = rasters.reduce((sum, { grid }) => sum + pixelCount(grid), 0);
+  if (pixels > MOST_PIXELS_MAPPED)
+    throw new EarthAgentError(
+      "too_large",
+      `${name} would take long to draw.`,
+      "The tool draw_map draws a raster of any size.",
+    );
+  await engine.expect(pixels);
+}
+
+async function withHistogram(map: RasterMap, field: Field, { engine }: Reader): Promise<Figure[]> {
+  const isCounted = map.kind === "ramp" && pixelCount(field.grid) <= MOST_PIXELS_COUNTED;
+  const histogram = isCounted ? await histogramOfField(field, engine).catch(() => undefined) : undefined;
+  const heading = { ...field.meaning, title: "Distribution of the values", subtitle: map.subtitle };
+  return histogram ? [map, await drawHistogram(histogram, "pixel", heading)] : [map];
+}
+
+async function rasterFigures(path: string, files: RecordedFiles, counts: boolean, reader: Reader): Promise<Figure[]> {
+  const raster = await openRaster(path, files.guard);
+  await requireQuick([raster], basename(path), reader);
+  const map = await drawRasterMap(raster, reader.engine);
+  return counts && raster.bands.length === 1 ? withHistogram(map, bandField(raster, 0), reader) : [map];
+}
+
+/** The raster that a query reduced. It was never written, so it is computed again, from files that have not changed. */
+async function queryFigures(
+  { finished }: GoodStep,
+  expression: string,
+  files: RecordedFiles,
+  counts: boolean,
+  reader: Reader,
+): Promise<Figure[]> {
+  const offset = finished.resolved?.sentinel2_offset as Calibration["offset"];
+  const plan = await planQuery(expression, reader, { offset });
+  const { value, contents } = plan;
+  if (value.axis !== "space") return [];
+  const rasters = rastersBehind(contents, true);
+  await requireQuick(rasters, expression, reader);
+  await runPlan(plan, reader);
+  const slice = present(value.slices[0]);
+  const [field] = await fieldsOfSlice(value, slice, reader);
+  for (const path of unique([...rasters.map((raster) => splitVariable(raster.path).file), ...reader.sources]))
+    await files.locate(path);
+  if (!field) return [];
+  const map = await drawFieldMap(
+    { fields: [field], source: expression.replace(/.*; /s, ""), date: slice.time?.label },
+    reader.engine,
+  );
+  return counts ? withHistogram(map, field, reader) : [map];
 }
 
 /** A map of the first of some steps that has zones or a raster, and if asked that raster's histogram. */
 export async function keyMap(
   steps: readonly GoodStep[],
   files: RecordedFiles,
-  withHistogram: boolean,
+  counts: boolean,
   options: DrawingOptions,
 ): Promise<Drawn[]> {
-  for (const step of steps) {
+  // A query on an earlier result has no raster of its own.
+  for (const step of steps.filter(
+    ({ tool, finished: { outcome } }) => tool !== "query" || outcome.map || outcome.outputs.some(hasRasterExtension),
+  )) {
     // Zones that cannot be drawn leave the raster under them.
     const zones = await zoneMapOf(step, files).catch(() => undefined);
     if (zones) return [zones];
-    const chosen = rasterOf(step, files);
-    if (!chosen) continue;
-    const [map, ...rest] = await rasterFigures(step, await files.locate(chosen.file), files, withHistogram, options);
-    return [{ ...present(map), remark: chosen.remark }, ...rest];
+    const { map: expression } = step.finished.outcome;
+    const chosen = expression ? undefined : rasterOf(step, files);
+    if (!expression && !chosen) continue;
+    const path = chosen && (await files.locate(chosen.file));
+    const figures = await withReader(files, options, async (reader) =>
+      path
+        ? rasterFigures(path, files, counts, reader)
+        : queryFigures(step, present(expression), files, counts, reader),
+    );
+    return figures.map((figure, at) => ({ figure, steps: [step.id], remark: at === 0 ? chosen?.remark : undefined }));
   }
   return [];
 }

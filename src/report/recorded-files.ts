@@ -1,8 +1,9 @@
 import { existsSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { EarthAgentError } from "../core/errors.ts";
 import { isInside, realPath } from "../core/files.ts";
-import { hashFile } from "../run/run.ts";
+import { hashFile } from "../core/hash.ts";
+import { Workspace } from "../core/workspace.ts";
 import { isGood, type Story, shortName } from "./story.ts";
 
 /** The files that a run read and wrote, as they lie now. A record cannot make it read outside the run's folders. */
@@ -18,6 +19,12 @@ export class RecordedFiles {
   has(file: string): boolean {
     const name = shortName(this.story, file);
     return this.written.has(name) || this.story.inputs.some((input) => input.name === name);
+  }
+
+  /** The run's data, to be read again. */
+  workspace(): Workspace {
+    const { folder, started } = this.story;
+    return new Workspace({ data: started.data, out: folder, outRoot: dirname(folder), confined: true });
   }
 
   /** Returns `path`, unless it leads out of the run's folder and its data. */

@@ -49,6 +49,8 @@ export interface RunStarted {
   readonly literal?: boolean;
   /** The only tools that could be called. */
   readonly tools?: readonly string[];
+  /** Sidecars, such as an MTL file, are among the fingerprints. Records without this have only the files that calls named. */
+  readonly sidecars?: boolean;
   /** The run that this one repeats. */
   readonly replayOf?: string;
 }

@@ -1,9 +1,10 @@
 import { basename } from "node:path";
 import { unique } from "../core/collections.ts";
 import { EarthAgentError } from "../core/errors.ts";
-import type { Caution } from "../core/findings.ts";
+import type { Caution, Remarks } from "../core/findings.ts";
 import { asList, isRecord, type Json } from "../core/json.ts";
 import { plural } from "../core/text.ts";
+import { isQuantity, QUANTITIES } from "../sensors/quantities.ts";
 import type { Referenced, Results } from "../toolbox/call/references.ts";
 import type { Outcome, Success } from "../toolbox/declare/outcome.ts";
 import type { Ending } from "./events.ts";
@@ -18,6 +19,17 @@ const DISQUALIFYING: readonly Caution[] = [
   "raw_numbers",
   "undeclared_fill",
   "wrong_partner",
+];
+
+/** A number under one of these holds, but not without its warning. */
+const QUALIFYING: readonly Caution[] = [
+  "missing_partner",
+  "no_data",
+  "assumed_sensor",
+  "atmosphere",
+  "cloud",
+  "uneven_dates",
+  "unequal_pixels",
 ];
 
 const PLACEHOLDER = /\{\{(\$[^}|]+)(?:\|(\w+)(?::([^}]*))?)?\}\}/g;
@@ -57,10 +69,16 @@ function spell(value: Json, unit: string | undefined): string {
 }
 
 /** `{{$id|format:option}}` */
-const FORMATS: Record<string, (found: Referenced, option: string, results: Results) => string> = {
+const FORMATS: Record<string, (found: Referenced & Partial<Remarks>, option: string, results: Results) => string> = {
   /** The option is the unit, where the tools could not know it. */
   value: ({ value, unit }, option) =>
     spell(Array.isArray(value) && value.length === 1 ? (value[0] as Json) : value, option || unit),
+  /** A difference without its sign. */
+  size: ({ value, unit }) => spell(typeof value === "number" ? Math.abs(value) : value, unit),
+  /** What the values are, such as "brightness temperature". The option stands in where that is unknown. */
+  quantity: ({ quantity }, option) => (isQuantity(quantity) ? QUANTITIES[quantity].label : option || "value"),
+  /** What the step assumed or did unasked, a line each. */
+  notes: ({ notes = [] }) => notes.map((note) => `\nNote: ${note}`).join(""),
   series: ({ value, labels, unit }, option) =>
     asList(value)
       .map(
@@ -78,6 +96,11 @@ const FORMATS: Record<string, (found: Referenced, option: string, results: Resul
   },
   /** Rows of fields. The option lists the columns. */
   table: ({ value }, option) => {
+    if (Array.isArray(value) && value.some(Array.isArray))
+      throw unanswerable(
+        `The input holds ${plural(value.length, "file")}, and the answer has room for one.`,
+        "Run one scene at a time.",
+      );
     const rows = asList(value).filter((row) => isRecord(row));
     const columns = option ? option.split(",") : Object.keys(rows[0] ?? spell(null, undefined));
     const cell = (item: Json = null): string =>
@@ -94,15 +117,13 @@ const FORMATS: Record<string, (found: Referenced, option: string, results: Resul
   },
 };
 
-/** The answer's text with the results filled in, then the warnings about data that was left out. */
+/** The answer's text with the results filled in, then the warnings that qualify them. */
 export function renderAnswer(template: string, results: Results, outcomes: readonly Success[]): string {
   const text = template.replace(PLACEHOLDER, (whole, reference: string, format = "value", option = "") => {
     const found = results.lookUp(reference);
     return (found && FORMATS[format]?.(found, option, results)) ?? whole;
   });
-  const gaps = outcomes.filter(({ cautions }) =>
-    cautions?.some((caution) => caution === "missing_partner" || caution === "no_data"),
-  );
+  const gaps = outcomes.filter(({ cautions }) => cautions?.some((caution) => QUALIFYING.includes(caution)));
   return [text, ...unique(gaps.flatMap(({ warnings }) => warnings)).map((warning) => `Warning: ${warning}`)].join("\n");
 }
 

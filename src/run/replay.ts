@@ -1,13 +1,14 @@
 import { dirname, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { isFolder } from "../core/files.ts";
-import { type Json, mapStrings, toJson } from "../core/json.ts";
+import { hashFile } from "../core/hash.ts";
+import { asList, type Json, mapStrings, toJson } from "../core/json.ts";
 import type { Outcome } from "../toolbox/declare/outcome.ts";
 import type { Ending, Fingerprint, RunEvent, RunResult, ToolFinished } from "./events.ts";
 import { renderAnswer, requireSound, unlessRefused } from "./follow-plan.ts";
 import { type RunRecord, readRecord } from "./record.ts";
 import { isRemote, recordedTools } from "./recorded-tools.ts";
-import { hashFile, Run, type RunOptions } from "./run.ts";
+import { Run, type RunOptions } from "./run.ts";
 
 export interface InputChange {
   readonly name: string;
@@ -140,10 +141,16 @@ export async function replay(original: string, options: RunOptions = {}): Promis
     }
     return answerAgain(record, run, again, changedResults.length === 0);
   });
+  // A record without sidecars cannot say that one is new.
+  const named = new Set(
+    again
+      .flatMap(({ resolved }) => Object.values(resolved ?? {}).flatMap(asList))
+      .map((each) => run.toolbox.workspace.nameOf(String(each))),
+  );
   const changedInputs = compareInputs(
     steps.flatMap(({ inputs }) => inputs),
     again.flatMap(({ inputs }) => inputs),
-  );
+  ).filter(({ name, change }) => started.sidecars || change !== "added" || named.has(name));
   const identical = again.length === steps.length && changedInputs.length + changedResults.length === 0;
   return { ...result, replayOf, identical, changedInputs, changedResults };
 }

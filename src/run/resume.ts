@@ -2,10 +2,10 @@ import { appendFileSync, readFileSync, truncateSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { EarthAgentError } from "../core/errors.ts";
 import { isFolder, realPath } from "../core/files.ts";
+import { hashFile } from "../core/hash.ts";
 import { tryParseJson } from "../core/json.ts";
 import { listSome } from "../core/text.ts";
 import { RECORD_NAME, type RunRecord, readRecord } from "./record.ts";
-import { hashFile } from "./run.ts";
 
 const START_ANEW = "Ask the question again in a new run.";
 

@@ -1,10 +1,9 @@
-import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { packageVersion } from "../core/assets.ts";
 import { mapInOrder, unique } from "../core/collections.ts";
 import { EarthAgentError, throwIfCancelled, toFailure } from "../core/errors.ts";
 import { realPath } from "../core/files.ts";
+import { hashFile } from "../core/hash.ts";
 import { toJson } from "../core/json.ts";
 import { redact } from "../core/secrets.ts";
 import { splitVariable } from "../core/variables.ts";
@@ -96,6 +95,7 @@ export class Run {
       folder: this.folder,
       literal: options.literal,
       tools: options.tools,
+      sidecars: true,
     });
     this.letGo = holdRecord(this.folder);
   }
@@ -214,19 +214,4 @@ export class Run {
     });
     return found.flat();
   }
-}
-
-/** Undefined for a folder, for a file that is gone, and once cancelled. */
-export async function hashFile(path: string, signal?: AbortSignal): Promise<Omit<Fingerprint, "name"> | undefined> {
-  const hash = createHash("sha256");
-  let bytes = 0;
-  try {
-    for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20, signal }) as AsyncIterable<Buffer>) {
-      hash.update(chunk);
-      bytes += chunk.length;
-    }
-  } catch {
-    return undefined;
-  }
-  return { bytes, sha256: hash.digest("hex") };
 }

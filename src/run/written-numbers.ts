@@ -1,4 +1,4 @@
-import { MONTH_NAMES } from "../sensors/dates.ts";
+import { MONTH_NAMES } from "../core/calendar.ts";
 
 /** A number as a person or a model wrote it. */
 export interface WrittenNumber {

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { DAY_MS, MONTH_NAMES, monthNumber } from "../core/calendar.ts";
 
 /** `2016-07-27`; `2016-07` or `2016` where a name says no more; `2016-07-27T08:55` where it says more. Such dates sort as text. */
 export type IsoDate = string;
@@ -7,15 +8,6 @@ export const SEASONS = ["spring", "summer", "autumn", "winter"] as const;
 export type Season = (typeof SEASONS)[number];
 export type Hemisphere = "north" | "south";
 
-export const MONTH_NAMES =
-  "January February March April May June July August September October November December".split(" ");
-
-/** From 1, for a month's name or its short form. */
-export function monthNumber(word: string): number {
-  return MONTH_NAMES.findIndex((name) => name.toLowerCase().startsWith(word.toLowerCase())) + 1;
-}
-
-export const DAY_MS = 86_400_000;
 const YEAR = "(19[5-9]\\d|20[0-7]\\d)";
 
 function calendarDate(year: number, month: number, day: number): IsoDate | undefined {

@@ -1,6 +1,6 @@
+import { DAY_MS } from "../core/calendar.ts";
 import { EarthAgentError } from "../core/errors.ts";
 import type { IsoDate } from "./dates.ts";
-import { DAY_MS } from "./dates.ts";
 import type { SceneMetadata } from "./metadata.ts";
 import type { ProductBand } from "./products.ts";
 

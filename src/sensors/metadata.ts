@@ -1,8 +1,10 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { groupBy } from "../core/collections.ts";
 import { realPath, stampOf } from "../core/files.ts";
 import { isRecord, tryParseData } from "../core/json.ts";
-import { readText } from "../core/text.ts";
+import { readText, splitLines } from "../core/text.ts";
+import { parseXml } from "../raster/declared.ts";
 import { dateInName, type IsoDate } from "./dates.ts";
 
 /** What must be added to a Sentinel-2 scene's stored numbers before they are divided by 10,000. */
@@ -36,14 +38,53 @@ function mayBeMetadata(path: string): boolean {
   return [MTL, MTD, /\.json$/i].some((pattern) => pattern.test(basename(path)));
 }
 
-/**
- * One pattern reads `NAME = value`, `"NAME": "value"` and `<NAME>value</NAME>`. A value must be followed by something,
- * and keeps a decimal comma, since the start of `2.0E-05` or of `2,0E-05` would pass for another number.
- */
-function itemsIn(text: string, name: string): string[] {
-  const start = `(?<![\\w/])${name}(?:"?\\s*[=:]|(?:\\s[^<>]{0,200})?>)\\s*"?`;
-  const pattern = new RegExp(`${start}((?:[^\\s"<,}]|,\\d){1,200})(?=[\\s"<}]|,\\D)`, "g");
-  return Array.from(text.matchAll(pattern), (match) => match[1] as string);
+/** The values of a metadata file by their names, in its order, whatever groups they stand in. */
+type Items = ReadonlyMap<string, readonly string[]>;
+
+function leavesOf(tree: unknown): [name: string, value: string][] {
+  const leaves: [string, string][] = [];
+  const pending: [string, unknown][] = [["", tree]];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const [name, value] = next;
+    if (typeof value !== "object" || value === null) leaves.push([name, String(value)]);
+    else
+      for (const [key, child] of Object.entries(value).reverse())
+        pending.push([Array.isArray(value) || key === "#text" ? name : key, child]);
+  }
+  return leaves;
+}
+
+/** A line that the file's end cuts short is left out, since the start of a number would pass for another. */
+function textLeaves(text: string): [name: string, value: string][] {
+  return splitLines(text)
+    .slice(0, -1)
+    .flatMap((line) => {
+      const [, name, value = ""] = /^\s*(\w+)\s*=(.*)$/.exec(line) ?? [];
+      return name ? [[name, value.trim().replace(/^"|"$/g, "")]] : [];
+    });
+}
+
+/** Likewise, nothing after the last whole tag counts. */
+function xmlTree(text: string): unknown {
+  try {
+    return parseXml(text.slice(0, text.lastIndexOf(">") + 1));
+  } catch {
+    return undefined;
+  }
+}
+
+function itemsIn(name: string, text: string): Items {
+  const leaves = /\.txt$/i.test(name)
+    ? textLeaves(text)
+    : leavesOf(/\.xml$/i.test(name) ? xmlTree(text) : tryParseData(text));
+  return new Map(
+    [
+      ...groupBy(
+        leaves.filter(([, value]) => value),
+        ([key]) => key,
+      ),
+    ].map(([key, some]) => [key, some.map(([, value]) => value)]),
+  );
 }
 
 function baselineNumbered(baseline: number): Baseline | undefined {
@@ -58,19 +99,21 @@ export function baselineInName(name: string): Baseline | undefined {
 
 type Facts = Partial<Pick<SceneMetadata, "id" | "date" | "baseline">>;
 
-function mtlFacts(text: string): Facts {
+function mtlFacts(items: Items): Facts {
   // A Level-2 file also names the Level-1 product that it came from.
-  const ids = itemsIn(text, "LANDSAT_PRODUCT_ID");
+  const ids = items.get("LANDSAT_PRODUCT_ID") ?? [];
   return {
-    id: ids.find((id) => !id.includes("_L1")) ?? ids[0] ?? itemsIn(text, "LANDSAT_SCENE_ID")[0],
-    date: dateInName(itemsIn(text, "DATE_ACQUIRED")[0] ?? ""),
+    id: ids.find((id) => !id.includes("_L1")) ?? ids[0] ?? items.get("LANDSAT_SCENE_ID")?.[0],
+    date: dateInName(items.get("DATE_ACQUIRED")?.[0] ?? ""),
   };
 }
 
-function mtdFacts(text: string): Facts {
-  const [offset] = itemsIn(text, "(?:BOA|RADIO)_ADD_OFFSET").map(Number).filter(Number.isFinite);
-  const numbered = baselineNumbered(Number(itemsIn(text, "PROCESSING_BASELINE")[0]));
-  return { id: itemsIn(text, "PRODUCT_URI")[0], baseline: offset === undefined ? numbered : { offset } };
+function mtdFacts(items: Items): Facts {
+  const [offset] = (items.get("BOA_ADD_OFFSET") ?? items.get("RADIO_ADD_OFFSET") ?? [])
+    .map(Number)
+    .filter(Number.isFinite);
+  const numbered = baselineNumbered(Number(items.get("PROCESSING_BASELINE")?.[0]));
+  return { id: items.get("PRODUCT_URI")?.[0], baseline: offset === undefined ? numbered : { offset } };
 }
 
 function stacFacts(text: string): Facts {
@@ -94,7 +137,8 @@ function stacFacts(text: string): Facts {
 export function readSceneMetadata(path: string): SceneMetadata | undefined {
   if (!mayBeMetadata(path) || statSync(path).size > LARGEST_BYTES) return undefined;
   const [name, text] = [basename(path), readText(path)];
-  const { id, date, baseline } = (MTL.test(name) ? mtlFacts : MTD.test(name) ? mtdFacts : stacFacts)(text);
+  const items = MTL.test(name) || MTD.test(name) ? itemsIn(name, text) : undefined;
+  const { id, date, baseline } = !items ? stacFacts(text) : MTL.test(name) ? mtlFacts(items) : mtdFacts(items);
   if (!id) return undefined;
   // One product's files spell its identifier with these endings or without.
   return {
@@ -102,7 +146,7 @@ export function readSceneMetadata(path: string): SceneMetadata | undefined {
     id: id.replace(/(\.SAFE|_S[RT])$/, ""),
     date: date ?? dateInName(id),
     baseline,
-    item: (item) => itemsIn(text, item)[0],
+    item: (item) => items?.get(item)?.[0],
   };
 }
 

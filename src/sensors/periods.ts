@@ -1,7 +1,8 @@
+import { DAY_MS, MONTH_NAMES } from "../core/calendar.ts";
 import { groupBy, unique } from "../core/collections.ts";
 import { badArgument, present } from "../core/errors.ts";
 import { median } from "../stats/trend.ts";
-import { DAY_MS, type Hemisphere, MONTH_NAMES, SEASONS, seasonMonths } from "./dates.ts";
+import { type Hemisphere, SEASONS, seasonMonths } from "./dates.ts";
 import { isCoarser, monthsAfter, type Precision, type Stamp, timeStamp } from "./stamps.ts";
 
 /** Each of these happens once, and has a stamp. */

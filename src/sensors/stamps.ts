@@ -1,4 +1,5 @@
-import { DAY_MS, type IsoDate, instantOf } from "./dates.ts";
+import { DAY_MS } from "../core/calendar.ts";
+import { type IsoDate, instantOf } from "./dates.ts";
 
 /** From the finest to the coarsest. */
 export const PRECISIONS = ["time", "day", "month", "season", "year"] as const;

@@ -33,3 +33,18 @@ export function dipsAt(counts: ArrayLike<number>, split: number): boolean {
   );
   return Math.max(...rises.slice(0, split)) + Math.max(...rises.slice(split + 1)) > 0;
 }
+
+const BINS = 256;
+
+/** The value that best splits values from 0 to 1 into two groups. */
+export function otsuOfShares(groups: Iterable<Iterable<number>>): number {
+  const counts = new Float64Array(BINS);
+  for (const group of groups) {
+    for (const value of group) {
+      const bin = Math.min(BINS - 1, Math.max(0, Math.floor(value * BINS)));
+      counts[bin] = (counts[bin] as number) + 1;
+    }
+  }
+  const { bin, separability } = otsuSplit(counts);
+  return separability > 0 ? (bin + 1) / BINS : 0;
+}

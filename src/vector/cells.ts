@@ -1,9 +1,9 @@
+import { monthNumber } from "../core/calendar.ts";
 import { quote } from "../core/json.ts";
 
 export type Cell = string | number | null;
 
 const MISSING = /^(|na|n\/a|nan|null|none|#n\/a|#[a-z/0]+[!?]|-|–)$/i;
-const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const WITH_POINT = /^[-+]?((\d+|[1-9]\d{0,2}([, '’]\d{3})+)(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
 const WITH_COMMA = /^[-+]?((\d+|[1-9]\d{0,2}([. '’]\d{3})+)(,\d*)?|,\d+)(e[-+]?\d+)?$/i;
 /** Such as a postcode or a census tract, which a number would change. */
@@ -31,11 +31,7 @@ function dateOf(cell: string, dayFirst: boolean): string | undefined {
   const words = day.replace(/(?<=\d)(st|nd|rd|th)\b/i, "").split(/[-/.,\s]+/);
   const named = words.findIndex((word) => /^[a-z]{3,9}$/i.test(word));
   const parts = words.map((word, index) =>
-    index === named
-      ? MONTHS.indexOf(word.slice(0, 3).toLowerCase()) + 1
-      : /^\d{1,4}$/.test(word)
-        ? Number(word)
-        : Number.NaN,
+    index === named ? monthNumber(word.slice(0, 3)) : /^\d{1,4}$/.test(word) ? Number(word) : Number.NaN,
   );
   const [a = 0, b = 0, c = 0] = parts;
   const yearFirst = /^\d{4}$/.test(words[0] ?? "");

@@ -1,12 +1,13 @@
 import { EarthAgentError, present } from "../core/errors.ts";
 import { describeGrid, type Point, sameGrid, sameSize } from "../core/grid.ts";
+import { otsuOfShares } from "../stats/otsu.ts";
 import { isWithin } from "./boxes.ts";
 import { type Call, paced } from "./call.ts";
 import { denseTiles, segmenterMask } from "./classes.ts";
 import { PATCH } from "./dinov2.ts";
 import { DEPTH, openEncoder } from "./encoder.ts";
 import { guidedByEdges } from "./guided-filter.ts";
-import { dot, otsu, unit, type Vector } from "./linear.ts";
+import { dot, unit, type Vector } from "./linear.ts";
 import { BINARY, type Mask, paintEach, readAt } from "./masks.ts";
 import type { Model } from "./models.ts";
 import { isBlank, type Picture, square } from "./picture.ts";
@@ -63,7 +64,7 @@ export async function featureChange(
     distances.set(tile, own);
     compared.push(own.filter((_, i) => a.valid[i] && b.valid[i] && isWithin(tile.core, centre(i))));
   }
-  const threshold = options.threshold ?? Math.max(LEAST_DISTANCE, otsu(compared));
+  const threshold = options.threshold ?? Math.max(LEAST_DISTANCE, otsuOfShares(compared));
   const share = (least: number): number =>
     compared.reduce((sum, part) => sum + part.filter((distance) => distance > least).length, 0);
   if (options.threshold === undefined && share(LEAST_DISTANCE) > share(-1) / 2) {

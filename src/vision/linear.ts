@@ -144,23 +144,3 @@ export function softmax(logits: ArrayLike<number>): number[] {
 export function sigmoid(logit: number): number {
   return 1 / (1 + Math.exp(-logit));
 }
-
-/** The value from 0 to 1 that best splits the values into two groups (Otsu 1979). */
-export function otsu(groups: Iterable<Iterable<number>>): number {
-  const counts = new Float64Array(256);
-  for (const group of groups) {
-    for (const value of group) {
-      const bin = Math.min(255, Math.max(0, Math.floor(value * 256)));
-      counts[bin] = (counts[bin] as number) + 1;
-    }
-  }
-  const total = counts.reduce((sum, count) => sum + count);
-  const moment = counts.reduce((sum, count, bin) => sum + count * bin, 0);
-  let [below, belowMoment, best, cut] = [0, 0, 0, 0];
-  for (const [bin, count] of counts.entries()) {
-    [below, belowMoment] = [below + count, belowMoment + count * bin];
-    const between = (moment * below - belowMoment * total) ** 2 / (below * (total - below));
-    if (between > best) [best, cut] = [between, (bin + 1) / 256];
-  }
-  return cut;
-}

@@ -1,11 +1,12 @@
 import { range } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
 import { boundsOf, type Point, type Size, type Window } from "../core/grid.ts";
+import { otsuOfShares } from "../stats/otsu.ts";
 import { type Box, BoxIndex, boxAround, cornersOf } from "./boxes.ts";
 import { type Call, paced } from "./call.ts";
 import { PATCH } from "./dinov2.ts";
 import { centred, DEPTH, type Encoder, openEncoder, withIntercept } from "./encoder.ts";
-import { fitRidge, otsu, times, unit, type Vector } from "./linear.ts";
+import { fitRidge, times, unit, type Vector } from "./linear.ts";
 import { BINARY, type Mask, readAt } from "./masks.ts";
 import type { Model } from "./models.ts";
 import { type Picture, square, squareAround } from "./picture.ts";
@@ -71,7 +72,7 @@ async function boxAt(encode: Encoder, picture: Picture, [x, y]: Point): Promise<
     const region = squareAround(x - step / 2, y - step / 2, side);
     const patches = (await encode(await picture.view(region, square(SIDE)))).patches.map(unit);
     const likeness = times(patches, present(patches[seed]));
-    const least = Math.min(ALWAYS_ALIKE, otsu([likeness]));
+    const least = Math.min(ALWAYS_ALIKE, otsuOfShares([likeness]));
     const cells = new Set([seed]);
     let spills = false;
     for (const cell of cells) {

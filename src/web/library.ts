@@ -69,8 +69,8 @@ export class Library {
 
   async contents(folder: string, hasModel: boolean): Promise<FolderContents> {
     this.opened.clear(); // Sidecars may have changed.
-    const inventory = inventoryOf(await Collection.open(this.within(folder)));
-    const { groups, unreadable, others } = inventory;
+    const collection = await Collection.open(this.within(folder));
+    const { groups, unreadable, others } = inventoryOf(collection);
     const layers = await mapInOrder(groups, 1, ({ pattern, files }) => toLayers("data", pattern, files));
     const overlays = others.filter(isVectorFile).map((name) => {
       const path = join(folder, name);
@@ -82,7 +82,7 @@ export class Library {
       overlays,
       unreadable,
       others: rest,
-      examples: exampleQuestions(inventory, hasModel),
+      examples: exampleQuestions(collection, hasModel),
     };
   }
 

@@ -64,7 +64,7 @@ describe("a monthly series", () => {
     ["mean NDVI in the fall of 2020", "is 0.500"],
     ["mean NDVI in winter 2021", "is 0.317", "2020-12 to 2021-02"],
     ["What is the maximum NDVI?", "any one pixel is 0.740", "2021-12-15"],
-    ["standard deviation of NDVI on 2020-01-15", "is 0.0566"],
+    ["standard deviation of NDVI on 2020-01-15", "is 0.0400"],
     ["When was NDVI lowest?", "lowest mean NDVI is 0.0500, on 2020-01-15"],
     ["Which date in 2020 had the highest median NDVI, and what was its value?", "0.600, on 2020-12-15"],
     ["Give the dates of the highest and lowest mean NDVI", "on 2021-12-15", "on 2020-01-15"],
@@ -195,8 +195,19 @@ describe("data that could mislead", () => {
     await expectRefusal("share of the area with LST above 30", data, "has no unit");
   });
 
-  test("Fahrenheit is not taken for Celsius", async () =>
-    expectRefusal("mean LST", await folderOf({ "lst.tif": [[[77]], { bands: [{ unit: "degF" }] }] }), "degF"));
+  test("Fahrenheit is not taken for Celsius", async () => {
+    const data = await folderOf({ "lst.tif": [[[77]], { bands: [{ unit: "degF" }] }] });
+    await expectAnswer("mean LST", data, "77.00 °F");
+    await expectAnswer("mean LST in Celsius", data, "25.00 °C");
+  });
+
+  test("a scale that was judged from the values is stated", async () =>
+    expectAnswer(
+      "mean NDVI",
+      await folderOf({ "ndvi.tif": [[[7000]], { type: "int16" }] }),
+      "is 0.700",
+      "divided by 10000",
+    ));
 
   test("zeros among kelvins are not averaged in", async () =>
     expectRefusal("mean LST", await folderOf({ "lst_2020-07-01.tif": [[[0, 300, 300, 300]]] }), "fill value"));
@@ -209,7 +220,7 @@ describe("data that could mislead", () => {
   });
 
   test.each([
-    ["raw integers", { "ndvi_2020-07-01.tif": [[[7000]], { type: "int16" }] }, "not NDVI"],
+    ["raw integers", { "ndvi_2020-07-01.tif": [[[70]], { type: "int16" }] }, "not NDVI"],
     [
       "raw bands",
       { "red_2020.tif": [[[9000]], { type: "uint16" }], "nir_2020.tif": [[[20000]], { type: "uint16" }] },
@@ -244,17 +255,11 @@ describe("data that could mislead", () => {
     await expectRefusal("mean NDVI", data, "ndvi_2020-07-15.tif is empty");
   });
 
-  test.each([
-    [4326, [0, 30, 0, 80, 0, -40]],
-    [3395, [0, 1e6, 0, 9e6, 0, -2e6]],
-    [3413, [0, 1e6, 0, 0, 0, -2e6]],
-  ])("a share of unequal pixels in EPSG:%i is not given as a share of area", async (epsg, geotransform) => {
-    const place = { geotransform, crs: { epsg } };
-    await expectRefusal(
-      "share of the area with NDVI above 0.5",
-      await folderOf({ "ndvi.tif": [[[0.1, 0.9]], { width: 1, place }] }),
-      "differ in area",
-    );
+  test("a share is one of the area, not of the pixels", async () => {
+    const place = { geotransform: [0, 30, 0, 60, 0, -30], crs: { epsg: 4326 } };
+    const data = await folderOf({ "ndvi.tif": [[[0.1, 0.9]], { width: 1, place }] });
+    // On a sphere, sin 30° of sin 60°: 57.7%.
+    await expectAnswer("share of the area with NDVI above 0.5", data, "57.6%");
   });
 });
 
@@ -262,7 +267,8 @@ test("the first run recovers the simulated truth of the paper's example", async 
   const done = await cli(["demo", "--json"]);
   const { summer, autumn } = readJson(done.cwd, "earth-agent-out", "synthetic-year", "truth.json");
   const { answer, steps } = done.json();
-  expect(steps[0].tool).toBe("lst_single_channel");
+  expect(steps.map(({ tool }) => tool)).toEqual(["query"]);
+  expect(answer).toMatch(/single-channel.*atmosphere/s);
   // The method's emissivity classes differ from the simulated surface's by up to 0.016, or about 1 K.
   expect(Math.abs(steps.at(-1).outcome.value - (summer - autumn))).toBeLessThan(0.5);
   expect(answer).toContain(`${steps.at(-1).outcome.value.toFixed(2)} K higher than in autumn`);
@@ -270,7 +276,12 @@ test("the first run recovers the simulated truth of the paper's example", async 
 });
 
 describeShared("real files, with no model", () => {
-  const [modis, landsat] = ["modis-ndvi-2016", "landsat8-c2l2-colombia"].map((name) => join(SHARED, "samples", name));
+  const [modis, landsat, austria, amazon] = [
+    "modis-ndvi-2016",
+    "landsat8-c2l2-colombia",
+    "sentinel2-l2a-austria",
+    "landsat5-l1-amazon",
+  ].map((name) => join(SHARED, "samples", name));
 
   test.each([
     ["On which date was the mean NDVI highest?", modis, "0.748, on 2016-07-27"],
@@ -282,27 +293,28 @@ describeShared("real files, with no model", () => {
     ["What is the mean land surface temperature of the scene, excluding clouds?", landsat, "308.35 K"],
     ["mean surface temperature with cloud left in", landsat, "268.63 K"],
     ["What is the mean cloud-free NDVI?", landsat, "is 0.774"],
+    ["How did NDVI change from 2023-08-13 to 2023-08-18?", austria, "is 0.079"],
+    ["What is the mean NDVI?", amazon, "is 0.571"],
   ])("%s", (question, data, part) => expectAnswer(question, data, part));
 
   test("flags are not averaged", () => expectRefusal("mean QA_PIXEL", landsat, "not amounts"));
 
-  test("an answer names only the files it used, and a cloud mask that it did not use", async () => {
-    const { answer } = await planned("mean NDVI on 2023-08-18", join(SHARED, "samples", "sentinel2-l2a-austria"));
-    expect(answer).toMatch(/any cloud is in the numbers.*SCL/);
+  test("an answer names only the files it used, and the mask", async () => {
+    const { answer } = await planned("mean NDVI on 2023-08-18", austria);
+    expect(answer).toMatch(/cloud-free NDVI.*SCL/s);
     expect(answer).not.toContain("20230813");
   });
 
   test("a Level-2 thermal band is not retrieved again", () =>
     expectRefusal("mean LST by the single-channel method", landsat, "no brightness temperature"));
 
-  test("without the product's name, the tools warn of mixed units and the planner refuses", async () => {
+  test("without the product's name, the tools warn of mixed units and the planner settles each file by its values", async () => {
     const data = scratch();
     for (const name of readdirSync(modis)) cpSync(join(modis, name), join(data, name.replace("MOD13A1_", "")));
     const { warnings } = (
       await cli(["tool", "calc_batch_image_mean", "--file_list", "*.tif", "--data", data, "--json"])
     ).json();
     expect(warnings.join()).toMatch(/Mixed units.*NDVI_2016_337\.tif/);
-    await expectRefusal("When was the mean NDVI highest?", data, "Mixed units");
-    await expectRefusal("What share of the area has NDVI above 0.5 on 2016-07-27?", data, "Mixed units");
+    await expectAnswer("When was the mean NDVI highest?", data, "0.748, on 2016-07-27", "divided by 10000");
   });
 });

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { cli } from "../support/cli.ts";
 import { makeRaster, ROOT, scratch } from "../support/files.ts";
@@ -133,12 +133,20 @@ test.skipIf(process.platform === "win32")("a file's name cannot drive the termin
   expect(stdout).not.toContain("\x1b");
 });
 
-test("the import check refuses an import that points up", () => {
+test.each([
+  ["core/a.ts", 'import { b } from "../engine/b.ts";', "core may not use engine"],
+  ["data/a.ts", 'import type { B } from "../query/b.ts";', "data may not use query"],
+  ["render/a.ts", 'type B = typeof import("../query/b.ts");', "render may not use query"],
+  ["kits/time/a.ts", 'import type { B } from "../zones/b.ts";', "the kit time may not use zones"],
+  ["kits/paper/index/a.ts", 'import { b } from "../analysis/b.ts";', "the kit paper/index may not use paper/analysis"],
+  ["kits/time/a.ts", 'import { b } from "../paper/common/b.ts";', "the kit time may not use paper/common"],
+  ["toolbox/declare/a.ts", 'import type { B } from "../call/b.ts";', "a declaration may not use call"],
+])("the import check refuses %s with %s", (name, text, reason) => {
   const src = scratch();
-  mkdirSync(join(src, "core"));
-  writeFileSync(join(src, "core", "a.ts"), 'import { b } from "../../engine/b.ts";');
+  mkdirSync(dirname(join(src, name)), { recursive: true });
+  writeFileSync(join(src, name), text);
   const { status, stderr } = spawnSync(process.execPath, [join(ROOT, "scripts", "check-imports.js"), src], {
     encoding: "utf8",
   });
-  expect([status, stderr]).toEqual([1, expect.stringContaining("core may not use engine")]);
+  expect([status, stderr]).toEqual([1, expect.stringContaining(reason)]);
 });

@@ -17,7 +17,7 @@ function expectClean(rounds, ...files) {
   expect(Math.min(results, errors)).toBeGreaterThan((results + errors) / 10);
 }
 
-test("formulas, references, dates, patterns, MTL, WKT, GeoJSON and CSV give a result or a clean error", () => {
+test("formulas, queries, references, dates, patterns, MTL, WKT, GeoJSON and CSV give a result or a clean error", () => {
   expectClean(30);
 });
 

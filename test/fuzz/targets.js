@@ -52,6 +52,13 @@ export const BUILT_IN = [
     "keep(clip(a, 0, 1) * 2, isfinite(a) or a != nan)",
   ),
   ...texts(
+    "query",
+    (expression) => ["query", { expression }],
+    'n = files("ndvi_*.tif").during("2020-06", "summer 2020"); (n.mean(month) > 0.1).share(space).argmax(time)',
+    'a = files("a.tif", band=1); a.where(a > 0 and not a > 9).within(box(-119, 34, -118, 35)).percentile(space, 90) * sin(pi / 2)',
+    'x = files("ndvi_*").of("ndvi").unmasked(); x.mean(space).diff().max(time) - x.at(-118.4272, 34.1608).min(time)',
+  ),
+  ...texts(
     "reference",
     (x) => ["get_list_object_via_indexes", { input_list: [x], indexes: [0] }],
     "$r1[-2:][0].date",

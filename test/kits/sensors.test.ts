@@ -63,10 +63,14 @@ describe("calibrate_scene", () => {
     expect((await call("calibrate_scene", { scene_path: "b", bands: ["red"] })).warnings.join()).toMatch(/not masked/);
   });
 
-  test("refuses Level-1 without its MTL, and no other tool takes it for reflectance or kelvin", async () => {
+  test("calibrates Landsat 8 without its MTL by its fixed constants, refuses another Level-1, and no other tool takes it for reflectance or kelvin", async () => {
     const { toolbox, call } = await benchWith({ [`${LEVEL_1}_B4.TIF`]: [9000], [`${LEVEL_1}_B5.TIF`]: [20000] });
-    const missing = await toolbox.call("calibrate_scene", { scene_path: ".", bands: ["red"] });
-    expect(missing.error.message).toMatch(/MTL file of LC08_L1TP.* is missing/);
+    expect((await call("calibrate_scene", { scene_path: ".", bands: ["red"] })).warnings.join()).toMatch(
+      /MTL.*constants/,
+    );
+    const older = await benchWith({ "LT05_L1TP_224063_19880814_20200917_02_T1_B3.TIF": [90] });
+    const missing = await older.toolbox.call("calibrate_scene", { scene_path: ".", bands: ["red"] });
+    expect(missing.error.message).toMatch(/MTL file of LT05_L1TP.* is missing/);
     const ndvi = await toolbox.call("calculate_batch_ndvi", { input_nir_paths: "*B5.TIF", input_red_paths: "*B4.TIF" });
     expect(ndvi.error).toMatchObject({ code: "wrong_quantity", message: expect.stringMatching(/calibrate_scene/) });
     expect(await call("calc_batch_image_mean", { file_list: "*B4.TIF" })).toMatchObject({

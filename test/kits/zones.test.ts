@@ -39,7 +39,12 @@ async function numbered(place = DEGREES) {
   const save = (name, content) => writeFileSync(join(bench.data, name), content);
   const zonal = (content, args = {}) => {
     save("zones.geojson", content);
-    return bench.toolbox.call("zonal_statistics", { raster_path: "map.tif", zones_path: "zones.geojson", ...args });
+    return bench.toolbox.call("zonal_statistics", {
+      raster_path: "map.tif",
+      zones_path: "zones.geojson",
+      weights: "none",
+      ...args,
+    });
   };
   return { ...bench, save, zonal };
 }
@@ -124,8 +129,9 @@ describe("zonal_statistics", () => {
       place: { ...DEGREES, geotransform: [10, 0.01, 0, 54, 0, -0.01] },
     });
     save("all.geojson", collection([box(10, 52, 12, 54)]));
-    const [{ sum, std }] = (await call("zonal_statistics", { raster_path: "sparse.tif", zones_path: "all.geojson" }))
-      .value;
+    const [{ sum, std }] = (
+      await call("zonal_statistics", { raster_path: "sparse.tif", zones_path: "all.geojson", weights: "none" })
+    ).value;
     expect(sum).toBe(0.1);
     expect(std).toBeCloseTo((0.1 * Math.sqrt(39999)) / 40000, 16);
   });

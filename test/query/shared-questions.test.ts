@@ -13,7 +13,8 @@ describeShared("queries with independently computed values", () => {
     const outcome = await call("query", { expression: query });
     const [got, want] = [outcome.value.value ?? outcome.value, value].map((each) => [each].flat());
     expect(got).toHaveLength(want.length);
-    for (const [at, wanted] of want.entries()) expect(Math.abs(got[at] - wanted), `${got[at]}`).toBeLessThanOrEqual(atol);
+    for (const [at, wanted] of want.entries())
+      expect(Math.abs(got[at] - wanted), `${got[at]}`).toBeLessThanOrEqual(atol);
     if (label !== undefined) expect(String(outcome.value.label)).toBe(String(label));
     expect(readdirSync(out)).toEqual([]);
   });

@@ -46,7 +46,11 @@ describe("a preview", () => {
   test("stretches scaled values, ignores an outlier and leaves a product's fill transparent", async () => {
     const values = [0, ...range(99).map((step) => 15000 + 50 * step), 60000];
     const shown = await preview([values], { type: "uint16", name: "MOD11A1.A2020001.LST_Day_1km.tif" });
-    expect(shown).toMatchObject({ colormap: "viridis", ranges: [[302, 397]], unit: "K" });
+    expect(shown).toMatchObject({
+      colormap: "viridis",
+      ranges: [[expect.closeTo(301.98, 6), expect.closeTo(397.02, 6)]],
+      unit: "K",
+    });
     expect(shown.pixels[0][3]).toBe(0);
     expect([shown.pixels[1], shown.pixels[100]]).toEqual([
       [68, 1, 84, 255],

@@ -49,7 +49,7 @@ test("the library's ask and replay write a report whose numbers lead to their st
     expect(report).toBe(join(run, "report.html"));
     const { all, links, figures, text } = pageAt(report);
     expect(all(".answer")[0].textContent).toBe(answer);
-    expect(links).toContainEqual([expect.stringMatching(/^0\.100 per year/), "compute_linear_trend"]);
+    expect(links).toContainEqual([expect.stringMatching(/^0\.100 per year/), "query"]);
     expect(figures()[0]).toContain("NDVI, 2016-01-01");
     expect(figures()[1]).toContain("Dashed: least-squares trend, +0.1 per year.");
     expect(all(".step")).toHaveLength(first.steps.length);

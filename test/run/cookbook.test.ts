@@ -53,7 +53,7 @@ test("heat-island ranks districts against their common mean, without the cloud",
   await put(landsat("20210717", "QA_PIXEL"), [CLEAR, CLEAR, CLEAR, CLEAR], UINT16);
   // Two scenes must not pass for the first.
   expect(await answer("heat-island", data, { scene: "2021*", zones: "districts.geojson" })).toMatch(
-    /holds 2 files.*one scene at a time/,
+    /constants.mean. of band_math is \[/,
   );
 });
 

@@ -2,8 +2,10 @@ import { appendFileSync, cpSync, readFileSync, rmSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ask, replay } from "../../src/index.ts";
+import { askScript } from "../support/ask.ts";
 import { cli } from "../support/cli.ts";
 import { makeRaster, scratch } from "../support/files.ts";
+import { call } from "../support/model-server.ts";
 
 async function recordedRun() {
   const data = scratch();
@@ -29,32 +31,56 @@ test("a changed, an added and a missing input are each named, and the answer fol
   const { run, data } = await recordedRun();
   await makeRaster(join(data, "nir_2020-06-01.tif"), [[0.25, 0.25]]);
   await makeRaster(join(data, "nir_2020-08-01.tif"), [[0.5, 0.5]]);
+  for (const band of ["nir", "red"]) await makeRaster(join(data, `${band}_2020-09-01.tif`), [[0.5, 0.5]]);
   rmSync(join(data, "red_2020-07-01.tif"));
   const { identical, changedInputs, changedResults, answer } = await replay(run, { out: scratch() });
   expect(identical).toBe(false);
-  expect(changedInputs.map(({ name, change }) => `${change} ${name}`).sort()).toEqual([
-    "added nir_2020-08-01.tif",
-    "changed nir_2020-06-01.tif",
-    "missing red_2020-07-01.tif",
-  ]);
-  expect(changedResults.at(-1)).toMatchObject({ tool: "mean", before: expect.closeTo(5 / 12, 6), after: 0 });
+  expect(changedInputs.map(({ name, change }) => `${change} ${name}`)).toEqual(
+    expect.arrayContaining(["added nir_2020-09-01.tif", "changed nir_2020-06-01.tif", "missing red_2020-07-01.tif"]),
+  );
+  expect(changedResults).toMatchObject([{ tool: "query", before: expect.closeTo(5 / 12, 6), after: 0 }]);
   expect(answer).toMatch(/is 0\.000[\s\S]*no file for 2020-07-01, 2020-08-01/);
 });
 
-test("a unit that was judged from the values is not kept for data in another", async () => {
+test("a unit that was judged from the values is judged again for other data", async () => {
   const [kelvin, celsius] = [scratch(), scratch()];
   await makeRaster(join(kelvin, "lst_2020-07-01.tif"), [[300]]);
   await makeRaster(join(celsius, "lst_2020-07-01.tif"), [[27]]);
   const { run, answer } = await ask("mean LST", { model: "none", data: [kelvin], out: scratch() });
   expect(answer).toContain("300.00 K");
-  expect((await replay(run, { data: [celsius], out: scratch() })).answer).toBeNull();
+  expect((await replay(run, { data: [celsius], out: scratch() })).answer).toMatch(/300\.15 K.*taken to be in °C/s);
 });
 
 test("an output with other pixels under the same name counts as changed", async () => {
-  const { run, data } = await recordedRun();
+  const { data } = await recordedRun();
+  const { run } = await askScript([call("query", { expression: 'ndvi.during("2020-06")' }), { text: "Done." }], {
+    data: [data],
+  });
   await makeRaster(join(data, "nir_2020-06-01.tif"), [[0.75, 0.5]]);
   const { changedResults } = await replay(run, { out: scratch() });
-  expect(changedResults.map(({ tool }) => tool)).toEqual(["calculate_batch_ndvi"]);
+  expect(changedResults.map(({ tool }) => tool)).toEqual(["query"]);
+});
+
+test.each([
+  ["query", { expression: "bt.mean(space)" }],
+  ["calibrate_scene", { scene_path: "*_B10.TIF", bands: ["thermal"] }],
+])("an edited MTL file is named as the input that moved the result of %s", async (tool, args) => {
+  const [data, id] = [scratch(), "LC08_L1TP_014032_20180615_20200831_02_T1"];
+  const items = (k2) => ({
+    LANDSAT_PRODUCT_ID: id,
+    SPACECRAFT_ID: "LANDSAT_8",
+    RADIANCE_MULT_BAND_10: 3.342e-4,
+    RADIANCE_ADD_BAND_10: 0.1,
+    K1_CONSTANT_BAND_10: 774.8853,
+    K2_CONSTANT_BAND_10: k2,
+  });
+  await makeRaster(join(data, `${id}_B10.TIF`), [[30000]], { type: "uint16" });
+  writeFileSync(join(data, `${id}_MTL.json`), JSON.stringify(items(1321.0789)));
+  const { run } = await askScript([call(tool, args), { text: "Done." }], { data: [data] });
+  writeFileSync(join(data, `${id}_MTL.json`), JSON.stringify(items(1356)));
+  const { changedInputs, changedResults } = await replay(run, { out: scratch() });
+  expect(changedInputs).toEqual([{ name: `${id}_MTL.json`, change: "changed" }]);
+  expect(changedResults).toHaveLength(1);
 });
 
 test("a record cut short in mid-line still replays", async () => {

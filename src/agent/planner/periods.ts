@@ -1,17 +1,7 @@
-import { range } from "../../core/collections.ts";
-import type { JsonObject } from "../../core/json.ts";
+import { MONTH_NAMES, monthNumber } from "../../core/calendar.ts";
+import { range, unique } from "../../core/collections.ts";
 import { unanswerable } from "../../run/follow-plan.ts";
-import {
-  type Hemisphere,
-  type IsoDate,
-  isBetween,
-  MONTH_NAMES,
-  monthNumber,
-  monthOf,
-  parseDate,
-  type Season,
-  seasonMonths,
-} from "../../sensors/dates.ts";
+import { type Hemisphere, type IsoDate, parseDate, type Season, seasonMonths } from "../../sensors/dates.ts";
 import type { Phrases } from "./phrases.ts";
 import { MONTH, SEASON, YEAR } from "./vocabulary.ts";
 
@@ -146,12 +136,12 @@ export function takePeriods(phrases: Phrases, compares: boolean): Period[] {
 /** A period with its season turned into months. */
 export interface Selector {
   readonly label: string;
-  /** The arguments for find_files. */
-  readonly args: JsonObject;
-  includes(date: IsoDate): boolean;
+  readonly start?: IsoDate;
+  /** The step of a query that selects it. */
+  readonly during: string;
 }
 
-function toSelector(period: Period, hemisphere: Hemisphere): Selector {
+function toSelector(period: Period, hemisphere: Hemisphere, latest: IsoDate): Selector {
   const months = period.season ? seasonMonths(period.season, hemisphere) : period.months;
   const [first = 1, last = 12] = [months?.[0], months?.at(-1)];
   if (period.crosses && first < last)
@@ -163,21 +153,25 @@ function toSelector(period: Period, hemisphere: Hemisphere): Selector {
     ? { start: yearMonth(year - Number(first > last), first), end: yearMonth(year, last) }
     : period;
   const meaning = period.year ? `${start} to ${end}` : `${monthName(first)} to ${monthName(last)}`;
+  const named = start
+    ? [start, end ?? (latest > start ? latest : start)]
+    : [first, last].map((month) => monthName(month).toLowerCase());
+  const ends = period.season ? [[period.season, period.year].join(" ").trim()] : named;
   return {
     label: period.season ? `${period.label} (${meaning}, ${hemisphere}ern hemisphere)` : period.label,
-    args: { ...(start && { start }), ...(end && { end }), ...(months && { months: [...months] }) },
-    includes: (date) =>
-      date.length >= (start ?? end ?? "").length &&
-      isBetween(date, start, end) &&
-      (months?.includes(monthOf(date) ?? 0) ?? true),
+    start,
+    during: `.during(${unique(ends)
+      .map((each) => JSON.stringify(each))
+      .join(", ")})`,
   };
 }
 
-export function toSelectors(periods: readonly Period[], hemisphere: Hemisphere): Selector[] {
-  const startOf = (period: Period): string => String(toSelector(period, hemisphere).args.start ?? "");
+/** A period without an end runs to `latest`. */
+export function toSelectors(periods: readonly Period[], hemisphere: Hemisphere, latest: IsoDate): Selector[] {
+  const startOf = (period: Period): string => toSelector(period, hemisphere, latest).start ?? "";
   return periods.map((period, index) => {
     const next = periods[index + 1];
     const wraps = period.leads && next && startOf(period) > startOf(next);
-    return toSelector(wraps ? yearEarlier(period) : period, hemisphere);
+    return toSelector(wraps ? yearEarlier(period) : period, hemisphere, latest);
   });
 }

@@ -156,7 +156,7 @@ function takeIntent(phrases: Phrases, { compares, thresholds, periods }: Wording
   return { kind: trend ? "trend" : compares ? "difference" : "statistic", statistic: measure };
 }
 
-/** Reads a question in English. It throws where the question is not exactly one that a recipe covers. */
+/** Reads a question in English. It throws where the question is not exactly one that the planner covers. */
 export function readQuestion(text: string): Question {
   const phrases = new Phrases(text);
   simplify(phrases);

@@ -1,9 +1,9 @@
+import { DAY_MS } from "../../core/calendar.ts";
 import { range } from "../../core/collections.ts";
 import type { Grid } from "../../core/grid.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
 import { byCodePoint } from "../../core/text.ts";
 import { SAMPLE_ARRAYS, type Samples, type SampleType } from "../../raster/types.ts";
-import { DAY_MS } from "../../sensors/dates.ts";
 import { smoothField } from "../../synthetic/fields.ts";
 import type { Random } from "../../synthetic/random.ts";
 import { DATA_ROOT, OUT_ROOT } from "../questions.ts";

@@ -5,7 +5,7 @@ function withModelFlags(command: Command): Command {
   return command
     .option(
       "--model <spec>",
-      "PROVIDER:NAME, local[:HUB_ID or FILE], or none for the recipe planner (default: EARTH_AGENT_MODEL, the configuration, none)",
+      "PROVIDER:NAME, local[:HUB_ID or FILE], or none for the built-in planner (default: EARTH_AGENT_MODEL, the configuration, none)",
     )
     .option("--base-url <url>", "the address of the model's server")
     .option("--max-steps <n>", "the most turns that a model gets (default: 24)", wholeNumber(1))

@@ -101,7 +101,7 @@ export const DERIVATIONS: readonly Derivation[] = [
     inputs: each("bt", "red", "nir"),
     compute([bt, ...bands], reader, scene) {
       requireReflectance(bands, "lst", true, reader);
-      reader.findings.warn(ATMOSPHERE_LEFT_IN, { caution: "atmosphere" });
+      reader.findings.note(ATMOSPHERE_LEFT_IN);
       const isBand6 = scene && bandsHolding(scene, "bt")[0]?.found?.band.id.startsWith("B6");
       const inputs = {
         bt: inKelvin(present(bt)),

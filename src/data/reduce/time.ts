@@ -1,8 +1,9 @@
+import { DAY_MS } from "../../core/calendar.ts";
 import { groupBy } from "../../core/collections.ts";
 import { present } from "../../core/errors.ts";
 import { requireWithin } from "../../core/limits.ts";
 import { kernelNamed } from "../../engine/kernel.ts";
-import { DAY_MS, decimalYear, yearsAt } from "../../sensors/dates.ts";
+import { decimalYear, yearsAt } from "../../sensors/dates.ts";
 import type { Measure } from "../../sensors/meaning.ts";
 import { measureOfStatistic, sharedMeasure } from "../../sensors/meaning.ts";
 import { byPeriod } from "../../sensors/periods.ts";

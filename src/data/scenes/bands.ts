@@ -74,7 +74,11 @@ export function productBand(
 
 /** A copy that earth-agent clipped is still the product's band. What it computed from one is not. */
 function isProductBand(raster: Raster, { band }: Recognition, meaning: Meaning): boolean {
-  return isOwnOutput(raster) ? !meaning.quantity || meaning.quantity === band.quantity : meaning.product !== undefined;
+  if (isOwnOutput(raster)) return !meaning.quantity || meaning.quantity === band.quantity;
+  // Level-1 rescaling has an offset, so integers that declare one are still the product's own numbers.
+  const declaresRescaling =
+    band.quantity === "digital_number" && meaning.offset !== 0 && raster.layout.format !== "float";
+  return meaning.product !== undefined || declaresRescaling;
 }
 
 /** The name that a band carries inside its file: a NetCDF variable's, or its description. */

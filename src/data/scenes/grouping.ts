@@ -51,7 +51,11 @@ function memberOf(band: SceneBand): Member {
   const mayBeExport = !meaning.quantity || meaning.quantity === "landsat_qa_pixel";
   const named = `${ownName(raster, index) ?? ""} ${raster.bands.length === 1 || band.date ? file : ""}`;
   const exported = mayBeExport && !band.presumed?.settledAs ? EXPORTED_BAND.exec(named)?.[0] : undefined;
-  return { ...place, exported, key: keyOf(exported ? file.replace(EXPORTED_BAND, " ") : `${band.rest} ${clockOf(raster) ?? ""}`) };
+  return {
+    ...place,
+    exported,
+    key: keyOf(exported ? file.replace(EXPORTED_BAND, " ") : `${band.rest} ${clockOf(raster) ?? ""}`),
+  };
 }
 
 function asExport({ band, exported }: Member, product: Product, scene: string): SceneBand {

@@ -22,7 +22,7 @@ async function readGdalMetadata(directory: Directory, bands: DeclaredBand[]): Pr
   const xml = await directory.text(TiffTag.GdalMetadata);
   const metadata: Record<string, string> = {};
   if (!xml) return metadata;
-  for (const item of children(children(await parseXml(xml), "GDALMetadata")[0], "Item")) {
+  for (const item of children(children(parseXml(xml), "GDALMetadata")[0], "Item")) {
     if (textOf(item, "@domain")) continue;
     const [name = "", role, sample] = ["@name", "@role", "@sample"].map((key) => textOf(item, key));
     const text = unescapeItem(textOf(item) ?? "");

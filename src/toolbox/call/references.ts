@@ -31,11 +31,16 @@ function fromLabel(label: Label, field: string): Json | undefined {
   return label.date && field === "year" ? decimalYear(label.date) : label.date;
 }
 
-function field({ value, labels, label }: Referenced, name: string, outcome: Success): Referenced | undefined {
+function field(whole: Referenced, name: string, outcome: Success): Referenced | undefined {
+  const { value, labels, label } = whole;
   const own = (item: unknown): item is Record<string, Json> => isRecord(item) && Object.hasOwn(item, name);
-  if (own(value)) return { value: value[name] as Json };
+  if (own(value)) return { ...(name === "value" && whole), value: value[name] as Json };
   if (Array.isArray(value) && value.length > 0 && value.every(own)) {
-    return { value: value.map((item) => (item as Record<string, Json>)[name] as Json), labels };
+    return {
+      ...(name === "value" && whole),
+      value: value.map((item) => (item as Record<string, Json>)[name] as Json),
+      labels,
+    };
   }
   if (name === "value") return { ...outcome, value, labels, label };
   if (name === "p_value" && outcome.p_value !== undefined) return { value: outcome.p_value };

@@ -40,7 +40,7 @@ export const singleChannel = defineTool({
   run({ bt_path, red_path, nir_path, output_path, wavelength }, context) {
     const inputs = { bt: context.band(bt_path), red: context.band(red_path), nir: context.band(nir_path) };
     const job = { inputs, formula: context.choose(FORMULA), constants: { wavelength } };
-    if (context.profile === "standard") context.findings.warn(ATMOSPHERE_LEFT_IN, { caution: "atmosphere" });
+    if (context.profile === "standard") context.findings.note(ATMOSPHERE_LEFT_IN);
     return context.write(output_path, job, {
       bands: [
         {
