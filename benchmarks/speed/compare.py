@@ -3,12 +3,12 @@
 import argparse
 import json
 import os
+import subprocess
 import sys
 
 from harness import BENCH, HERE, ROOT, earth_agent, inputs, interleave, out_folder
-from jobs import JOBS, call
+from jobs import COMPOSITE_CALL, JOBS, call
 
-PEERS = ("plain", "tuned")
 STORAGE = {"tiles": "deflate tiles", "none": "one plain strip", "deflate": "one deflate strip", "lzw": "one LZW strip"}
 
 
@@ -22,24 +22,39 @@ def table(*headings):
     print("|---" * len(headings) + "|")
 
 
+def floor_of(node, paths):
+    return [node, BENCH / "floor" / "floor.js", *sorted(paths)]
+
+
 def compare(name, node, rounds):
     job = JOBS[name]
     data = inputs(job.inputs)
     commands = {
         "ours": earth_agent(node, job.calls, data),
-        **{peer: [sys.executable, HERE / f"{peer}.py", name, data, out_folder(peer)] for peer in PEERS},
-        "floor": [node, BENCH / "floor" / "floor.js", *sorted(data.glob(job.reads))],
+        **{peer: [sys.executable, HERE / f"{peer}.py", name, data, out_folder(peer)] for peer in job.peers},
+        "floor": floor_of(node, data.glob(job.reads)),
     }
     ours, plain, tuned, floor = interleave(commands, rounds).values()
     outcomes = ours.printed.splitlines() if len(job.calls) > 1 else [ours.printed]
     values = [json.loads(outcome)["value"] for outcome in outcomes]
-    for peer, theirs in zip(PEERS, (plain, tuned)):
+    for peer, theirs in zip(job.peers, (plain, tuned)):
         if not job.agrees(values, json.loads(theirs.printed)["value"], peer):
             sys.exit(f"{job.title}: our result differs from {peer}'s.")
     ratios = [f"{peer.seconds / ours.seconds:.1f}x" for peer in (plain, tuned)]
     seconds = " / ".join(f"{run.seconds:.2f}" for run in (ours, plain, tuned))
     memory = " / ".join(f"{run.megabytes:.0f}" for run in (ours, plain, tuned))
-    row(job.title, *ratios, seconds, f"{floor.seconds:.2f}", memory)
+    row(job.title, *ratios, seconds, f"{floor.seconds:.2f}", f"{ours.seconds / floor.seconds:.2f}x", memory)
+
+
+def composite(node, rounds):
+    data = inputs("zones_apart")
+    commands = {"floor": floor_of(node, data.glob("*.tif")), "ours": earth_agent(node, [COMPOSITE_CALL], data)}
+    floor, ours = interleave(commands, rounds).values()
+    check = [sys.executable, HERE / "data.py", "is_median", json.loads(ours.printed)["value"], data]
+    if subprocess.run(check, check=False).returncode != 0:
+        sys.exit("The composite is not the median of its scenes.")
+    times = f"{ours.seconds / floor.seconds:.1f} times its floor: {ours.seconds:.2f} and {floor.seconds:.2f} s"
+    print(f"\nA median composite of 50 scenes in two UTM zones peaks at {ours.megabytes:.0f} MB, and takes {times}.")
 
 
 def start_up(node, rounds):
@@ -71,7 +86,7 @@ def growth(node, rounds):
 
 
 def main():
-    extras = {"start": start_up, "growth": growth}
+    extras = {"composite": composite, "start": start_up, "growth": growth}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--node", default="node")
     parser.add_argument("--rounds", type=int, default=5)
@@ -79,8 +94,9 @@ def main():
     options = parser.parse_args()
     chosen = options.job or [*JOBS, *extras]
     print(f"{os.cpu_count()} cores; medians of {options.rounds} rounds; triples are ours / plain / tuned.")
+    print("For the query, plain is xarray with Dask, and nobody writes a file.")
     if jobs := [name for name in chosen if name in JOBS]:
-        table("Job", "Against plain", "Against tuned", "Seconds", "Floor", "Peak MB")
+        table("Job", "Against plain", "Against tuned", "Seconds", "Floor", "Over the floor", "Peak MB")
         for name in jobs:
             compare(name, options.node, options.rounds)
         print("\nAll results agree.")

@@ -1,4 +1,7 @@
-"""Writes the benchmarks' inputs with GDAL, and compares rasters. Usage: data.py write SET DIR | same FILE FILE"""
+"""Writes the benchmarks' inputs with GDAL, and checks rasters.
+
+Usage: data.py write SET DIR | same FILE FILE | is_median FILE DIR
+"""
 
 import json
 import sys
@@ -8,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import rasterio
 from rasterio.transform import from_origin
+from rasterio.warp import transform
 
 PLACE = {"driver": "GTiff", "count": 1, "crs": "EPSG:32633", "transform": from_origin(500000, 5000000, 30, 30)}
 SCENE_SIDE = 7800
@@ -30,7 +34,7 @@ def noise(random, like):
 
 def save(path, values, dtype, scaling=None, **options):
     height, width = values.shape
-    with rasterio.open(path, "w", **PLACE, width=width, height=height, dtype=dtype, **options) as file:
+    with rasterio.open(path, "w", **{**PLACE, **options}, width=width, height=height, dtype=dtype) as file:
         file.write(values.astype(dtype), 1)
         if scaling:
             file.scales, file.offsets = [scaling[0]], [scaling[1]]
@@ -96,6 +100,19 @@ def write_stack(folder, random):
         save(folder / f"ndvi_{day}.tif", index_values, "float32", nodata=np.nan, compress="deflate")
 
 
+def write_zones_apart(folder, random):
+    """50 scenes of one place on the meridian 18° E, half in each UTM zone, each a little shifted."""
+    leaf = landscape(random, 2000)
+    for index in range(50):
+        epsg, west = ((32633, 690_000), (32634, 245_000))[index % 2]
+        x, y = 30 * random.integers(0, 100, 2)
+        place = {"crs": f"EPSG:{epsg}", "transform": from_origin(west + x, 5_000_000 + y, 30, 30)}
+        stored = 2000 + 5000 * leaf + 300 * noise(random, leaf)
+        stored[landscape(random, 2000) > 0.68] = -9999
+        day = date(2024, 1, 1) + timedelta(7 * index)
+        save(folder / f"ndvi_{day}.tif", stored, "int16", (1e-4, 0), nodata=-9999, **TILED, **place)
+
+
 def write_growth(folder, random):
     """One scene and ten times its pixels, in tiles and as single strips."""
     for size, side in (("small", 5000), ("large", 15812)):
@@ -113,7 +130,21 @@ def same(ours, theirs):
         return same_grid and np.allclose(a.read()[:, : b.height], b.read(), rtol=0, atol=1e-6, equal_nan=True)
 
 
+def is_median(composite, folder):
+    """At 500 pixels, from the scenes' own. A centre within rounding of a pixel's edge may take its neighbour."""
+    with rasterio.open(composite) as file:
+        values = file.read(1)
+        rows, columns = np.random.default_rng(1).permutation(np.argwhere(~np.isnan(values)))[:500].T
+        crs, places = file.crs, file.xy(rows, columns)
+    samples = []
+    for path in Path(folder).glob("*.tif"):
+        with rasterio.open(path) as scene:
+            stored = np.array([value[0] for value in scene.sample(zip(*transform(crs, scene.crs, *places)))])
+            samples.append(np.where(stored == scene.nodata, np.nan, stored * 1e-4))
+    return np.isclose(values[rows, columns], np.nanmedian(samples, axis=0), rtol=0, atol=1e-6).mean() > 0.98
+
+
 if __name__ == "__main__":
-    if sys.argv[1] == "same":
-        sys.exit(0 if same(*sys.argv[2:]) else 1)
+    if sys.argv[1] != "write":
+        sys.exit(0 if globals()[sys.argv[1]](*sys.argv[2:]) else 1)
     globals()[f"write_{sys.argv[2]}"](Path(sys.argv[3]), np.random.default_rng(1))

@@ -1,4 +1,4 @@
-"""The six jobs as tool calls, and what it means for a peer's result to agree with ours."""
+"""The jobs as tool calls, and what it means for a peer's result to agree with ours."""
 
 import math
 import subprocess
@@ -18,6 +18,7 @@ class Job(NamedTuple):
     calls: list
     """Takes the value of each of our calls, the peer's value and the peer's name."""
     agrees: Callable
+    peers: tuple = ("plain", "tuned")
 
 
 def call(tool, name=None, **args):
@@ -42,6 +43,10 @@ def same_seasons(values, theirs, _):
     return close(values[-4:], theirs, 1e-6)
 
 
+def same_series(values, theirs, _):
+    return close(values[0], theirs, 1e-6)
+
+
 def same_zones(values, theirs, peer):
     if peer == "plain":
         pairs = [(a, b) for a, b in zip(values[0], theirs, strict=True) if a["count"] or b["count"]]
@@ -64,6 +69,8 @@ NDVI_CALL = call("calculate_batch_ndvi", input_nir_paths=["nir.tif"], input_red_
 MEDIAN_CALL = call("calc_batch_image_median", file_list=["nir.tif"])
 MEANS_CALL = call("calc_batch_image_mean", file_list="*.tif")
 ZONES_CALL = call("zonal_statistics", raster_path="nir.tif", zones_path="zones.geojson")
+QUERY_CALL = call("query", expression='lst(method="single_channel").mean(space).mean(season)')
+COMPOSITE_CALL = call("query", expression="ndvi.median(time)", output_path="median.tif")
 
 JOBS = {
     "means": Job("(a) mean of 200 LZW files", "series", "*.tif", [MEANS_CALL], same_numbers),
@@ -72,4 +79,5 @@ JOBS = {
     "seasons": Job("(d) cloud mask, LST and seasonal means", "year", "*.tif", SEASON_CALLS, same_seasons),
     "trend": Job("(e) Sen slope and Mann-Kendall", "stack", "*.tif", [call("pixel_trend", stack="*.tif")], same_raster),
     "zones": Job("(f) statistics of 1,000 zones", "scene", "nir.tif", [ZONES_CALL], same_zones),
+    "query": Job("(d) as one query", "year", "*.tif", [QUERY_CALL], same_series, ("lazy", "tuned")),
 }

@@ -19,3 +19,11 @@ def seasonal_means(means_by_day):
 
 def years_of(paths):
     return [date.fromisoformat(path.stem[-10:]).toordinal() / 365.25 for path in paths]
+
+
+def means_of_each_season(means_by_day):
+    """In order of time, so a year has two winters."""
+    seasons = {}
+    for day, mean in means_by_day:
+        seasons.setdefault((12 * int(day[:4]) + int(day[5:7])) // 3, []).append(mean)
+    return [sum(means) / len(means) for means in seasons.values()]

@@ -125,6 +125,24 @@ def seasons(data, out):
     return method.seasonal_means(list(in_parallel(mean, days)))
 
 
+def query(data, _):
+    """The same in one pass, with nothing written."""
+
+    def mean(day):
+        files = [rasterio.open(data / f"{day}_{band}.tif") for band in ("BT10", "QA_PIXEL", "red", "nir")]
+        total = count = 0
+        for window in windows(files[0].name):
+            kelvin, qa, red, nir = (file.read(1, window=window) for file in files)
+            surface = surface_temperature(without_cloud(kelvin, qa), red, nir)
+            valid = surface[surface == surface]  # noqa: PLR0124
+            total, count = total + valid.sum(dtype="float64"), count + valid.size
+        for file in files:
+            file.close()
+        return day, float(total / count)
+
+    return method.means_of_each_season(in_parallel(mean, method.days_of(data)))
+
+
 def trend(data, out):
     """All pairs of a row of pixels at once, in float32, and NumPy's SIMD sort."""
 

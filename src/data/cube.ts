@@ -36,8 +36,8 @@ export interface Cube {
   readonly name: string;
   readonly measure: Measure;
   readonly steps: readonly Step[];
-  /** Where it comes from, as in "read from …". */
-  readonly origin: string;
+  /** Where the wanted times come from, as in "read from …". It warns of those that a missing file cost. */
+  account(isWanted: (time: Stamp) => boolean): string;
 }
 
 /** What one scene gives to a cube. */

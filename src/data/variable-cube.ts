@@ -164,10 +164,12 @@ function damagedPieces(supplies: readonly Supply[], collection: Collection): Pie
 }
 
 function describeOrigin(
-  supplies: readonly Supply[],
+  all: readonly Supply[],
   collection: Collection,
-  { masked = true }: VariableOptions,
+  { masked = true, wants }: VariableOptions,
 ): string {
+  const wanted = all.filter(({ scene: { date } }) => date && wants?.(timeStamp(date)));
+  const supplies = wanted.length > 0 ? wanted : all;
   const filesOf = (bands: readonly SceneBand[]): string => listSome(patternsOf(bands, collection), 3);
   const ways = [...groupBy(supplies, ({ derivation }) => derivation)].map(
     ([derivation, some]) =>
@@ -221,7 +223,6 @@ function sceneCube(
   // A scene that came at two levels of processing counts once, at the higher.
   const isLevel1 = (supply: Supply): number => Number(/Level-1/.test(chiefBand(supply).found?.product.label ?? ""));
   const supplies = series.toSorted((a, b) => isLevel1(a) - isLevel1(b));
-  warnOfIncomplete(name, supplies, collection, options, reader);
   const expectsMask = supplies.some(
     (supply) =>
       qualityBands(supply.scene).length > 0 ||
@@ -240,7 +241,10 @@ function sceneCube(
     name,
     measure,
     steps: inOneUnit(name, stepsOf(pieces, reader), measure),
-    origin: describeOrigin(supplies, collection, options),
+    account(wants) {
+      warnOfIncomplete(name, supplies, collection, { wants }, reader);
+      return describeOrigin(supplies, collection, { ...options, wants });
+    },
   };
 }
 
@@ -279,8 +283,9 @@ function pairedCube(derivation: Derivation, collection: Collection, options: Var
     reader.findings.note(
       `${name} has ${steps.length} of the ${first.steps.length} times of ${first.name}: the others lack one of ${names}.`,
     );
-  const origin = `computed ${how}, from ${cubes.map((cube) => `${cube.name} (${cube.origin})`).join(" and ")}`;
-  return { name, measure: present(knownVariable(name)).measure, steps, origin };
+  const account: Cube["account"] = (wants) =>
+    `computed ${how}, from ${cubes.map((cube) => `${cube.name} (${cube.account(wants)})`).join(" and ")}`;
+  return { name, measure: present(knownVariable(name)).measure, steps, account };
 }
 
 /** Undefined where the data has no such variable. `name` is in lower case. */

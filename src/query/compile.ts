@@ -1,4 +1,4 @@
-import { entryOf, lazy, mapInOrder } from "../core/collections.ts";
+import { entryOf, lazy, mapInOrder, unique } from "../core/collections.ts";
 import { EarthAgentError } from "../core/errors.ts";
 import { asList, quote } from "../core/json.ts";
 import { requireWithin } from "../core/limits.ts";
@@ -55,12 +55,12 @@ export interface Reduced {
 export class Compiler implements Evaluator {
   readonly source: string;
   readonly shapes = new Map<string, Promise<Zones>>();
-  /** Where each variable or set of files comes from, by how the query spells it. */
-  readonly origins = new Map<string, string>();
   readonly named = new Map<string, Value>();
   readonly reduced: Reduced[] = [];
   private readonly collection = lazy(() => Collection.open(this.host.workspace, this.host.scenes));
   private readonly known = new Map<string, Promise<Value>>();
+  /** By how the query spells each, with the times that each of its uses selects. */
+  private readonly cubes = new Map<string, { made: Set<Cube>; uses: Scope["wants"][] }>();
   private steps = 0;
 
   constructor(
@@ -86,6 +86,15 @@ export class Compiler implements Evaluator {
     }
   }
 
+  /** Where each variable or set of files comes from, once the whole query is compiled. */
+  origins(): Map<string, string> {
+    const all = [...this.cubes].map(([name, { made, uses }]) => {
+      const accounts = [...made].map((cube) => cube.account((time) => uses.some((wants) => wants?.(time) ?? true)));
+      return [name, unique(accounts).join(", or ")] as const;
+    });
+    return new Map(all.filter(([, origin]) => origin));
+  }
+
   private compile(syntax: Syntax, scope: Scope): Value | Promise<Value> {
     switch (syntax.kind) {
       case "number":
@@ -108,9 +117,11 @@ export class Compiler implements Evaluator {
   /** A cube is made once, however often the query names it. */
   private async once(syntax: Syntax, scope: Scope, make: (scope: Scope) => Cube | Promise<Cube>): Promise<Value> {
     const text = this.source.slice(syntax.from, syntax.to);
+    const { made, uses } = entryOf(this.cubes, `${text}${scope.key}`, () => ({ made: new Set<Cube>(), uses: [] }));
+    uses.push(scope.wants);
     const valueIn = async (own: Scope): Promise<Value> => {
       const cube = await make(own);
-      if (cube.origin) this.origins.set(`${text}${own.key}`, cube.origin);
+      made.add(cube);
       return cubeValue(cube);
     };
     return this.shared(`${text}${scope.key}`, scope, valueIn);

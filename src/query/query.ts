@@ -40,7 +40,8 @@ export async function planQuery(
   const query = parseQuery(expression);
   const compiler = new Compiler(query, host);
   const value = await compiler.value(query.result, { words: [], key: "", offset });
-  const { named, reduced, origins } = compiler;
+  const { named, reduced } = compiler;
+  const origins = compiler.origins();
   const contents = value.slices.map(({ content }) => content);
   return {
     query,

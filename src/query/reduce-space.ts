@@ -50,14 +50,15 @@ async function checkReach(
       `${file} ${isOutside ? await zones.whyOutside(owner, reader) : "holds no pixel's centre. Choose a larger area."}`,
     );
   }
-  const name = (some: readonly Json[]): string => listSome(some.map((each) => quote(each, 40)));
-  if (empty.length > 0) reader.findings.warn(`these zones lie outside the data: ${name(empty)}.`, { file });
+  const name = (some: readonly Json[]): string =>
+    `${some.length > 1 ? "zones" : "zone"} ${listSome(some.map((each) => quote(each, 40)))}`;
+  if (empty.length > 0) reader.findings.warn(`the data does not reach ${name(empty)}.`, { file });
   const placed = await mapInOrder(measured, 1, ({ field }) => zones.on(ownerOf(field), reader));
   const partial = zones.names.filter((_, zone) => placed.some((on) => on.partial[zone]));
   // A box is often drawn wide on purpose.
   if (partial.length > 0 && zones.layer.features.length > 0)
     reader.findings.warn(
-      `these reach beyond the data on some or all dates, and only the part on it counts: ${name(partial)}.`,
+      `on some or all dates the data covers only part of ${name(partial)}, and only that part counts.`,
       { file },
     );
 }

@@ -162,7 +162,7 @@ export async function filesCube(
     name,
     measure,
     steps,
-    origin: isMasked ? "read without the cloud and shadow that each scene's quality band marks" : "",
+    account: () => (isMasked ? "read without the cloud and shadow that each scene's quality band marks" : ""),
   };
 }
 

@@ -78,7 +78,9 @@ export async function measureSmallZones(
   const totals = await sumZones(fields, { shapes: points, packed: packZones(points, false) }, {}, engine);
   const byZone = groupBy(touched.entries(), ([, { zone }]) => zone);
   const small = listSome([...byZone.keys()].map((zone) => quote(names[zone], 40)));
-  findings.warn(`Too small to hold a pixel's centre, so measured by the pixels touched, weighted by cover: ${small}.`);
+  findings.warn(
+    `${byZone.size > 1 ? "The zones" : "The zone"} ${small} ${byZone.size > 1 ? "hold" : "holds"} no pixel's centre, so the pixels touched were used, weighted by cover.`,
+  );
   return [...byZone].flatMap(([zone, pixels]) =>
     requests.map((request) => {
       const samples = pixels

@@ -66,11 +66,13 @@ export function bandNamed(scene: Scene, given: string): SceneBand[] {
   );
   if (pieces.length > 0) return pieces;
   const names = unique(scene.bands.flatMap(({ name, found }) => name ?? found?.band.id ?? []));
+  const byDate =
+    " Its date tells the sensor: before April 2013, SR_B3 is red and SR_B5 is SWIR. If the date misleads, put the sensor, such as L8, in the file names.";
   const unnamed = `It has ${plural(scene.bands.length, "band")} with no known name. Name them with band_numbers, such as {"red": 3, "nir": 4}.`;
   throw new EarthAgentError(
     "missing_band",
     `${scene.name} has no ${given} band.`,
-    names.length > 0 ? `It has ${names.join(", ")}.` : unnamed,
+    names.length > 0 ? `It has ${names.join(", ")}.${scene.sensorBy === "date" ? byDate : ""}` : unnamed,
   );
 }
 
