@@ -73,7 +73,9 @@ function wayTo(name: string, own: readonly Supply[], all: readonly Supply[], col
   const tells = (has: (band: SceneBand) => boolean): boolean => bands.every(has) && !others.some(has);
   const alias = own[0]?.derivation
     ? undefined
-    : first.variables.find((each) => tells(({ variables }) => variables.includes(each)));
+    : first.variables
+        .toSorted((a, b) => Number(b.startsWith(name)) - Number(a.startsWith(name)))
+        .find((each) => tells(({ variables }) => variables.includes(each)));
   const textOf = (band: SceneBand): string => `${collection.nameOf(band)} ${band.found?.product.label ?? ""}`;
   const word = wordsIn(textOf(first)).find(
     (each) => /\p{L}/u.test(each) && tells((band) => holdsWords(textOf(band), each)),

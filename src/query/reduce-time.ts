@@ -8,7 +8,7 @@ import { composite, correlation, linearTrend, measureOfTrend, senTrend } from ".
 import type { Hemisphere } from "../sensors/dates.ts";
 import { yearsAt } from "../sensors/dates.ts";
 import type { DatedPeriod } from "../sensors/periods.ts";
-import { byPeriod, coveredInPart, timeOfYear } from "../sensors/periods.ts";
+import { byPeriod, coveredInPart, gapIn, timeOfYear } from "../sensors/periods.ts";
 import type { Stamp } from "../sensors/stamps.ts";
 import { timeStamp } from "../sensors/stamps.ts";
 import { Correlations } from "../stats/correlation.ts";
@@ -74,6 +74,13 @@ export function periodsOf(
   };
 }
 
+/** A sum is too low by whatever its missing dates held. */
+function warnOfGap(all: readonly Slice<unknown>[], period: Stamp | undefined, { findings }: Reader): void {
+  const times = all.flatMap(({ time }) => time ?? []);
+  const gap = period && gapIn(times, period);
+  if (gap) findings.warn(`The sum for ${period.label} lacks the dates between ${gap[0].label} and ${gap[1].label}.`);
+}
+
 export function reduceTime(
   value: Value,
   reduction: Reduction,
@@ -82,11 +89,13 @@ export function reduceTime(
   reader: Reader,
   isBaseline = false,
 ): Value {
+  const isTotal = reduction.statistic === "sum";
   const grouped = <T>(slices: readonly Slice<T>[], reduce: (some: readonly Slice<T>[]) => Lazy<T>): Slice<T>[] =>
     grouping(slices).map(({ time, slices: some, whenUsed }) => ({
       time,
       content: reduce(some).map((content) => {
         whenUsed?.();
+        if (isTotal) warnOfGap(value.slices, time, reader);
         return content;
       }),
     }));

@@ -23,7 +23,7 @@ export function conversionTo(kind: Kind, unit: string): Conversion {
   if (!kind.unit)
     throw badQuery(
       `The unit of this is not known, so it cannot be converted to ${unit}.`,
-      `Say what it is first, as in .as("${unitsLike(unit)[0] ?? unit}").`,
+      `Say what it is first, as in .as("${unit}") if it is in that already.`,
     );
   const change = conversion(kind.unit, unit, isDifference(kind));
   if (change && (change.offset === 0 || levelsIn(kind) === 1)) return change;

@@ -101,3 +101,18 @@ export function coveredInPart(times: readonly Stamp[]): (period: Pick<Stamp, "st
   const slack = whole || first.precision === "season" ? 1 : cadence * DAY_MS;
   return ({ start, end }) => present(opening).start - start >= slack || end - present(closing).end >= slack;
 }
+
+/** The first stretch of a period that a regular series skips, as the times on either side of it. */
+export function gapIn(
+  times: readonly Stamp[],
+  period: Pick<Stamp, "start" | "end">,
+): [before: Stamp, after: Stamp] | undefined {
+  const step = cadenceOf(times) * DAY_MS;
+  const pairs = times.slice(1).map((time, at): [Stamp, Stamp] => [present(times[at]), time]);
+  const gaps = pairs.filter(([before, after]) => after.start - before.start > 1.75 * step);
+  // Passes that come when the sky allows have no rhythm to break.
+  if (gaps.length > pairs.length / 4) return undefined;
+  return gaps.find(
+    ([before, after]) => before.start + 1.2 * step < period.end && after.start - 0.8 * step >= period.start,
+  );
+}

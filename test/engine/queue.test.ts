@@ -147,6 +147,11 @@ describeQueue("the queue", (newQueue) => {
       ["calculate_tif_average", { file_list: "ndvi*.tif" }],
       ["zonal_statistics", { raster_path: "red.tif", zones_path: "zones.geojson" }],
       ["pixel_trend", { stack: "ndvi*.tif" }],
+      [
+        "query",
+        { expression: 'files("ndvi_20*").median(time).where(files("red.tif") > 0.5).mean(zones("zones.geojson"))' },
+      ],
+      ["query", { expression: 'n = files("ndvi_20*"); (n - n.percentile(space, 30)).sum(time)' }],
       ["reproject_raster", { raster_path: "red.tif", crs: "EPSG:4326" }],
     ])
       expect(essence(await remote.call(...call)), call[0]).toEqual(essence(await local.call(...call)));

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { cli } from "../support/cli.ts";
 import { readRaster } from "../support/files.ts";
+import { daysFrom } from "../support/many-files.ts";
 import { connect, stdioTransport } from "../support/mcp.ts";
 import { boxes, CLEAR, CLOUD, shifted, writeLandsat } from "../support/scenes.ts";
 import { expectClose, workbench } from "../support/tools.ts";
@@ -166,4 +167,62 @@ test("a name that fits several sets of files lists each in a form that can be pa
   const values = [];
   for (const way of ways) values.push((await call("query", { expression: `${way}.mean(space)` })).value);
   expect(values).toEqual([0.25, 0.5]);
+});
+
+describe("exports without metadata", () => {
+  const asked = async (files, expression) => {
+    const { put, call } = workbench();
+    for (const [name, [values, options]] of Object.entries(files)) await put(name, values, options);
+    return call("query", { expression });
+  };
+  const described = (...names) => ({ type: "uint16", bands: names.map((description) => ({ description })) });
+
+  test.each([
+    ["radar power becomes dB", { "S1_2019-09-17_VV.tif": [[0.01, 0.1]] }, "vv.mean(space)", -15],
+    [
+      "a median of Landsat numbers is scaled",
+      { "L8_SR_B4_2020-07-01.tif": [[10000.5]] },
+      "red.mean(space)",
+      0.07501375,
+    ],
+    [
+      "MODIS's fill is no NDVI",
+      { "NDVI_2020-01-01.tif": [[6000, -3000, -9999], { type: "int16" }] },
+      "ndvi.mean(space)",
+      0.6,
+    ],
+    [
+      "a Sentinel-2 stack is read by its descriptions",
+      { "S2_2021-06-01.tif": [[[500], [4500]], described("B4", "B8")] },
+      "ndvi.mean(space)",
+      0.8,
+    ],
+    [
+      "a harmonised export has no offset",
+      { "S2_SR_HARMONIZED_2023-06-01_B04.tif": [[1500], { type: "uint16" }] },
+      "red.mean(space)",
+      0.15,
+    ],
+    ["any band goes by its description", { "drone.tif": [[[5], [7]], described("B4", "B8")] }, "b8.max(space)", 7],
+  ])("%s", async (_, files, expression, value) =>
+    expect(await asked(files, expression)).toMatchObject({ value: expect.closeTo(value, 6), warnings: [] }),
+  );
+
+  test("a sum says where dates are missing, for all pixels or for some", async () => {
+    const months = (valuesOf) =>
+      Object.fromEntries(
+        daysFrom("2019-01-15", 36, 30.44).flatMap((day, at) =>
+          valuesOf(at) ? [[`pr_${day.slice(0, 7)}.tif`, [valuesOf(at)]]] : [],
+        ),
+      );
+    const warningsOf = async (valuesOf) => (await asked(months(valuesOf), "pr.sum(year).mean(space)")).warnings;
+    expect(await warningsOf(() => [100, 100])).toEqual([]);
+    expect(await warningsOf((at) => at !== 12 && [100, 100])).toEqual([
+      expect.stringMatching(/2020 lacks.*2019-12 and 2020-02/),
+    ]);
+    expect(await warningsOf((at) => at !== 11 && [100, 100])).toEqual([expect.stringMatching(/2019 lacks/)]);
+    expect(await warningsOf((at) => [100, at % 2 ? 100 : Number.NaN])).toEqual([
+      expect.stringMatching(/fewer valid dates/),
+    ]);
+  });
 });

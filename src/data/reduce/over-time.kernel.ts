@@ -44,7 +44,7 @@ function fold(
   }
 }
 
-/** A statistic of each pixel's valid values. Those that need only sums hold one date at a time. */
+/** A statistic of each pixel's valid values; a sum comes with their count. Those that need only sums hold one date at a time. */
 export default async function overTime(block: Block, { reduction, days }: OverTime): Promise<Float64Array[]> {
   const { statistic, ddof = 0 } = reduction;
   const streams = /sums|variance/.test(STATISTICS[statistic].needs);
@@ -76,5 +76,6 @@ export default async function overTime(block: Block, { reduction, days }: OverTi
       : statistic === "std"
         ? spread()
         : running;
+  if (statistic === "sum") return [result, count.map((dates) => dates || Number.NaN)];
   return days ? [result, daySums.map((sum, i) => sum / (count[i] as number))] : [result];
 }

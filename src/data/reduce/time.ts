@@ -11,7 +11,7 @@ import type { Stamp } from "../../sensors/stamps.ts";
 import type { Reduction } from "../../stats/statistics.ts";
 import { STATISTICS } from "../../stats/statistics.ts";
 import type { Summary } from "../../stats/summary.ts";
-import { deviationOf } from "../../stats/summary.ts";
+import { deviationOf, meanOf } from "../../stats/summary.ts";
 import type { Field, KernelRun } from "../fields/field.ts";
 import { kernelField, kernelFields } from "../fields/field.ts";
 import { onOneGrid } from "../fields/regrid.ts";
@@ -33,6 +33,9 @@ const RUNNING_PLANES = 8;
 /** Pixels' mean dates that scatter by more than this many days, and this share of the span, are very different. */
 const UNEVEN = { days: 10, share: 1 / 8 };
 
+/** Pixels that on average have this share of the best one's dates are as good as complete. */
+const FULL_SUM = 0.98;
+
 function watchDates(steps: readonly DatedField[], { findings }: Reader): { days: number[]; watch: KernelRun["watch"] } {
   const { time: first } = present(steps[0]);
   const days = steps.map(({ time }) => (time.start - first.start) / DAY_MS);
@@ -47,6 +50,18 @@ function watchDates(steps: readonly DatedField[], { findings }: Reader): { days:
   return { days, watch: { plane: 1, take } };
 }
 
+/** A sum over fewer dates is lower for that alone. */
+function watchCounts({ findings }: Reader): KernelRun["watch"] {
+  const take = (counts: Summary): void => {
+    if (meanOf(counts) < FULL_SUM * counts.max)
+      findings.warn(
+        "Some pixels have fewer valid dates than others, so their sums are too low. A count of the same dates shows where.",
+        { caution: "uneven_dates" },
+      );
+  };
+  return { plane: 1, take };
+}
+
 /** A statistic of each pixel's valid values, over the union of the dates' footprints. */
 export async function composite(
   steps: readonly DatedField[],
@@ -59,14 +74,14 @@ export async function composite(
     reader,
   );
   const { statistic } = reduction;
-  const dates = statistic === "count" || isBaseline ? undefined : watchDates(steps, reader);
+  const dates = statistic === "count" || statistic === "sum" || isBaseline ? undefined : watchDates(steps, reader);
   const run = {
     kernel: kernelNamed<typeof overTimeKernel>("over-time"),
     params: { reduction, days: dates?.days },
     inputs,
     planes: RUNNING_PLANES + (/order|moments/.test(STATISTICS[statistic].needs) ? inputs.length : 0),
     picksValues: statistic === "min" || statistic === "max",
-    watch: dates?.watch,
+    watch: statistic === "sum" ? watchCounts(reader) : dates?.watch,
   };
   return kernelField(
     present(inputs[0]).grid,

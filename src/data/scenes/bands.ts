@@ -105,6 +105,8 @@ function namedBand(raster: Raster, index: number, meaning: Meaning): SceneBand {
   const names = [
     made ? asIdentifier(`${said.name}_${made}`) : (variableOf(meaning) ?? presumed?.name),
     own && asIdentifier(own),
+    // In a stack, even a bare band number tells the bands apart.
+    !own && raster.bands.length > 1 && /^B\d\d?A?$/i.exec(raster.bands[index]?.description ?? "")?.[0].toLowerCase(),
   ];
   const variables = unique(names.filter((name): name is string => Boolean(name) && !(made && name === said.name)));
   return {

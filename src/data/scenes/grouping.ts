@@ -6,13 +6,13 @@ import { splitVariable } from "../../core/variables.ts";
 import type { Raster } from "../../raster/types.ts";
 import type { IsoDate } from "../../sensors/dates.ts";
 import { clockInName } from "../../sensors/dates.ts";
+import type { ExportedSensor } from "../../sensors/exports.ts";
+import { exportedBand, exportedSensor } from "../../sensors/exports.ts";
 import { OLI_LEVEL_2 } from "../../sensors/landsat.ts";
-import { EXPORTED_BAND, exportedSensor } from "../../sensors/landsat-exports.ts";
 import { clockOf, dateOf, isOwnOutput, meaningOf } from "../../sensors/meaning.ts";
 import type { SceneMetadata } from "../../sensors/metadata.ts";
-import type { Product } from "../../sensors/products.ts";
 import { bandPattern, recognise } from "../../sensors/recognise.ts";
-import { knownVariable } from "../../sensors/variables.ts";
+import { knownVariable, wholeWord } from "../../sensors/variables.ts";
 import { wordsIn } from "../file-names.ts";
 import type { SceneBand } from "./bands.ts";
 import { describeBands, ownName, productBand } from "./bands.ts";
@@ -37,7 +37,7 @@ interface Member {
   /** What the names of a scene's bands share. */
   readonly key: string;
   readonly date?: IsoDate;
-  /** The Collection 2 band that an export is named after. */
+  /** The provider's band that an export is named after. */
   readonly exported?: string;
 }
 
@@ -49,18 +49,23 @@ function memberOf(band: SceneBand): Member {
   const place = { band, folder: sceneFolder(raster.path), date: band.date ?? found?.date ?? dateOf(raster) };
   if (found) return { ...place, key: keyOf(`${found.scene} ${MODIS_TILE.exec(file)?.[0] ?? ""}`) };
   const mayBeExport = !meaning.quantity || meaning.quantity === "landsat_qa_pixel";
-  const named = `${ownName(raster, index) ?? ""} ${raster.bands.length === 1 || band.date ? file : ""}`;
-  const exported = mayBeExport && !band.presumed?.settledAs ? EXPORTED_BAND.exec(named)?.[0] : undefined;
+  const named = `${ownName(raster, index) ?? raster.bands[index]?.description ?? ""} ${raster.bands.length === 1 || band.date ? file : ""}`;
+  const exported =
+    mayBeExport && !band.presumed?.settledAs ? exportedBand(named, `${basename(place.folder)} ${file}`) : undefined;
   return {
     ...place,
     exported,
-    key: keyOf(exported ? file.replace(EXPORTED_BAND, " ") : `${band.rest} ${clockOf(raster) ?? ""}`),
+    key: keyOf(exported ? file.replace(wholeWord(exported), " ") : `${band.rest} ${clockOf(raster) ?? ""}`),
   };
 }
 
-function asExport({ band, exported }: Member, product: Product, scene: string): SceneBand {
+function asExport(
+  { band, exported }: Member,
+  { product, baseline }: Pick<ExportedSensor, "product" | "baseline">,
+  scene: string,
+): SceneBand {
   const id = product.bands.find((candidate) => bandPattern(candidate).test(exported ?? ""));
-  const found = id && { product, band: id, scene };
+  const found = id && { product, band: id, scene, baseline };
   const meaning = found && meaningOf(band.raster, band.index, found);
   return found && (meaning?.product || id.mask)
     ? { ...productBand(band.raster, band.index, found), rest: scene }
@@ -77,10 +82,15 @@ function sceneOf(members: readonly Member[], metadataFor: (path: string) => read
   const { path } = band.raster;
   const date = stamp?.slice(0, 10);
   const exports = members.filter(({ exported }) => exported);
-  const rest = exports.length > 0 ? stem(path).replace(EXPORTED_BAND, " ").replace(EXPORT_PIECE, "") : band.rest;
+  const rest =
+    exports.length > 0
+      ? stem(path)
+          .replace(wholeWord(exports.map(({ exported }) => exported).join("|")), " ")
+          .replace(EXPORT_PIECE, "")
+      : band.rest;
   const name =
     band.found?.scene || rest.replace(/[-_. ]* {1,2}[-_. ]+|^[-_. ]+|[-_. ]+$/g, " ").trim() || basename(folder);
-  const ids = exports.map(({ exported = "" }) => exported.toUpperCase().replace(/^(..)[-_. ]?/, "$1_"));
+  const ids = exports.map(({ exported = "" }) => exported.toUpperCase().replace(/^(S[RT]|QA)[-_. ]?/, "$1_"));
   // A quality band alone reads the same from any sensor.
   const sensor = ids.some((id) => id !== "QA_PIXEL")
     ? exportedSensor(`${basename(folder)} ${name}`, ids, date)
@@ -90,7 +100,7 @@ function sceneOf(members: readonly Member[], metadataFor: (path: string) => read
     name,
     date,
     clock: stamp?.slice(11) || clockOf(band.raster) || clockInName(band.found?.scene ?? ""),
-    bands: members.map((member) => (member.exported && sensor ? asExport(member, sensor.product, name) : member.band)),
+    bands: members.map((member) => (member.exported && sensor ? asExport(member, sensor, name) : member.band)),
     metadata: about.find((each) => each.item("SPACECRAFT_ID")) ?? about[0],
     sensorBy: sensor?.by,
   };

@@ -47,9 +47,13 @@ function scaled({ raster, index, name }: SceneBand, meaning: Meaning): Field {
   );
 }
 
-/** Cropping and warping programs often save a product's integers as floats. */
+/** No reflectance, index or temperature has a mean as high. */
+const LEAST_STORED_MEAN = 500;
+
+/** Cropping and warping programs often save a product's integers as floats, and a median or a resampling leaves fractions. */
 async function holdsStoredNumbers({ band, reader }: Subject): Promise<boolean> {
-  return isInteger(band.raster.layout) || !(meanOf(await sample(band, "x == floor(x)", reader)) < 1);
+  if (isInteger(band.raster.layout) || !(meanOf(await sample(band, "x == floor(x)", reader)) < 1)) return true;
+  return meanOf(await sample(band, "x", reader)) > LEAST_STORED_MEAN;
 }
 
 function level1CalibrationOf({ band, scene, reader }: Subject): Level1Calibration {
@@ -112,14 +116,17 @@ async function offsetByPixels({ scene, reader }: Subject): Promise<number> {
   const darkest = ["red", "blue", "green", "swir2", "swir1", "nir"].flatMap((wanted) =>
     scene.bands.filter(({ name }) => name === wanted).slice(0, 1),
   );
+  const isClaimed = scene.bands.some(({ found }) => found?.baseline);
   for (const band of darkest.slice(0, 2)) {
     if (!(meanOf(await probe(band, `x < ${DARK_NUMBER}`, reader)) > DARK_SHARE)) continue;
     reader.sources.add(band.raster.path);
     const text = `${scene.name} has too many numbers below ${DARK_NUMBER} to hold Sentinel-2's offset of 1000, so none was removed.`;
-    reader.findings.warn(text, { caution: "assumed_scaling" });
+    // Only where metadata says otherwise is there anything to doubt.
+    if (isClaimed) reader.findings.warn(text, { caution: "assumed_scaling" });
+    else reader.findings.note(text);
     return 0;
   }
-  if (scene.bands.some(({ found }) => found?.baseline)) return BASELINE_OFFSET;
+  if (isClaimed) return BASELINE_OFFSET;
   throw new EarthAgentError(
     "bad_argument",
     `Nothing tells whether ${scene.name} holds the offset that Sentinel-2 has had since processing baseline 04.00.`,
@@ -162,7 +169,7 @@ async function ofProduct(subject: Subject, found: Recognition): Promise<Field> {
   const { band, scene, reader } = subject;
   const { meaning } = band;
   const { scale, offset = 0, fill, otherFills } = found.band;
-  if (scene.sensorBy && scale !== undefined) await checkExport(subject, found);
+  if (scene.sensorBy && scale !== undefined && !found.product.hasBaseline) await checkExport(subject, found);
   else reader.findings.note(`Recognised as ${found.product.label}.`);
   const overridden = found.product.hasBaseline && subject.offset !== undefined;
   const isSettled = (meaning.scaledBy === "file" || meaning.scaledBy === "product") && !overridden;

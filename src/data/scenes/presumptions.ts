@@ -38,7 +38,9 @@ const PRESUMPTIONS: Record<NonNullable<KnownVariable["settledAs"]>, readonly Pre
       offset: 0,
       // Lossy compression and cubic resampling overshoot a little.
       range: [-11_000, 11_000],
-      says: "divided by 10000",
+      fill: -3000,
+      otherFills: [-9999],
+      says: "divided by 10000, without the fill values -3000 and -9999",
       fits: ({ max, min }) => max > 255 || (min < -255 && max < 0 && !COMMON_FILLS.includes(min)),
     },
   ],
@@ -108,6 +110,7 @@ export async function presumedInput(band: SceneBand, known: KnownVariable, reade
     scale: meaning.scale * chosen.scale,
     offset: meaning.offset * chosen.scale + chosen.offset,
     fill: chosen.fill,
+    otherFills: chosen.otherFills,
   };
   return {
     ...bandInput(raster, index, { ...meaning, ...known.measure, ...scaling, scaledBy: "product" }),

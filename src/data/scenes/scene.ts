@@ -5,7 +5,7 @@ import { gridKey, pixelArea, pixelCount } from "../../core/grid.ts";
 import { quote } from "../../core/json.ts";
 import { plural } from "../../core/text.ts";
 import type { IsoDate } from "../../sensors/dates.ts";
-import type { ExportedSensor } from "../../sensors/landsat-exports.ts";
+import type { ExportedSensor } from "../../sensors/exports.ts";
 import { isOwnOutput } from "../../sensors/meaning.ts";
 import type { SceneMetadata } from "../../sensors/metadata.ts";
 import type { SceneBand } from "./bands.ts";

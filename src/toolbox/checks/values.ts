@@ -76,7 +76,7 @@ function checkFill({ dataset, meaning, stored }: Observation, findings: Findings
   ];
   const fill = [stored.min, stored.max].find((value) => suspects.includes(value) || Math.abs(value) > HUGE_FILL);
   if (stored.count === 0 || fill === undefined) return;
-  const text = `holds ${brief(fill, 3)}, which looks like a fill value but is not declared, so it counted as data. Declare it: gdal_edit -a_nodata.`;
+  const text = `holds ${brief(fill, 3)}, which looks like a fill value but is not declared, so it counts as data unless the call leaves it out. Declare it: gdal_edit -a_nodata.`;
   findings.warn(text, { file: dataset.path, caution: "undeclared_fill" });
 }
 
