@@ -1,4 +1,5 @@
 import { withDatumShift } from "./datums.ts";
+import { loadProj4 } from "./proj4.ts";
 
 /** GeoTIFF keys by their names in the specification, such as `ProjectedCRSGeoKey`. */
 export type GeoKeys = Readonly<Record<string, number | string | readonly number[]>>;
@@ -95,7 +96,8 @@ export async function projDefinition({ epsg, geoKeys, wkt }: Crs): Promise<strin
 }
 
 export async function toLonLat(crs: Crs, point: Pair): Promise<Pair | undefined> {
-  const [definition, { default: proj4 }] = await Promise.all([projDefinition(crs), import("proj4")]);
+  const definition = await projDefinition(crs);
+  const proj4 = loadProj4();
   if (!definition) return undefined;
   try {
     const place = proj4(definition, "WGS84", [point[0], point[1]] as [number, number]);

@@ -2,6 +2,7 @@ import { type Crs, describeCrs, projDefinition } from "./crs.ts";
 import { hasCheckedShift } from "./datums.ts";
 import { EarthAgentError } from "./errors.ts";
 import type { Affine, Grid, Point } from "./grid.ts";
+import { loadProj4 } from "./proj4.ts";
 
 /** A CRS that coordinates can be converted to and from. It is plain data, so a task can carry it. */
 export interface Projection {
@@ -31,7 +32,8 @@ interface Parsed {
 
 /** `owner` names the file or argument that the CRS came from. */
 export async function projectionOf(crs: Crs, owner: string): Promise<Projection> {
-  const [definition, { default: proj4 }] = await Promise.all([projDefinition(crs), import("proj4")]);
+  const definition = await projDefinition(crs);
+  const proj4 = loadProj4();
   try {
     if (definition) {
       const { projName, a, b } = proj4.Proj(definition) as unknown as Parsed;
@@ -51,7 +53,7 @@ export async function projectionOf(crs: Crs, owner: string): Promise<Projection>
 
 export async function transformBetween(from: Projection, to: Projection): Promise<Transform> {
   if (from.definition === to.definition) return (place) => place;
-  const { forward } = (await import("proj4")).default(from.definition, to.definition);
+  const { forward } = loadProj4()(from.definition, to.definition);
   return ({ 0: x, 1: y }) => {
     if (!Number.isFinite(x + y) || (from.geographic && Math.abs(y) > 90)) return NOWHERE;
     try {

@@ -45,8 +45,9 @@ export function listSome(items: readonly string[], most = 3): string {
   return `${items.slice(0, most).join(", ")} and ${items.length - most} more`;
 }
 
+/** The first use of a locale takes some 20 ms, which small counts can save. */
 export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${count < 1000 ? count : count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** A number with enough digits for a message. */

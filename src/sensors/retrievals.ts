@@ -18,7 +18,7 @@ export const BAND_10_WAVELENGTH = 10.9;
 
 /** Over `bt`, `red`, `nir` and `wavelength`. */
 export const SINGLE_CHANNEL = `v = within((nir - red) / (nir + red), -1, 1);
-  emissivity = where(v < 0.2, 0.97, where(v > 0.5, 0.99, 0.986 + 0.004 * ((v - 0.2) / 0.3) ^ 2));
+  emissivity = where(v < 0.2, 0.97, where(v > 0.5, 0.99, 0.986 + (0.004 / 0.3 ^ 2) * (v - 0.2) ^ 2));
   ${earthly(greyBody(earthly("bt"), "emissivity", "wavelength"))}`;
 
 export const ATMOSPHERE_LEFT_IN =

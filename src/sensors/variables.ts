@@ -86,15 +86,19 @@ export function wholeWord(pattern: string): RegExp {
   return new RegExp(`(?<![\\p{L}\\d])(?:${pattern})(?![\\p{L}\\d])`, "iu");
 }
 
-const WORDS = KNOWN_VARIABLES.map((known) => ({ known, pattern: wholeWord(known.word) }));
-const ANY_WORD = wholeWord(KNOWN_VARIABLES.map(({ word }) => word).join("|"));
+/** A pattern with Unicode classes is slow to compile, so each waits until a plain one has found its letters. */
+const WORDS = KNOWN_VARIABLES.map((known) => ({
+  known,
+  letters: new RegExp(known.word, "i"),
+  whole: wholeWord(known.word),
+}));
 /** Nothing but numbers, and words that go with any band. */
 const NO_NAME = /^(?:[^\p{L}]|band|reflectance|refl|surface|sr|toa|boa|b(?=\d)|(?<=\d)[mtz])*$/iu;
 
 /** The known variable that a text names, and the text without its word. */
 export function variableIn(text: string): { known: KnownVariable; rest: string } | undefined {
-  for (const { known, pattern } of ANY_WORD.test(text) ? WORDS : []) {
-    const found = pattern.exec(text);
+  for (const { known, letters, whole } of WORDS) {
+    const found = letters.test(text) && whole.exec(text);
     if (!found) continue;
     const before = text.slice(0, found.index);
     const after = text.slice(found.index + found[0].length);

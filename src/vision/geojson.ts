@@ -1,6 +1,7 @@
 import { projDefinition } from "../core/crs.ts";
 import { writeFileAtomically } from "../core/files.ts";
 import { applyAffine, boundsOf, corners, type Grid, type Point } from "../core/grid.ts";
+import { loadProj4 } from "../core/proj4.ts";
 import { cornersOf, type Detection } from "./boxes.ts";
 
 const rounded = (value: number, digits: number): number => Number(value.toFixed(digits));
@@ -33,7 +34,7 @@ export async function writeDetections(
 ): Promise<void> {
   const { crs, geotransform } = grid;
   const definition = crs && geotransform && (await projDefinition(crs));
-  const projection = definition ? (await import("proj4")).default(definition, "WGS84") : undefined;
+  const projection = definition ? loadProj4()(definition, "WGS84") : undefined;
   const place = (point: Point): Point => {
     const [x, y] = geotransform ? applyAffine(geotransform, point) : point;
     const [east, north] = projection?.forward<[number, number]>([x, y]) ?? [x, y];

@@ -63,7 +63,7 @@ export async function masked(
   const test = maskTest(scheme, classes);
   if (!test) return field;
   const qa = await onGrid(await joinPieces(pieces.map(flagsField), reader), ownerOf(field), reader);
-  return { ...formulaField(`keep(x, not (${test}))`, { x: field, qa }), meaning: field.meaning };
+  return { ...formulaField(`where(${test}, nan, x)`, { x: field, qa }), meaning: field.meaning };
 }
 
 /** Of a scene's pixels other than fill, the share that is cloud or its shadow. */

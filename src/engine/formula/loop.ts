@@ -43,6 +43,10 @@ const INTEGER_BIAS = constant(1.5 * 2 ** 52);
 const keepWhere = (x: Code, mask: Code): Code => or(x, not(mask));
 const isFiniteMask = (x: Code): Code => lt(abs(x), constant(Number.POSITIVE_INFINITY));
 
+/** A constant other than NaN, which needs no test. */
+const isNumber = (x: Code): boolean =>
+  x[1] === 0x0c && x[0] === 0xfd && !Number.isNaN(new Float64Array(Uint8Array.from(x.slice(2)).buffer)[0]);
+
 type Template = (a: Code, b: Code, c: Code) => Code;
 
 const unary =
@@ -60,7 +64,7 @@ function templates(strict: boolean): Record<Inline, Template> {
     (compare: typeof eq): Template =>
     (a, b) =>
       strict
-        ? or(and(compare(a, b), ONE), or(ne(a, a), ne(b, b)))
+        ? or(and(compare(a, b), ONE), isNumber(b) ? ne(a, a) : or(ne(a, a), ne(b, b)))
         : and(and(compare(a, b), ONE), and(eq(a, a), eq(b, b)));
   return {
     add: binary(0xf0),

@@ -37,31 +37,55 @@ function splitExponents(bytes: usize, out: usize, a: usize): void {
   }
 }
 
-/** ln m = 2 atanh s, as a series whose terms are paired so that few wait for each other. */
+/** ln m − 2s = 2 atanh s − 2s, as a series whose terms are paired so that few wait for each other. */
+function tailOf(s: v128): v128 {
+  const z = f64x2.mul(s, s);
+  const z2 = f64x2.mul(z, z);
+  const z4 = f64x2.mul(z2, z2);
+  const first = f64x2.add(
+    step(f64x2.splat(2.0 / 5), z, 2.0 / 3),
+    f64x2.mul(z2, step(f64x2.splat(2.0 / 9), z, 2.0 / 7)),
+  );
+  const second = f64x2.add(
+    step(f64x2.splat(2.0 / 13), z, 2.0 / 11),
+    f64x2.mul(z2, step(f64x2.splat(2.0 / 17), z, 2.0 / 15)),
+  );
+  const third = f64x2.mul(f64x2.mul(z4, z4), step(f64x2.splat(2.0 / 21), z, 2.0 / 19));
+  return f64x2.mul(f64x2.mul(s, z), f64x2.add(first, f64x2.add(f64x2.mul(z4, second), third)));
+}
+
 function sumSeries(bytes: usize, out: usize): void {
   for (let i: usize = 0; i < bytes; i += 16) {
     const s = v128.load(out + i);
-    const z = f64x2.mul(s, s);
-    const z2 = f64x2.mul(z, z);
-    const z4 = f64x2.mul(z2, z2);
-    const first = f64x2.add(
-      step(f64x2.splat(2.0 / 5), z, 2.0 / 3),
-      f64x2.mul(z2, step(f64x2.splat(2.0 / 9), z, 2.0 / 7)),
-    );
-    const second = f64x2.add(
-      step(f64x2.splat(2.0 / 13), z, 2.0 / 11),
-      f64x2.mul(z2, step(f64x2.splat(2.0 / 17), z, 2.0 / 15)),
-    );
-    const third = f64x2.mul(f64x2.mul(z4, z4), step(f64x2.splat(2.0 / 21), z, 2.0 / 19));
-    const tail = f64x2.mul(f64x2.mul(s, z), f64x2.add(first, f64x2.add(f64x2.mul(z4, second), third)));
     const k = v128.load(i, EXPONENTS);
-    const small = f64x2.add(f64x2.add(tail, f64x2.mul(k, f64x2.splat(LN2_LOW))), f64x2.add(s, s));
+    const small = f64x2.add(f64x2.add(tailOf(s), f64x2.mul(k, f64x2.splat(LN2_LOW))), f64x2.add(s, s));
     v128.store(out + i, f64x2.add(small, f64x2.mul(k, f64x2.splat(LN2_HIGH))));
   }
 }
 
+/** Emissivities and transmittances lie near 1, where k is 0. The same bits come out, for half the work. */
+function logarithmNearOne(bytes: usize, out: usize, a: usize): bool {
+  const one = f64x2.splat(1);
+  let isFar = i64x2.splat(0);
+  for (let i: usize = 0; i < bytes; i += 16) {
+    const x = v128.load(a + i);
+    const s = f64x2.div(f64x2.sub(x, one), f64x2.add(x, one));
+    isFar = v128.or(isFar, f64x2.gt(f64x2.abs(f64x2.sub(x, one)), f64x2.splat(0.25)));
+    v128.store(i, s, EXPONENTS);
+  }
+  if (v128.any_true(isFar)) return false;
+  for (let i: usize = 0; i < bytes; i += 16) {
+    const s = v128.load(i, EXPONENTS);
+    v128.store(out + i, f64x2.add(tailOf(s), f64x2.add(s, s)));
+  }
+  return true;
+}
+
 export function logarithm(bytes: usize, out: usize, a: usize): void {
+  let isNearOne = true;
   for (let i: usize = 0; i < bytes; i += RUN) {
+    isNearOne = isNearOne && logarithmNearOne(min(RUN, bytes - i), out + i, a + i);
+    if (isNearOne) continue;
     splitExponents(min(RUN, bytes - i), out + i, a + i);
     sumSeries(min(RUN, bytes - i), out + i);
   }
