@@ -27,7 +27,7 @@ async function twoYears(place = DEGREES) {
 }
 
 describe("two years of two variables", () => {
-  let bench;
+  let bench: Awaited<ReturnType<typeof twoYears>>;
   beforeAll(async () => {
     bench = await twoYears();
   });
