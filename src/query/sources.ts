@@ -18,7 +18,7 @@ import { holdsWords, inNaturalOrder, wordsIn } from "../data/file-names.ts";
 import type { Reader } from "../data/reader.ts";
 import { BAND_SYNONYMS } from "../data/scenes/scene.ts";
 import { OPEN_AT_ONCE, openWithin } from "../data/scenes/scene-index.ts";
-import type { VariableOptions } from "../data/variable-cube.ts";
+import type { VariableOptions } from "../data/supplies.ts";
 import { cubeOf } from "../data/variable-cube.ts";
 import { hasRasterExtension } from "../raster/open.ts";
 import type { Raster } from "../raster/types.ts";
