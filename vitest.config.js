@@ -1,8 +1,11 @@
 import { defineConfig } from "vitest/config";
 
-export default defineConfig({
+const SLOW = "test/**/*.slow.test.ts";
+
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ["test/**/*.test.ts"],
+    include: [mode === "slow" ? SLOW : "test/**/*.test.ts"],
+    exclude: mode === "slow" ? [] : [SLOW],
     testTimeout: 60_000,
     hookTimeout: 60_000,
     isolate: false,
@@ -10,4 +13,4 @@ export default defineConfig({
     maxConcurrency: 10,
     globalSetup: "test/support/scratch-root.ts",
   },
-});
+}));

@@ -204,9 +204,11 @@ describe("exports without metadata", () => {
       0.15,
     ],
     ["any band goes by its description", { "drone.tif": [[[5], [7]], described("B4", "B8")] }, "b8.max(space)", 7],
-  ])("%s", async (_, files, expression, value) =>
-    expect(await asked(files, expression)).toMatchObject({ value: expect.closeTo(value, 6), warnings: [] }),
-  );
+  ])("%s", async (_, files, expression, value) => {
+    // An optical scene that comes without its quality band may hold cloud.
+    const warnings = /^(L8|S2)_/.test(Object.keys(files)[0]) ? [expect.stringContaining("has no quality band")] : [];
+    expect(await asked(files, expression)).toMatchObject({ value: expect.closeTo(value, 6), warnings });
+  });
 
   test("a sum says where dates are missing, for all pixels or for some", async () => {
     const months = (valuesOf) =>

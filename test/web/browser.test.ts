@@ -109,7 +109,7 @@ describe.skipIf(!CHROMIUM)("the web app in Chromium", () => {
       await page.mouse.up();
       await ask("What is the mean NDVI for each date?");
       await page.getByText("Limited to a drawn area").waitFor();
-      await page.locator(".step summary", { hasText: "calc_batch_image_mean" }).click();
+      await page.locator(".step summary", { hasText: "query" }).click();
       expect(await page.locator(".step tr", { hasText: "2016-01-01" }).innerText()).toContain(
         (KNOWN.windowMean / 1e4).toFixed(7),
       );
