@@ -33,7 +33,8 @@ class AreaWeighted extends Computation {
     const layers = [{ ...job, formula, inputs: { ...job.inputs, "#area": present(weight) } }];
     await this.gather(
       { kernel: ZONAL, params: { weighs: true, moments }, layers, planes: 0 },
-      ([[, more = []] = []]) => {
+      (parts) => {
+        const more = parts[0]?.[1] ?? [];
         totals = more.map((each, at) => mergeTotals(present(totals[at]), each));
       },
     );
