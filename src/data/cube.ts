@@ -174,5 +174,6 @@ export function commonMeasure(measures: readonly Measure[]): Measure {
     quantity: agreed(measures.map(({ quantity }) => quantity)),
     unit: unit && symbolOf(unit),
     classes: first.classes,
+    classColours: first.classColours,
   };
 }

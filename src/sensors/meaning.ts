@@ -2,6 +2,7 @@ import { agreed } from "../core/collections.ts";
 import { stem } from "../core/files.ts";
 import type { StatisticName } from "../stats/statistics.ts";
 import { STATISTICS } from "../stats/statistics.ts";
+import { type Legend, legendIn } from "./classes.ts";
 import { clockInName, dateInName, type IsoDate, parseDate } from "./dates.ts";
 import type { BandName, ProductBand } from "./products.ts";
 import { differenceOf, isQuantity, QUANTITIES, type Quantity } from "./quantities.ts";
@@ -15,6 +16,7 @@ export const RECORDED = {
   date: "EARTH_AGENT_DATE",
   quantity: "EARTH_AGENT_QUANTITY",
   bandName: "EARTH_AGENT_BAND",
+  classes: "EARTH_AGENT_CLASSES",
 } as const;
 
 export const RECORDED_FORMAT_VERSION = "1";
@@ -47,12 +49,10 @@ export function fillsOf({ fill, otherFills = [] }: Scaling): number[] {
 }
 
 /** What some values are of. */
-export interface Measure {
+export interface Measure extends Legend {
   readonly quantity?: Quantity;
   readonly unit?: string;
   readonly bandName?: BandName;
-  /** The names of a map's classes, by their codes. */
-  readonly classes?: Readonly<Record<number, string>>;
 }
 
 export interface Meaning extends Scaling, Measure {
@@ -140,12 +140,14 @@ export function meaningOf(raster: Described, index: number, recognised?: Recogni
       quantity,
       unit: normalUnit(unit),
       bandName: metadata[RECORDED.bandName] as BandName | undefined,
+      ...legendIn(metadata[RECORDED.classes]),
     };
   }
   const { product, band } = found;
   const { unit: productUnit, categorical } = QUANTITIES[band.quantity];
   const facts = { quantity: band.quantity, bandName: band.name, product: `${product.label} ${band.id}` };
-  if (categorical) return { ...facts, classes: band.classes, scale: 1, offset: 0, scaledBy: "none" };
+  if (categorical)
+    return { ...facts, classes: band.classes, classColours: band.classColours, scale: 1, offset: 0, scaledBy: "none" };
   if (band.quantity === "backscatter") {
     if (integer && !declared)
       return { ...facts, quantity: "digital_number", unit: "DN", scale, offset, fill: 0, scaledBy: "product" };

@@ -1,3 +1,4 @@
+import type { Legend } from "./classes.ts";
 import type { MaskScheme } from "./masks.ts";
 import type { Quantity } from "./quantities.ts";
 
@@ -20,7 +21,7 @@ export const BAND_NAMES = [
 ] as const;
 export type BandName = (typeof BAND_NAMES)[number];
 
-export interface ProductBand {
+export interface ProductBand extends Legend {
   /** As the provider spells it. In a file's name, `_` may be any separator. */
   readonly id: string;
   /** Other spellings, as patterns. */
@@ -33,7 +34,6 @@ export interface ProductBand {
   readonly otherFills?: readonly number[];
   /** For a quality band that tells cloud from ground. */
   readonly mask?: MaskScheme;
-  readonly classes?: Readonly<Record<number, string>>;
   /** Stored in 8 bits; other measurements need 16, so an 8-bit file of that name is something derived. */
   readonly byte?: boolean;
 }

@@ -57,6 +57,7 @@ const TABLE = {
   p_value: { label: "p-value", unit: "1", plausible: [0, 1] },
   mask: { label: "mask", categorical: true },
   landsat_qa_pixel: { label: "Landsat QA_PIXEL flags", categorical: true },
+  land_cover: { label: "land cover", categorical: true },
   flags: { label: "quality flags or classes", categorical: true },
 } satisfies Record<string, QuantityFacts>;
 

@@ -1,5 +1,6 @@
 import { copyOf } from "../../raster/copy.ts";
 import { writeCog } from "../../raster/write-cog.ts";
+import { legendText } from "../../sensors/classes.ts";
 import { RECORDED, RECORDED_FORMAT_VERSION } from "../../sensors/meaning.ts";
 import { choice, optional, output, raster } from "../../toolbox/declare/params.ts";
 import { defineTool } from "../../toolbox/declare/tool.ts";
@@ -35,6 +36,7 @@ export const exportCog = defineTool({
         ...source.bands[index]?.metadata,
         [RECORDED.quantity]: meaning.scaledBy === "unknown" ? undefined : meaning.quantity,
         [RECORDED.bandName]: meaning.bandName,
+        [RECORDED.classes]: legendText(meaning),
       },
     }));
     const metadata = {

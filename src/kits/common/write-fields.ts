@@ -1,6 +1,7 @@
 import { present } from "../../core/errors.ts";
 import type { Field } from "../../data/fields/field.ts";
 import { jobOf } from "../../data/fields/jobs.ts";
+import { isCodes } from "../../sensors/meaning.ts";
 import type { ToolContext, WriteOptions } from "../../toolbox/declare/context.ts";
 import type { Label } from "../../toolbox/declare/outcome.ts";
 
@@ -11,10 +12,11 @@ export async function writeFields(
   context: ToolContext,
   options: WriteOptions = {},
 ): Promise<Label> {
-  const bands = fields.map(({ meaning: { quantity, unit, bandName } }, at) => ({
+  const bands = fields.map(({ meaning: { quantity, unit, bandName, classes, classColours } }, at) => ({
     quantity,
     unit,
     bandName,
+    ...(isCodes({ quantity }) && { classes, classColours }),
     ...options.bands?.[at],
   }));
   await context.write(path, jobOf(fields), { ...options, bands });

@@ -15,6 +15,7 @@ import { firstInput } from "../../engine/job.ts";
 import { POLICIES, type Profile } from "../../engine/policy.ts";
 import { pictureFormatOf, writePicture } from "../../raster/write-picture.ts";
 import type { BandSpec } from "../../raster/write-types.ts";
+import { legendText } from "../../sensors/classes.ts";
 import { type Meaning, meaningOf, RECORDED, RECORDED_FORMAT_VERSION, type Scaling } from "../../sensors/meaning.ts";
 import { QUANTITIES } from "../../sensors/quantities.ts";
 import { meanOf, type Summary } from "../../stats/summary.ts";
@@ -215,10 +216,10 @@ export class InvocationContext implements ToolContext {
   }
 }
 
-function toBandSpec({ quantity, unit, bandName, description }: OutputBand): BandSpec {
+function toBandSpec({ quantity, unit, bandName, description, ...rest }: OutputBand): BandSpec {
   return {
     unit,
     description: description ?? (quantity && QUANTITIES[quantity].label),
-    metadata: { [RECORDED.quantity]: quantity, [RECORDED.bandName]: bandName },
+    metadata: { [RECORDED.quantity]: quantity, [RECORDED.bandName]: bandName, [RECORDED.classes]: legendText(rest) },
   };
 }

@@ -31,13 +31,10 @@ class AreaWeighted extends Computation {
     const formula = { ...own, results: [...own.results, { kind: "name", name: "#area" } as const] };
     let totals = own.results.map(() => EMPTY_TOTALS);
     const layers = [{ ...job, formula, inputs: { ...job.inputs, "#area": present(weight) } }];
-    await this.gather(
-      { kernel: ZONAL, params: { weighs: true, moments }, layers, planes: 0 },
-      (parts) => {
-        const more = parts[0]?.[1] ?? [];
-        totals = more.map((each, at) => mergeTotals(present(totals[at]), each));
-      },
-    );
+    await this.gather({ kernel: ZONAL, params: { weighs: true, moments }, layers, planes: 0 }, (parts) => {
+      const more = parts[0]?.[1] ?? [];
+      totals = more.map((each, at) => mergeTotals(present(totals[at]), each));
+    });
     // Weights that add up to the number of pixels keep counts and shares in their usual terms.
     return totals.map(({ plain, weighted }) => {
       const perWeight = plain.count / weighted.count || 0;
