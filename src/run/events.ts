@@ -2,6 +2,7 @@ import type { Failure } from "../core/errors.ts";
 import type { Json, JsonObject } from "../core/json.ts";
 import type { Profile } from "../engine/policy.ts";
 import type { Outcome, Progress } from "../toolbox/declare/outcome.ts";
+import type { HowRead } from "./reading.ts";
 import type { Plan } from "./recipe.ts";
 
 export const RUN_FORMAT = "earth-agent-run";
@@ -142,7 +143,7 @@ export interface Evidence {
   readonly step?: string;
 }
 
-export interface Ending {
+export interface Ending extends HowRead {
   readonly reason: StopReason;
   readonly answer: string | null;
   /** The model was stopped, for `reason`, and made to answer from what it had. */
