@@ -90,6 +90,9 @@ function inOgcTerms(wkt: string): string {
 export async function projDefinition({ epsg, geoKeys, wkt }: Crs): Promise<string | undefined> {
   const common = commonDefinition(epsg);
   if (common) return common;
+  // proj4 has a rotated pole's coordinates in degrees already.
+  const rotated = /"(\+proj=ob_tran [^"]*)"/.exec(wkt ?? "")?.[1];
+  if (rotated) return rotated.replace(/\+to_meter=\S+ ?/, "");
   const keys = wkt || !geoKeys ? epsg && { GTModelTypeGeoKey: 1, ProjectedCRSGeoKey: epsg } : geoKeys;
   const definition = (keys && (await definitionFromKeys(keys))) || (wkt && isSound(wkt) ? inOgcTerms(wkt) : undefined);
   return definition && withDatumShift(definition, epsg ?? Number(geoKeys?.GeodeticCRSGeoKey));

@@ -6,6 +6,8 @@ export const LIMITS = {
   rasterBlocks: 16_000_000,
   blockBytes: 1_500_000_000,
   tiffDirectories: 10_000,
+  fileParts: 1_000_000,
+  unpackedBytes: 20_000_000_000,
   outputPixels: 20_000_000_000,
   labelledRuns: 10_000_000,
   outlinedRuns: 1_000_000,

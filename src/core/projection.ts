@@ -9,6 +9,8 @@ export interface Projection {
   readonly definition: string;
   /** Its coordinates are longitude and latitude in degrees. */
   readonly geographic: boolean;
+  /** The longitude opposite which a map of the world is cut. */
+  readonly meridian: number;
   /** The major axis of an old ellipsoid whose datum's shift to WGS 84 is not known for sure. */
   readonly unshifted?: number;
 }
@@ -26,6 +28,7 @@ const NOWHERE: Point = [Number.NaN, Number.NaN];
 
 interface Parsed {
   readonly projName?: string;
+  readonly long0?: number;
   readonly a: number;
   readonly b: number;
 }
@@ -36,10 +39,11 @@ export async function projectionOf(crs: Crs, owner: string): Promise<Projection>
   const proj4 = loadProj4();
   try {
     if (definition) {
-      const { projName, a, b } = proj4.Proj(definition) as unknown as Parsed;
+      const { projName, long0, a, b } = proj4.Proj(definition) as unknown as Parsed;
       const known = hasCheckedShift(definition) || definition.includes("TOWGS84[") || crs.geoKeys?.GeogTOWGS84GeoKey;
       const old = a !== b && Math.abs(a - WGS84_AXIS) > 2 && !known;
-      return { definition, geographic: projName === "longlat", unshifted: old ? a : undefined };
+      const meridian = Number((((long0 || 0) * 180) / Math.PI).toFixed(9));
+      return { definition, geographic: projName === "longlat", meridian, unshifted: old ? a : undefined };
     }
   } catch {
     // proj4 throws on a projection that it does not implement.

@@ -13,6 +13,7 @@ import { basename, delimiter, dirname, extname, isAbsolute, join, resolve } from
 import { cacheFolder } from "../core/cache.ts";
 import { EarthAgentError } from "../core/errors.ts";
 import { writeAtomically, writeFileAtomically } from "../core/files.ts";
+import { subtractsOffset } from "./hdf4/modis.ts";
 import type { Header } from "./header.ts";
 import { existing, type Guard } from "./sidecars.ts";
 import type { ByteSource } from "./source.ts";
@@ -185,9 +186,9 @@ export async function convertWithGdal(
   return target;
 }
 
-/** MODIS's atmosphere products subtract `add_offset` before they scale, and GDAL may pass it on as a plain offset. */
+/** GDAL may pass on an offset that is to be subtracted as a plain one. */
 export function withTrueOffsets(path: string, header: Header): Header {
-  if (!/^M[OYC]D0[4-8]/i.test(basename(path))) return header;
+  if (!subtractsOffset(path)) return header;
   const stated = Number(header.metadata?.add_offset);
   const bands = header.bands.map((band) =>
     band.offset === stated ? { ...band, offset: -stated * (band.scale ?? 1) } : band,

@@ -50,6 +50,15 @@ export interface Strip {
   readonly length: number;
 }
 
+/** Where a compressed stream lies, and its plain length without and with any padding. */
+export interface Stream {
+  readonly offset: number;
+  readonly stored: number;
+  readonly length: number;
+  readonly padded?: number;
+  readonly lzw?: boolean;
+}
+
 /** Plain bytes of a long strip, fewer than `length` if it ends too soon. The next call overwrites them. */
 export function readStripBytes(
   source: ByteSource,
@@ -58,24 +67,32 @@ export function readStripBytes(
   start: number,
   length: number,
 ): Uint8Array {
-  const [offset, storedLength] = [layout.offsets[strip.index] as number, layout.byteCounts[strip.index] as number];
+  const [offset, stored] = [layout.offsets[strip.index] as number, layout.byteCounts[strip.index] as number];
+  const stream = { offset, stored, length: strip.length, padded: blockBytes(layout), lzw: layout.codec === "lzw" };
+  if (layout.codec !== "none") return readStreamBytes(source, stream, start, length);
   if (rows.length < length) rows = new Uint8Array(length);
-  if (layout.codec === "none")
-    return source.read(offset + start, Math.max(0, Math.min(length, storedLength - start)), rows);
-  const stored: Stored = { length: storedLength, read: (at, into) => source.read(offset + at, into.length, into) };
-  const key = `${layout.path}|${layout.stamp}|${offset}`;
+  return source.read(offset + start, Math.max(0, Math.min(length, stored - start)), rows);
+}
+
+/** The same of any zlib or LZW stream. */
+export function readStreamBytes(source: ByteSource, stream: Stream, start: number, length: number): Uint8Array {
+  const { offset, lzw, padded = stream.length } = stream;
+  if (rows.length < length) rows = new Uint8Array(length);
+  const stored: Stored = { length: stream.stored, read: (at, into) => source.read(offset + at, into.length, into) };
+  const key = `${source.path}|${source.stamp}|${offset}`;
   const restarts = forget(key) ?? { landmarks: [STREAM_START], recent: [] };
   let at: Restart | undefined = [...restarts.landmarks, ...restarts.recent].reduce((best, other) =>
     other.output <= start && other.output > best.output ? other : best,
   );
   const end = start + length;
   // The checksum comes after the last row, and perhaps after some padding.
-  const wanted = end === strip.length && layout.codec === "deflate" ? 2 * blockBytes(layout) : end;
+  const wanted = end === stream.length && !lzw ? 2 * padded : end;
   let reached = 0;
   while (at && at.output < wanted) {
     const { output }: Restart = at;
-    const { bytes, next }: Piece =
-      layout.codec === "lzw" ? lzwPiece(stored, at, PIECE_BYTES, strip.length) : deflatePiece(stored, at, PIECE_BYTES);
+    const { bytes, next }: Piece = lzw
+      ? lzwPiece(stored, at, PIECE_BYTES, stream.length)
+      : deflatePiece(stored, at, PIECE_BYTES);
     reached = output + bytes.length;
     if (reached > start && output < end)
       rows.set(bytes.subarray(Math.max(0, start - output), end - output), Math.max(0, output - start));

@@ -1,13 +1,14 @@
 import { EarthAgentError, messageOf } from "../core/errors.ts";
 import { splitVariable } from "../core/variables.ts";
-import { readClassicHeader, readHdf5Header } from "./arrays/header.ts";
+import { readClassicHeader, readHdf4Header, readHdf5Header } from "./arrays/header.ts";
 import { toBand } from "./declared.ts";
 import { convertWithGdal, SELF_CONTAINED, withTrueOffsets } from "./gdal.ts";
 import type { Header } from "./header.ts";
+import { aroundHugeNodata, codesInMetadata } from "./invalid.ts";
 import { readJpeg2000Header } from "./jpeg2000/header.ts";
 import { readPhotoHeader, readPngHeader } from "./pictures.ts";
 import { type Guard, readAuxiliary, readMaskFile, readWorldFile } from "./sidecars.ts";
-import { type ByteSource, corruptFile, UnsupportedFile, unsupportedFile, withSource } from "./source.ts";
+import { type ByteSource, corruptFile, UnsupportedFile, withSource } from "./source.ts";
 import { readTiffHeader } from "./tiff/header.ts";
 import type { Raster } from "./types.ts";
 
@@ -15,7 +16,7 @@ interface Format {
   readonly name: string;
   /** Tested on the first bytes, in hexadecimal: extensions are often wrong. */
   readonly magic: RegExp;
-  readonly read?: (source: ByteSource, variable: string | undefined) => Promise<Header>;
+  readonly read: (source: ByteSource, variable: string | undefined) => Promise<Header>;
   /** GDAL's drivers for what `read` cannot. */
   readonly drivers?: readonly string[];
 }
@@ -28,7 +29,7 @@ const FORMATS: readonly Format[] = [
   { name: "JPEG 2000", magic: /^(0000000c6a502020|ff4fff51)/, read: readJpeg2000Header, drivers: ["JP2OpenJPEG"] },
   { name: "NetCDF", magic: /^4344460[125]/, read: readClassicHeader, drivers: ["netCDF"] },
   { name: "HDF5 or NetCDF 4", magic: /^89484446/, read: readHdf5Header },
-  { name: "HDF4", magic: /^0e031301/, drivers: ["HDF4", "HDF4Image"] },
+  { name: "HDF4", magic: /^0e031301/, read: readHdf4Header, drivers: ["HDF4", "HDF4Image"] },
 ];
 
 /** Whether the name is that of a raster, as opposed to a sidecar, a table or a vector file. */
@@ -43,7 +44,6 @@ async function readDirectly(
 ): Promise<Header> {
   const { path } = source;
   if (!format) throw new UnsupportedFile(`${path} is not a raster that earth-agent can read by itself.`);
-  if (!format.read) throw unsupportedFile(path, `is an ${format.name} file`);
   try {
     return await format.read(source, variable);
   } catch (error) {
@@ -92,7 +92,11 @@ export async function openRaster(name: string, allow: Guard = (sidecar) => sidec
   // Beside a file of variables, a sidecar describes GDAL's view of them, which may be another.
   const auxiliary = header.layout.slicing ? undefined : await readAuxiliary(path, guard);
   const { width, height } = header.layout;
-  const bands = header.bands.map((band, index) => toBand(header.layout, band, auxiliary?.bands[index]));
+  const declared = header.bands.map((band, index) => toBand(header.layout, band, auxiliary?.bands[index]));
+  const invalid = header.layout.slicing
+    ? header.layout.invalid
+    : (aroundHugeNodata(declared, header.layout) ?? codesInMetadata(header, declared));
+  const bands = invalid ? declared.map((band) => ({ ...band, nodata: invalid.nodata })) : declared;
   return {
     path: name,
     format: header.format,
@@ -103,7 +107,7 @@ export async function openRaster(name: string, allow: Guard = (sidecar) => sidec
       crs: auxiliary?.crs ?? header.crs ?? null,
     },
     stated: header.stated,
-    layout: { ...header.layout, sparseValue: bands[0]?.nodata ?? 0 },
+    layout: { ...header.layout, invalid, sparseValue: bands[0]?.nodata ?? 0 },
     bands,
     mask: header.mask ?? (await readMaskFile(path, header.layout, guard)),
     alphaBand: header.alphaBand,

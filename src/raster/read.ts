@@ -2,6 +2,7 @@ import type { Window } from "../core/grid.ts";
 import { readArrayWindow } from "./arrays/read.ts";
 import { withDecodedBlock } from "./block.ts";
 import { type Decompress, decompressor } from "./codecs.ts";
+import { blankInvalid } from "./invalid.ts";
 import { isLongStrip, readStripBytes } from "./long-strips.ts";
 import { type ByteSource, changedFile, withSource } from "./source.ts";
 import {
@@ -169,6 +170,7 @@ export async function readWindow(layout: Layout, window: Window, planes: readonl
     }
   });
   idleReadBuffer = buffer;
+  blankInvalid(layout, window, planes);
 }
 
 /** The stored values of one band in a window, in a new array. */

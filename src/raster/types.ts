@@ -43,11 +43,12 @@ export interface Layout extends Size {
   readonly lercWrapper?: "deflate" | "zstd";
   /** What every tile of a JPEG 2000 image needs before it. */
   readonly mainHeader?: Uint8Array;
-  /** For NetCDF and HDF5, which are read by slices and have no list of blocks. */
+  /** For NetCDF, HDF and Zarr, which are read by slices and have no list of blocks. */
   readonly slicing?: Slicing;
+  readonly invalid?: Invalid;
 }
 
-/** A numeric array of a NetCDF or HDF5 file. */
+/** A numeric array of a NetCDF, HDF or Zarr file. */
 export interface Variable extends Pick<Layout, "format" | "bits"> {
   /** Groups and name, joined by `/`. */
   readonly name: string;
@@ -60,10 +61,13 @@ export interface Variable extends Pick<Layout, "format" | "bits"> {
   readonly chunks?: readonly number[];
   /** Where a NetCDF 3 variable starts, and the bytes from one step of each dimension to the next. */
   readonly placement?: { readonly offset: number; readonly strides: readonly number[] };
+  /** The reference number of an HDF4 data set's values, if any were written. */
+  readonly element?: number;
 }
 
 /** How the dimensions of a variable become columns, rows and bands. */
 export interface Slicing {
+  readonly format: "NetCDF" | "HDF4" | "HDF5" | "Zarr";
   readonly variable: Variable;
   readonly xAxis: number;
   readonly yAxis: number;
@@ -74,13 +78,16 @@ export interface Slicing {
   readonly bottomUp: boolean;
   /** The stored column that comes first; the columns before it follow the last. */
   readonly firstColumn: number;
-  /** Stored values that are read as `nodata`. */
-  readonly invalid?: {
-    readonly below: number;
-    readonly above: number;
-    readonly values: readonly number[];
-    readonly nodata: number;
-  };
+  /** A dimension whose steps fill each other's gaps, as ERA5's final and preliminary versions do. */
+  readonly versions?: { readonly axis: number; readonly count: number; readonly gap?: number };
+}
+
+/** Stored values that are read as `nodata`. */
+export interface Invalid {
+  readonly below: number;
+  readonly above: number;
+  readonly values: readonly number[];
+  readonly nodata: number;
 }
 
 /** Where one band of a window goes: `width * height` samples of the layout's type, row by row. */

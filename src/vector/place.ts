@@ -1,6 +1,6 @@
 import { type Crs, describeCrs, LON_LAT } from "../core/crs.ts";
 import { badArgument } from "../core/errors.ts";
-import { type Bounds, boundsMeet, boundsOf, type Point, samplePlaces, toPixels } from "../core/grid.ts";
+import { type Bounds, boundsMeet, boundsOf, centre, type Point, samplePlaces, toPixels } from "../core/grid.ts";
 import {
   datumDoubt,
   longitudeNear,
@@ -11,6 +11,7 @@ import {
 } from "../core/projection.ts";
 import { fitsLonLat } from "./geojson.ts";
 import { clipRing, mapRings, mergeShapes, oriented, verticesOf } from "./geometry.ts";
+import { closedOverPole, densified, runOnAcrossAntimeridian } from "./globe.ts";
 import type { Ring, Shape, VectorLayer } from "./types.ts";
 
 export type Warn = (text: string) => void;
@@ -56,15 +57,52 @@ function traced(path: Ring, convert: Transform): Point[] {
   return pixels;
 }
 
+/** Converts a projected path to longitudes that run on, with vertices along edges that span many a `pixel`. */
+function tracedInDegrees(path: Ring, convert: Transform, pixel: number): Ring {
+  const places: Point[] = [];
+  const reach = (a: Point, b: Point, splits: number): void => {
+    const [[x, y], previous] = [convert(b), places.at(-1)];
+    const end: Point = [longitudeNear(x, previous?.[0] ?? x), y];
+    if (previous && splits < MOST_SPLITS && Math.abs(end[0] - previous[0]) > Math.min(1, SHORT_EDGE * pixel)) {
+      const middle: Point = [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2];
+      reach(a, middle, splits + 1);
+      reach(middle, b, splits + 1);
+    } else places.push(end);
+  };
+  for (const [index, place] of path.entries()) reach(path[index - 1] ?? place, place, 0);
+  return places;
+}
+
 /** A box of longitudes and latitudes well around a projected grid. Far outside it, projections give nonsense. */
-function surroundings(grid: PlacedGrid, toLonLat: Transform): Bounds {
+function surroundings(grid: PlacedGrid, meridian: number, toLonLat: Transform, toPixel: Transform): Bounds {
   const places = samplePlaces(grid, 8).map(toLonLat);
-  if (places.some(([x]) => Number.isNaN(x))) return [-180, -90, 180, 90];
+  if (places.some(([x]) => Number.isNaN(x))) return [meridian - 180, -90, meridian + 180, 90];
   const near = places[0]?.[0] ?? 0;
   const [west, south, east, north] = boundsOf(places.map(([x, y]) => [longitudeNear(x, near), y]));
   const margin = Math.max(3, (north - south) / 4);
+  const holds = (pole: number): boolean =>
+    boundsMeet(boundsOf([toPixel([meridian, pole])]), [0, 0, grid.width, grid.height]);
   const [low, high] = [Math.max(-90, south - margin), Math.min(90, north + margin)];
-  return east - west > 150 ? [-180, low, 180, high] : [west - margin, low, east + margin, high];
+  if (east - west <= 150) return [west - margin, low, east + margin, high];
+  return [meridian - 180, south < 0 && holds(-90) ? -90 : low, meridian + 180, north > 0 && holds(90) ? 90 : high];
+}
+
+const HALVINGS = 24;
+
+/** A place that a projection cannot show, such as one behind a satellite's disc, moves towards `seen` until it can. */
+function orNearestShown(convert: Transform, seen: Point): Transform {
+  return (place) => {
+    let shown = convert(place);
+    if (!Number.isNaN(shown[0]) || !Number.isFinite(place[0] + place[1])) return shown;
+    let [inside, outside]: [Point, Point] = [[longitudeNear(seen[0], place[0]), seen[1]], place];
+    for (let step = 0; step < HALVINGS; step++) {
+      const middle: Point = [(inside[0] + outside[0]) / 2, (inside[1] + outside[1]) / 2];
+      const pixel = convert(middle);
+      if (Number.isNaN(pixel[0])) outside = middle;
+      else [inside, shown] = [middle, pixel];
+    }
+    return shown;
+  };
 }
 
 /** The parts that meet a box of longitudes, taken a turn east or west where that is what makes them meet it. */
@@ -102,26 +140,43 @@ export async function placer(
   const doubt = datumDoubt(from, to);
   if (doubt) warn(doubt);
   const forward = await transformBetween(from, to);
-  if (to.geographic) {
-    const unwrapped = (ring: Ring): Ring => {
-      let last: number | undefined;
-      return ring.map((place) => {
-        const [x, y] = forward(place);
-        last = longitudeNear(x, from.geographic ? place[0] : (last ?? x));
-        return [last, y];
-      });
+  const asMeant = (shape: Shape): Shape => {
+    const across = from.geographic ? runOnAcrossAntimeridian(shape) : undefined;
+    if (across)
+      warn("has an edge that jumps the antimeridian, and it was taken the short way. Split such shapes at 180°.");
+    return across ?? shape;
+  };
+  if (from.geographic && to.geographic) {
+    const shifted = (place: Point): Point => {
+      const [x, y] = forward(place);
+      return [longitudeNear(x, place[0]), y];
     };
-    return (shape) => plainly(within(mapRings(shape, unwrapped), extent));
+    return (shape) =>
+      plainly(
+        within(
+          mapRings(asMeant(shape), (ring) => ring.map(shifted)),
+          extent,
+        ),
+      );
   }
-  const box = from.geographic ? surroundings(grid, await transformBetween(to, from)) : undefined;
+  if (to.geographic) {
+    const inDegrees = (path: Ring): Ring => tracedInDegrees(path, forward, Math.hypot(t[1], t[4]));
+    return ({ polygons, paths }) => {
+      const rings = polygons.map((polygon) => polygon.map((ring) => closedOverPole(inDegrees(closedUp(ring)))));
+      return plainly(within({ polygons: rings, paths: paths.map(inDegrees) }, extent));
+    };
+  }
   const convert = (place: Point): Point => pixelOf(forward(place));
+  const back = await transformBetween(to, from);
+  const box = from.geographic ? surroundings(grid, to.meridian, back, convert) : undefined;
+  const convertCorner = box ? orNearestShown(convert, back(centre(grid))) : convert;
+  const outline = (ring: Ring): Ring =>
+    traced(box ? densified(closedUp(clipRing(ring, box))) : closedUp(ring), convertCorner);
   return (shape) => {
-    const { polygons, paths } = box ? within(shape, box) : shape;
+    const { polygons, paths } = box ? within(asMeant(shape), box) : shape;
     return clockwise({
-      polygons: polygons.map((polygon) =>
-        polygon.map((ring) => traced(closedUp(box ? clipRing(ring, box) : ring), convert)),
-      ),
-      paths: paths.map((path) => traced(path, convert)),
+      polygons: polygons.map((polygon) => polygon.map(outline)),
+      paths: paths.map((path) => traced(box ? densified(path) : path, convert)),
     });
   };
 }

@@ -12,7 +12,7 @@ const engine = new Engine({ workers: 2 });
 describeShared("real files read as GDAL reads them", () => {
   const files = ["formats", "samples"].flatMap((folder) =>
     Object.entries(readJson(SHARED, folder, "facts.json").files)
-      .filter(([, { facts }]) => ["GTiff", "PNG", "JPEG", "JP2OpenJPEG", "netCDF"].includes(facts?.driver))
+      .filter(([, { facts }]) => ["GTiff", "PNG", "JPEG", "JP2OpenJPEG", "netCDF", "HDF4"].includes(facts?.driver))
       .flatMap(([name, { facts }]) =>
         Object.entries(facts.subdatasets ?? { "": facts }).map(([variable, part]) => ({
           name: `${folder}/${name}${variable && `:${variable}`}`,
@@ -37,7 +37,7 @@ describeShared("real files read as GDAL reads them", () => {
     for (const [index, want] of facts.bands.entries()) {
       const got = info.bands[index];
       expect(got).toMatchObject({ dtype: want.dtype, nodata: want.nodata, valid: want.valid });
-      if (facts.driver === "netCDF") expect(got).toMatchObject({ scale: want.scale, offset: want.offset });
+      if (/netCDF|HDF4/.test(facts.driver)) expect(got).toMatchObject({ scale: want.scale, offset: want.offset });
       for (const key of ["min", "max", "mean"]) {
         if (want[key] === null || want[key] === undefined) expect(got[key]).toBeNull();
         else expect(Math.abs(got[key] - want[key]), key).toBeLessThanOrEqual(slack + 1e-8 * Math.abs(want[key]));

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { LON_LAT } from "../../core/crs.ts";
 import { badArgument, EarthAgentError } from "../../core/errors.ts";
-import { describeGrid, pixelCount, type Window } from "../../core/grid.ts";
+import { boundsOf, describeGrid, pixelCount, type Window } from "../../core/grid.ts";
 import { quote } from "../../core/json.ts";
 import { placedGrid } from "../../core/projection.ts";
 import { listSome } from "../../core/text.ts";
@@ -36,8 +36,11 @@ async function boxOnGrid(
       [
         [
           [west, south],
+          // With a vertex halfway, no side of a wide box passes for a jump across the antimeridian.
+          [(west + right) / 2, south],
           [right, south],
           [right, north],
+          [(west + right) / 2, north],
           [west, north],
         ],
       ],
@@ -81,9 +84,11 @@ function fillsWindow(shapes: readonly Shape[], { x, y, width, height }: Window):
   const rings = shapes.flatMap(({ polygons }) =>
     polygons.map(([ring = []]) => clipRing(ring, [x, y, x + width, y + height])),
   );
-  const [area = 0, ...others] = rings.map((ring) => Math.abs(signedArea(ring))).filter((size) => size > SLIVER);
-  // Up to a pixel on each side is only rounding.
-  return others.length === 0 && area >= LEAST_FILL * Math.max(0, width - 2) * Math.max(0, height - 2);
+  const [ring = [], ...others] = rings.filter((each) => Math.abs(signedArea(each)) > SLIVER);
+  const [left, top, right, bottom] = ring.length > 0 ? boundsOf(ring) : [0, 0, width - 1, height - 1];
+  // Half a pixel on each side is only rounding.
+  const around = Math.max(0, right - left - 1) * Math.max(0, bottom - top - 1);
+  return others.length === 0 && Math.abs(signedArea(ring)) >= LEAST_FILL * around;
 }
 
 export const clipRaster = defineTool({

@@ -1,8 +1,11 @@
 import type { Crs } from "../../core/crs.ts";
 import { EarthAgentError } from "../../core/errors.ts";
 import type { Affine } from "../../core/grid.ts";
+import { requireWithin } from "../../core/limits.ts";
+import { longitudeNear } from "../../core/projection.ts";
 import type { Raster, Slicing } from "../types.ts";
-import { crsOfMapping, eosGrid, LONGITUDE_LATITUDE } from "./projection.ts";
+import { eosGrid } from "./eos.ts";
+import { crsOfMapping, LONGITUDE_LATITUDE, satelliteHeight } from "./projection.ts";
 import { type Container, inScope, leafOf, numberAttributes, textAttribute, type Variable } from "./variable.ts";
 
 /** How a variable lies on the ground. */
@@ -30,7 +33,10 @@ function runsAlong(coordinate: Variable | undefined, axis: "x" | "y"): boolean {
     textAttribute(coordinate, "axis"),
     textAttribute(coordinate, "standard_name"),
   ];
-  const names = axis === "x" ? /^(x|xc|xdim|easting|projection_x_\w+)$/i : /^(y|yc|ydim|northing|projection_y_\w+)$/i;
+  const names =
+    axis === "x"
+      ? /^(x|xc|xdim|easting|projection_x_\w+|rlon|grid_longitude)$/i
+      : /^(y|yc|ydim|northing|projection_y_\w+|rlat|grid_latitude)$/i;
   return isGeographic(coordinate, axis === "x" ? "lon" : "lat") || words.some((word) => names.test(word));
 }
 
@@ -63,6 +69,8 @@ export function spatialAxes(coordinates: readonly (Variable | undefined)[]): [x:
 }
 
 export function coordinateValues(container: Container, coordinate: Variable): number[] {
+  const count = coordinate.shape.reduce((total, size) => total * size, 1);
+  requireWithin("rasterSide", count, `The number of values of ${coordinate.name}`, "Cut the file into parts.");
   const [[scale = 1], [offset = 0]] = [
     numberAttributes(coordinate, "scale_factor"),
     numberAttributes(coordinate, "add_offset"),
@@ -104,6 +112,32 @@ function recentre(t: Affine, width: number): { geotransform: Affine; firstColumn
   return { geotransform: [t[0] + eastern * t[1] - 360, t[1], 0, t[3], 0, t[5]], firstColumn: eastern };
 }
 
+/** Some tools drop `grid_mapping` from a variable and keep what it named. GDAL's Zarr has the CRS in the variable. */
+function mappingOf(container: Container, variable: Variable): Variable | undefined {
+  const name = textAttribute(variable, "grid_mapping").split(/[:\s]/)[0];
+  const scope = inScope(container, variable);
+  const named = scope.find((one) => leafOf(one.name) === name);
+  const [only, another] = scope.filter(
+    ({ attributes, shape }) => shape.length < 2 && ("grid_mapping_name" in attributes || "crs_wkt" in attributes),
+  );
+  return named ?? ("crs_wkt" in variable.attributes ? variable : another ? undefined : only);
+}
+
+function metresIn(unit: string, mapping: Variable | undefined): number {
+  if (/^(km|kilomet)/i.test(unit)) return 1000;
+  return /^rad/i.test(unit) ? (satelliteHeight(mapping) ?? 1) : 1;
+}
+
+/** Longitudes that pass through 360 to 0, or 180 to -180, run on. */
+function unwrapped(longitudes: readonly number[]): number[] {
+  const jumps = longitudes.length > 2 && longitudes.every((longitude) => Math.abs(longitude) <= 360);
+  let last = longitudes[0] ?? 0;
+  return longitudes.map((longitude) => {
+    last = jumps ? longitudeNear(longitude, last) : longitude;
+    return last;
+  });
+}
+
 export function place(path: string, container: Container, variable: Variable): Placed {
   const coordinates = coordinatesOf(container, variable);
   const [xAxis, yAxis] = spatialAxes(coordinates);
@@ -115,24 +149,23 @@ export function place(path: string, container: Container, variable: Variable): P
     refuseSwath(path, container, [variable]);
     return { ...plain, geotransform: null, crs: null };
   }
-  const mappingName = textAttribute(variable, "grid_mapping").split(/[:\s]/)[0];
-  const mapping = inScope(container, variable).find(({ name }) => leafOf(name) === mappingName);
-  const unit = /^(km|kilomet)/i.test(textAttribute(x, "units")) ? 1000 : 1;
-  const statedCrs = mapping ? crsOfMapping(mapping, unit) : null;
+  const mapping = mappingOf(container, variable);
+  const unit = metresIn(textAttribute(x, "units"), mapping);
+  const mapped = mapping ? crsOfMapping(mapping, unit) : null;
+  const isRotated = /rotated/.test(textAttribute(mapping, "grid_mapping_name"));
+  const namesMapping = textAttribute(variable, "grid_mapping") !== "";
+  // A variable that was regridded to degrees often lies beside the mapping that it once had.
+  const inDegrees = isGeographic(x, "lon") && !(isRotated && (namesMapping || /^(rlon|x)$/.test(leafOf(x.name))));
+  const statedCrs = inDegrees && /^PROJ/.test(mapped?.wkt ?? "") && !namesMapping ? null : mapped;
   const metres = /UNIT\["kilomet/i.test(statedCrs?.wkt ?? "") ? 1 : unit;
-  const axis = (one: Variable): [number, number] =>
-    spacing(
-      path,
-      leafOf(one.name),
-      coordinateValues(container, one).map((value) => value * metres),
-    );
-  const [[left, dx], [start, dy]] = [axis(x), axis(y)];
+  const along = (one: Variable): number[] => coordinateValues(container, one).map((value) => value * metres);
+  const [left, dx] = spacing(path, leafOf(x.name), inDegrees ? unwrapped(along(x)) : along(x));
+  const [start, dy] = spacing(path, leafOf(y.name), along(y));
   // A single row or column has no spacing of its own.
   const [across, down] = [dx || Math.abs(dy), Math.abs(dy || dx)];
   const top = Math.max(start, start + (dy || 0) * ((y.shape[0] ?? 1) - 1));
   const stated: Affine | null = across ? [left - across / 2, across, 0, top + down / 2, 0, -down] : null;
   const axes = { xAxis, yAxis, bottomUp: dy > 0, firstColumn: 0 };
-  const inDegrees = isGeographic(x, "lon") && !/rotated/.test(textAttribute(mapping, "grid_mapping_name"));
   if (!inDegrees || !stated || Math.abs(left) > 360) return { ...axes, geotransform: stated, crs: statedCrs };
   const moved = recentre(stated, x.shape[0] ?? 1);
   const differs = !statedCrs || moved.firstColumn > 0;

@@ -2,6 +2,7 @@ import { range } from "../../core/collections.ts";
 import { badArgument, EarthAgentError } from "../../core/errors.ts";
 import { requireWithin } from "../../core/limits.ts";
 import { brief, listSome } from "../../core/text.ts";
+import { hdf4Container } from "../hdf4/container.ts";
 import type { Header } from "../header.ts";
 import { sampleType } from "../layout.ts";
 import type { ByteSource } from "../source.ts";
@@ -11,7 +12,7 @@ import { coordinatesOf, coordinateValues, isLonOrLat, isTime, place, refuseSwath
 import { openClassic } from "./classic.ts";
 import { hdf5Container, withHdf5 } from "./hdf5.ts";
 import { packingOf } from "./packing.ts";
-import { decodeTimes } from "./times.ts";
+import { datesInFigures, decodeTimes } from "./times.ts";
 import { type Container, inScope, leafOf, textAttribute, type Variable } from "./variable.ts";
 
 /** A dimension other than rows and columns. */
@@ -25,6 +26,9 @@ interface Extra {
 
 /** The metadata item from which a raster's date is taken. */
 const DATE_ITEM = "EARTH_AGENT_DATE";
+
+/** ERA5 holds each date in one step of this dimension: 1 once it is final, 5 until then. */
+const VERSIONS = "expver";
 
 /** The variables that are rasters: those on a grid if there are any, else every array that is not a coordinate. */
 function rastersOf(path: string, container: Container): Variable[] {
@@ -44,8 +48,19 @@ function rastersOf(path: string, container: Container): Variable[] {
   throw new EarthAgentError("unsupported_format", `${path} holds no variable on a grid.`, "Give a gridded product.");
 }
 
+/** Models stamp a month's mean with the first instant of the next. Such a step is dated by the start of its bounds. */
 function datesOf(container: Container, time: Variable): string[] | undefined {
-  return decodeTimes(coordinateValues(container, time), textAttribute(time, "units"), textAttribute(time, "calendar"));
+  const bounds = inScope(container, time).find(
+    ({ name, shape }) => leafOf(name) === textAttribute(time, "bounds") && shape.at(-1) === 2,
+  );
+  const [stamps, edges] = [coordinateValues(container, time), bounds ? coordinateValues(container, bounds) : []];
+  const starts = stamps.map((_, step) => edges[2 * step] ?? Number.NaN);
+  const endsEach = stamps.every((stamp, step) => stamp === edges[2 * step + 1] && (starts[step] as number) < stamp);
+  const units = textAttribute(time, "units");
+  return (
+    decodeTimes(endsEach ? starts : stamps, units, textAttribute(time, "calendar")) ??
+    datesInFigures(stamps, leafOf(time.name), units)
+  );
 }
 
 function extrasOf(container: Container, variable: Variable, spatial: readonly number[]): Extra[] {
@@ -72,7 +87,7 @@ function narrow(path: string, extras: readonly Extra[], choices: readonly string
     }
     Object.assign(extra, { start, labels: [extra.labels[start]] });
   }
-  const open = narrowed.filter(({ labels }) => labels.length > 1);
+  const open = narrowed.filter(({ name, labels }) => labels.length > 1 && name !== VERSIONS);
   const other = open.find(({ dated }) => !dated) ?? open[0];
   if (open.length < 2 || !other) return narrowed;
   throw badArgument(
@@ -93,7 +108,8 @@ function toHeader(source: ByteSource, container: Container, wanted: string | und
     extrasOf(container, variable, [axes.xAxis, axes.yAxis]),
     name && onlyChoices ? [name, ...choices] : choices,
   );
-  const series = extras.find(({ labels }) => labels.length > 1);
+  const series = extras.find(({ name, labels }) => labels.length > 1 && name !== VERSIONS);
+  const merged = extras.find(({ name, labels }) => labels.length > 1 && name === VERSIONS);
   const moment = inScope(container, variable).find(
     (one) =>
       one.shape.every((size) => size === 1) &&
@@ -110,6 +126,9 @@ function toHeader(source: ByteSource, container: Container, wanted: string | und
   const { format, band, invalid } = packingOf(variable, container.format === "NetCDF");
   const [width = 0, height = 0] = [variable.shape[axes.xAxis], variable.shape[axes.yAxis]];
   requireWithin("rasterSide", Math.max(width, height), `The longer side of ${path}`, "Cut it into parts.");
+  const chunkBytes = (variable.chunks ?? []).reduce((bytes, size) => bytes * size, variable.bits / 8);
+  requireWithin("blockBytes", chunkBytes, `The size in bytes of one chunk of ${path}`, "Rewrite it in smaller chunks.");
+  const versions = merged && { axis: merged.axis, count: merged.labels.length, gap: band.nodata };
   const fixed = variable.shape.map((_, axis) => extras.find((extra) => extra.axis === axis)?.start ?? 0);
   const layout: Layout = {
     path,
@@ -129,7 +148,8 @@ function toHeader(source: ByteSource, container: Container, wanted: string | und
     offsets: new Float64Array(),
     byteCounts: new Float64Array(),
     sparseValue: 0,
-    slicing: { ...axes, variable, bandAxis: series?.axis ?? -1, fixed, invalid },
+    slicing: { ...axes, format: container.format, variable, bandAxis: series?.axis ?? -1, fixed, versions },
+    invalid,
   };
   return {
     format: container.format,
@@ -139,6 +159,7 @@ function toHeader(source: ByteSource, container: Container, wanted: string | und
     crs,
     stated,
     metadata: {
+      ...container.metadata,
       variable: leafOf(variable.name),
       ...(longName && { long_name: longName }),
       ...(date && { [DATE_ITEM]: date }),
@@ -148,6 +169,10 @@ function toHeader(source: ByteSource, container: Container, wanted: string | und
 
 export async function readClassicHeader(source: ByteSource, variable: string | undefined): Promise<Header> {
   return toHeader(source, await openClassic(source), variable);
+}
+
+export async function readHdf4Header(source: ByteSource, variable: string | undefined): Promise<Header> {
+  return toHeader(source, hdf4Container(source), variable);
 }
 
 export function readHdf5Header(source: ByteSource, variable: string | undefined): Promise<Header> {

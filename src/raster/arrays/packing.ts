@@ -1,8 +1,8 @@
 import type { DeclaredBand } from "../declared.ts";
-import type { Layout, Slicing } from "../types.ts";
+import type { Layout } from "../types.ts";
 import { numberAttributes, textAttribute, type Variable } from "./variable.ts";
 
-export interface Packing extends Pick<Layout, "format">, Pick<Slicing, "invalid"> {
+export interface Packing extends Pick<Layout, "format" | "invalid"> {
   readonly band: DeclaredBand;
 }
 
@@ -16,8 +16,25 @@ const DEFAULT_FILLS: Record<string, number> = {
   float64: 9.969209968386869e36,
 };
 
+type Packed = Pick<Variable, "format" | "bits" | "attributes" | "floatAttributes">;
+
+const NO_UNIT =
+  /^(|1|-|none|n\/?a|no.?units?|unitless|dimensionless|.*(class|flag|categor|code|bit|index|enum|type|mask).*)$/i;
+
+/** Beside a scale or a unit, `flag_values` are codes for land, cloud and the like. Otherwise they are the classes. */
+function isMeasurement(variable: Packed, scaled: boolean, unit: string): boolean {
+  const name = textAttribute(variable, "standard_name");
+  if (/flag|_type$|_mask$/.test(name) || "flag_masks" in variable.attributes) return false;
+  return scaled || !NO_UNIT.test(unit) || name.endsWith("_fraction");
+}
+
+function classesOf(variable: Packed): Record<string, string> | undefined {
+  const [codes, names] = [numberAttributes(variable, "flag_values"), textAttribute(variable, "flag_meanings")];
+  return codes.length > 0 && names ? { flag_values: codes.join(" "), flag_meanings: names } : undefined;
+}
+
 /** Scale, offset, sign and missing values, as the CF conventions define them. */
-export function packingOf(variable: Variable, isNetcdf: boolean): Packing {
+export function packingOf(variable: Packed, isNetcdf: boolean): Packing {
   const { bits, floatAttributes } = variable;
   const numbers = (...names: string[]): number[] => names.flatMap((name) => numberAttributes(variable, name));
   const [[scale = 1], [offset = 0]] = [numbers("scale_factor", "ScaleFactor"), numbers("add_offset", "Offset")];
@@ -41,16 +58,19 @@ export function packingOf(variable: Variable, isNetcdf: boolean): Packing {
   const [least, most] = format === "int" ? [-(2 ** (bits - 1)), 2 ** (bits - 1) - 1] : [0, 2 ** bits - 1];
   const fits = (value: number): boolean =>
     format === "float" || (Number.isInteger(value) && value >= least && value <= most);
-  const missing = numbers("_FillValue", "missing_value", "MissingValue", "_Fillvalue").map(asStored).filter(fits);
-  const outside = format === "float" ? Number.NaN : [least, most].find((value) => value < below || value > above);
-  const bounded = Number.isFinite(below) || Number.isFinite(above);
-  const unwritten = isNetcdf && !unsigned ? DEFAULT_FILLS[`${format}${bits}`] : undefined;
-  const nodata = missing[0] ?? unwritten ?? (bounded ? outside : undefined);
-  const values = missing.filter((value) => !Object.is(value, nodata));
   const unit = textAttribute(variable, "units") || textAttribute(variable, "Units");
+  const measured = isMeasurement(variable, scale !== 1 || offset !== 0, unit);
+  const missing = numbers("_FillValue", "missing_value", "MissingValue", "_Fillvalue").map(asStored).filter(fits);
+  // A flag for 0, such as "no snow", names a true value.
+  const flags = measured ? numbers("flag_values").filter(Boolean).map(asStored).filter(fits) : [];
+  const outside = format === "float" ? Number.NaN : [least, most].find((value) => value < below || value > above);
+  const bounded = outside !== undefined && (Number.isFinite(below) || Number.isFinite(above));
+  const unwritten = isNetcdf && !unsigned ? DEFAULT_FILLS[`${format}${bits}`] : undefined;
+  const nodata = missing[0] ?? unwritten ?? flags[0] ?? (bounded ? outside : undefined);
+  const values = [...missing, ...flags].filter((value) => !Object.is(value, nodata));
   return {
     format,
-    band: { nodata, scale, offset, unit },
+    band: { nodata, scale, offset, unit, metadata: measured ? undefined : classesOf(variable) },
     invalid: nodata !== undefined && (bounded || values.length > 0) ? { below, above, values, nodata } : undefined,
   };
 }

@@ -1,6 +1,6 @@
 import { type Crs, crsFromWkt } from "../../core/crs.ts";
-import type { Affine } from "../../core/grid.ts";
-import { numberAttributes, textAttribute, type Variable } from "./variable.ts";
+import { longitudeNear } from "../../core/projection.ts";
+import { type Attributed, numberAttributes, textAttribute } from "./variable.ts";
 
 export const LONGITUDE_LATITUDE: Crs = { epsg: 4326 };
 
@@ -23,6 +23,11 @@ const PROJECTIONS: Record<string, readonly [string, Record<string, string>]> = {
     "Lambert_Conformal_Conic_2SP",
     { ...CONIC, latitude_of_origin: ORIGIN, central_meridian: MERIDIAN },
   ],
+  lambert_cylindrical_equal_area: [
+    "Cylindrical_Equal_Area",
+    { standard_parallel_1: "standard_parallel", central_meridian: MERIDIAN },
+  ],
+  mercator: ["Mercator_1SP", { central_meridian: MERIDIAN }],
   polar_stereographic: [
     "Polar_Stereographic",
     { latitude_of_origin: "standard_parallel", central_meridian: "straight_vertical_longitude_from_pole" },
@@ -34,26 +39,82 @@ const PROJECTIONS: Record<string, readonly [string, Record<string, string>]> = {
   ],
 };
 
-function projected(method: string, [radius, flattening]: readonly number[], parameters: Record<string, number>): Crs {
-  const earth = `DATUM["unknown",SPHEROID["unknown",${radius},${flattening}]]`;
-  const base = `GEOGCS["unknown",${earth},PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433]]`;
-  const listed = Object.entries(parameters).map(([name, value]) => `PARAMETER["${name}",${value}]`);
-  return crsFromWkt(`PROJCS["${method}",${base},PROJECTION["${method}"],${listed.join()},UNIT["metre",1]]`);
+/** The projection library knows these by their PROJ names alone. */
+const SECANT_CYLINDERS: Record<string, string> = { lambert_cylindrical_equal_area: "cea", mercator: "merc" };
+
+/** `proj` says what WKT cannot, in the way that GDAL does. */
+function projected(method: string, earth: readonly number[], parameters: Record<string, number>, proj?: string): Crs {
+  const [radius, flattening] = earth;
+  const datum = `DATUM["unknown",SPHEROID["unknown",${radius},${flattening}]]`;
+  const base = `GEOGCS["unknown",${datum},PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433]]`;
+  const listed = Object.entries(parameters).map(([name, value]) => `PARAMETER["${name}",${value}],`);
+  const shape = flattening ? `+a=${radius} +rf=${flattening}` : `+a=${radius} +b=${radius}`;
+  const extension = proj ? `,EXTENSION["PROJ4","${proj} ${shape} +no_defs"]` : "";
+  return crsFromWkt(
+    `PROJCS["${method}",${base},PROJECTION["${method}"],${listed.join("")}UNIT["metre",1]${extension}]`,
+  );
+}
+
+function earthOf(mapping: Attributed): readonly number[] {
+  const number = (name: string): number | undefined => numberAttributes(mapping, name)[0];
+  const [major, minor] = [number("semi_major_axis") ?? number("earth_radius"), number("semi_minor_axis")];
+  const flattening = number("inverse_flattening") ?? (major && minor && minor < major ? major / (major - minor) : 0);
+  return major ? [major, flattening] : WGS84;
+}
+
+/** Its coordinates are degrees about the displaced pole. */
+function rotatedPole(mapping: Attributed): Crs | null {
+  const [latitude, longitude, turn = 0] = [
+    "grid_north_pole_latitude",
+    "grid_north_pole_longitude",
+    "north_pole_grid_longitude",
+  ].map((name) => numberAttributes(mapping, name)[0]);
+  if (latitude === undefined || longitude === undefined) return null;
+  const pole = `+o_lat_p=${latitude} +o_lon_p=${turn} +lon_0=${longitudeNear(180 + longitude, 0)}`;
+  const proj = `+proj=ob_tran +o_proj=longlat ${pole} +to_meter=0.0174532925199433`;
+  return projected("Rotated_pole", earthOf(mapping), {}, proj);
+}
+
+/** For a geostationary mapping, the metres in one radian of scanning. */
+export function satelliteHeight(mapping: Attributed | undefined): number | undefined {
+  return numberAttributes(mapping, "perspective_point_height")[0];
+}
+
+function geostationary(mapping: Attributed): Crs | null {
+  const [height, [meridian]] = [satelliteHeight(mapping), numberAttributes(mapping, "longitude_of_projection_origin")];
+  if (!height || meridian === undefined) return null;
+  const sweepsX =
+    textAttribute(mapping, "sweep_angle_axis") === "x" || textAttribute(mapping, "fixed_angle_axis") === "y";
+  const proj = `+proj=geos +sweep=${sweepsX ? "x" : "y"} +lon_0=${meridian} +h=${height} +x_0=0 +y_0=0 +units=m`;
+  const parameters = { central_meridian: meridian, satellite_height: height };
+  return projected("Geostationary_Satellite", earthOf(mapping), parameters, proj);
+}
+
+/** What a mapping may give in either of two ways. */
+function alternatives(kind: string, mapping: Attributed): Record<string, string> {
+  const byScale =
+    "scale_factor_at_projection_origin" in mapping.attributes && !("standard_parallel" in mapping.attributes);
+  const scaled = { scale_factor: "scale_factor_at_projection_origin" };
+  if (kind === "mercator") return byScale ? scaled : { standard_parallel_1: "standard_parallel" };
+  return kind === "polar_stereographic" && byScale ? { ...scaled, latitude_of_origin: ORIGIN } : {};
 }
 
 /** The CRS of a CF grid mapping, or null where it is not one of the known kinds. `metres` is the unit of the axes. */
-export function crsOfMapping(mapping: Variable, metres: number): Crs | null {
+export function crsOfMapping(mapping: Attributed, metres: number): Crs | null {
+  const kind = textAttribute(mapping, "grid_mapping_name");
+  // The WKT of these two is beyond the projection library.
+  if (kind === "rotated_latitude_longitude") return rotatedPole(mapping);
+  if (kind === "geostationary") return geostationary(mapping);
   const wkt = textAttribute(mapping, "crs_wkt") || textAttribute(mapping, "spatial_ref");
   if (wkt.includes("[")) return crsFromWkt(wkt);
   const number = (name: string): number | undefined => numberAttributes(mapping, name)[0];
   const code = /^(?:EPSG:)?(\d+)$/i.exec(String(mapping.attributes.epsg_code ?? mapping.attributes.epsg))?.[1];
   if (code) return { epsg: Number(code) };
-  const kind = textAttribute(mapping, "grid_mapping_name");
   if (kind === "latitude_longitude") return LONGITUDE_LATITUDE;
   const [method, sources] = PROJECTIONS[kind] ?? [];
   if (!method || !sources) return null;
   const parameters: Record<string, number> = {};
-  for (const [name, attributes] of Object.entries(sources)) {
+  for (const [name, attributes] of Object.entries({ ...sources, ...alternatives(kind, mapping) })) {
     const value = attributes
       .split(" ")
       .flatMap((one) => numberAttributes(mapping, one))
@@ -62,35 +123,12 @@ export function crsOfMapping(mapping: Variable, metres: number): Crs | null {
     parameters[name] = value;
   }
   for (const name of ["false_easting", "false_northing"]) parameters[name] = (number(name) ?? 0) * metres;
-  const [major, minor] = [number("semi_major_axis") ?? number("earth_radius"), number("semi_minor_axis")];
-  const flattening = number("inverse_flattening") ?? (major && minor && minor < major ? major / (major - minor) : 0);
-  return projected(method, major ? [major, flattening] : WGS84, parameters);
-}
-
-/** HDF-EOS writes angles as DDDMMMSSS.SS. */
-function packedDegrees(packed: number): number {
-  const size = Math.abs(packed);
-  return Math.sign(packed) * (Math.floor(size / 1e6) + (Math.floor(size / 1e3) % 1e3) / 60 + (size % 1e3) / 3600);
-}
-
-/** The grid of a field of an HDF-EOS5 file, from the file's structural metadata. Rows and columns come last. */
-export function eosGrid(structure: string, { name, shape }: Variable): { geotransform: Affine; crs: Crs } | undefined {
-  const gridName = /GRIDS\/([^/]+)\//.exec(name)?.[1];
-  const text = structure.split("GridName=").find((part) => part.startsWith(`"${gridName}"`)) ?? "";
-  const numbers = (key: string): number[] =>
-    new RegExp(`\\b${key}=\\(?([^)\\n]+)`).exec(text)?.[1]?.split(",").map(Number) ?? [];
-  const [height = 0, width = 0] = shape.slice(-2);
-  const projection = /Projection=\w*GCTP_(GEO|SNSOID)\b/.exec(text)?.[1];
-  if (!projection || numbers("XDim")[0] !== width || numbers("YDim")[0] !== height) return undefined;
-  const corners = [...numbers("UpperLeftPointMtrs"), ...numbers("LowerRightMtrs")];
-  if (corners.length !== 4 || !corners.every(Number.isFinite) || /GridOrigin=\w*_(L[LR]|UR)/.test(text))
-    return undefined;
-  const isPacked = projection === "GEO" && corners.some((corner) => Math.abs(corner) > 360);
-  const [left = 0, top = 0, right = 0, bottom = 0] = isPacked ? corners.map(packedDegrees) : corners;
-  const [radius, , , , meridian = 0, , east = 0, north = 0] = numbers("ProjParams");
-  const parameters = { central_meridian: packedDegrees(meridian), false_easting: east, false_northing: north };
-  return {
-    geotransform: [left, (right - left) / width, 0, top, 0, (bottom - top) / height],
-    crs: projection === "GEO" ? LONGITUDE_LATITUDE : projected("Sinusoidal", [radius || 6371007.181, 0], parameters),
-  };
+  const [cylinder, { standard_parallel_1: parallel, central_meridian: meridian }] = [
+    SECANT_CYLINDERS[kind],
+    parameters,
+  ];
+  if (!cylinder || parallel === undefined) return projected(method, earthOf(mapping), parameters);
+  const origin = `+lon_0=${meridian} +x_0=${parameters.false_easting} +y_0=${parameters.false_northing}`;
+  const proj = `+proj=${cylinder} +lat_ts=${parallel} ${origin} +units=m`;
+  return projected(method.replace("1SP", "2SP"), earthOf(mapping), parameters, proj);
 }

@@ -1,11 +1,21 @@
+import { EarthAgentError, messageOf } from "../../core/errors.ts";
 import type { Window } from "../../core/grid.ts";
-import type { ByteSource } from "../source.ts";
-import { type Layout, type Plane, type Slicing, viewAs } from "../types.ts";
+import { Elements } from "../hdf4/elements.ts";
+import { readHdf4Slab } from "../hdf4/read.ts";
+import { type ByteSource, corruptFile } from "../source.ts";
+import { type Layout, type Plane, type Samples, type Slicing, viewAs } from "../types.ts";
+import { stridesOf } from "./chunks.ts";
 import { readClassicSlab } from "./classic.ts";
 import { readHdf5Slab, withHdf5 } from "./hdf5.ts";
-import type { ReadSlab } from "./variable.ts";
+import type { Slab } from "./variable.ts";
 
-/** Fills the columns `from` to `from + count` of a window, which lie together in the file from `column` on. */
+/** A slab that a window needs, and what puts its values in their places. */
+interface Part {
+  readonly slab: Slab;
+  take(values: Samples): void;
+}
+
+/** The columns `from` to `from + count` of a window, which lie together in the file from `column` on. */
 interface Run {
   readonly from: number;
   readonly count: number;
@@ -23,21 +33,23 @@ function bandGroups(planes: readonly Plane[]): Plane[][] {
   return groups;
 }
 
-function fill(layout: Layout, slicing: Slicing, window: Window, planes: readonly Plane[], read: ReadSlab): void {
-  const { xAxis, yAxis, bandAxis, fixed, bottomUp, firstColumn } = slicing;
+function partsOf(layout: Layout, slicing: Slicing, window: Window, planes: readonly Plane[]): Part[] {
+  const { xAxis, yAxis, bandAxis, fixed, bottomUp, firstColumn, versions } = slicing;
   const column = (window.x + firstColumn) % layout.width;
   const before = Math.min(window.width, layout.width - column);
   const runs: Run[] = [{ from: 0, count: before, column }];
   if (before < window.width) runs.push({ from: before, count: window.width - before, column: 0 });
-  for (const group of bandGroups(planes)) {
+  const partOf = (group: readonly Plane[], run: Run): Part => {
     const [first = 0, last = 0] = [group[0]?.band, group.at(-1)?.band];
-    for (const run of runs) {
-      const slab = fixed.map((index): [number, number] => [index, 1]);
-      slab[xAxis] = [run.column, run.count];
-      slab[yAxis] = [bottomUp ? layout.height - window.y - window.height : window.y, window.height];
-      if (bandAxis >= 0) slab[bandAxis] = [first, last - first + 1];
-      const strideOf = (axis: number): number => slab.slice(axis + 1).reduce((total, [, count]) => total * count, 1);
-      const [values, xStride, yStride, bandStride] = [read(slab), strideOf(xAxis), strideOf(yAxis), strideOf(bandAxis)];
+    const slab = fixed.map((index): [number, number] => [index, 1]);
+    slab[xAxis] = [run.column, run.count];
+    slab[yAxis] = [bottomUp ? layout.height - window.y - window.height : window.y, window.height];
+    if (bandAxis >= 0) slab[bandAxis] = [first, last - first + 1];
+    if (versions) slab[versions.axis] = [0, versions.count];
+    const strides = stridesOf(slab.map(([, count]) => count));
+    const [xStride = 1, yStride = 1, bandStride = 0] = [strides[xAxis], strides[yAxis], strides[bandAxis]];
+    const take = (values: Samples): void => {
+      if (versions) mergeVersions(values, strides[versions.axis] ?? 1, versions);
       for (const { band, bytes } of group) {
         const target = viewAs(layout.type, bytes);
         for (let row = 0; row < window.height; row++) {
@@ -47,31 +59,41 @@ function fill(layout: Layout, slicing: Slicing, window: Window, planes: readonly
           else for (let i = 0; i < run.count; i++) target[to + i] = values[from + i * xStride] as number;
         }
       }
+    };
+    return { slab, take };
+  };
+  return bandGroups(planes).flatMap((group) => runs.map((run) => partOf(group, run)));
+}
+
+/** Fills the gaps of the first version from the later ones. */
+function mergeVersions(values: Samples, stride: number, { count, gap }: NonNullable<Slicing["versions"]>): void {
+  for (let start = 0; start < values.length; start += stride * count) {
+    for (let at = start; at < start + stride; at++) {
+      for (let later = 1; later < count && (values[at] === gap || Number.isNaN(values[at])); later++)
+        values[at] = values[at + later * stride] as number;
     }
   }
 }
 
-/** Fills `planes` from a NetCDF or HDF5 variable. Every kind of missing value becomes the one nodata value. */
-export async function readArrayWindow(
+async function readParts(source: ByteSource, { format, variable }: Slicing, parts: readonly Part[]): Promise<void> {
+  const readAll = (read: (slab: Slab) => Samples): void => {
+    for (const { slab, take } of parts) take(read(slab));
+  };
+  if (format === "HDF4") readAll((slab) => readHdf4Slab(new Elements(source), variable, slab));
+  else if (variable.placement) readAll((slab) => readClassicSlab(source, variable, slab));
+  else await withHdf5(source, (file) => readAll((slab) => readHdf5Slab(file, variable, slab)));
+}
+
+/** Fills `planes` from a variable of a NetCDF, HDF or Zarr file. */
+export function readArrayWindow(
   source: ByteSource,
   layout: Layout,
   slicing: Slicing,
   window: Window,
   planes: readonly Plane[],
 ): Promise<void> {
-  const { variable, invalid } = slicing;
-  if (variable.placement) fill(layout, slicing, window, planes, (slab) => readClassicSlab(source, variable, slab));
-  else
-    await withHdf5(source, (file) =>
-      fill(layout, slicing, window, planes, (slab) => readHdf5Slab(file, variable, slab)),
-    );
-  if (!invalid) return;
-  const { below, above, values, nodata } = invalid;
-  for (const { bytes } of planes) {
-    const samples = viewAs(layout.type, bytes);
-    for (let i = 0; i < window.width * window.height; i++) {
-      const value = samples[i] as number;
-      if (value < below || value > above || (values.length > 0 && values.includes(value))) samples[i] = nodata;
-    }
-  }
+  return readParts(source, slicing, partsOf(layout, slicing, window, planes)).catch((error: unknown) => {
+    if (error instanceof EarthAgentError) throw error;
+    throw corruptFile(source.path, `its values could not be decoded (${messageOf(error).split("\n")[0]})`, error);
+  });
 }

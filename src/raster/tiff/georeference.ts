@@ -30,6 +30,13 @@ function crsFromKeys({ GTRasterTypeGeoKey: _, ...geoKeys }: GeoKeys): Crs | null
   return { epsg: null, name: texts[0]?.replace(/^\w+ Name = /, "").split(/[|\n]/)[0], geoKeys };
 }
 
+/** The EPSG codes of the foot, the US survey foot, and the systems of heights and depths that use them. */
+const IN_FEET = [9002, 9003, 5614, 5702, 5754, 6130, 6131, 6132, 6358, 6359, 6360, 8050, 8051, 8052, 8053, 8228, 8897];
+
+export function hasHeightsInFeet({ VerticalUnitsGeoKey: unit, VerticalGeoKey: system }: GeoKeys): boolean {
+  return IN_FEET.includes(Number(unit ?? system));
+}
+
 export async function readGeoreference(directory: Directory): Promise<Georeference> {
   const keys = directory.geoKeys();
   const list = async (tag: TiffTag): Promise<number[]> => Array.from((await directory.numbers(tag)) ?? []);

@@ -6,7 +6,7 @@ import type { Header } from "../header.ts";
 import { type ByteSource, corruptFile } from "../source.ts";
 import type { Layout } from "../types.ts";
 import { type Directory, readDirectories } from "./directory.ts";
-import { readGeoreference } from "./georeference.ts";
+import { hasHeightsInFeet, readGeoreference } from "./georeference.ts";
 import { readLayout } from "./layout.ts";
 
 const MASK_SUBFILE = 4;
@@ -58,11 +58,15 @@ export async function readTiffHeader(source: ByteSource): Promise<Header> {
   const { layout, bands: count } = await readLayout(directory, source);
   const nodata = parseNumber(await directory.text(TiffTag.GdalNoData));
   const bands = range(count).map((): DeclaredBand => ({ nodata }));
+  const metadata = await readGdalMetadata(directory, bands);
+  // An output repeats the CRS of a DEM whatever it holds, and states its own unit.
+  const mayBeHeights = count === 1 && layout.bits > 8 && !("EARTH_AGENT_FORMAT" in metadata);
+  if (bands[0] && mayBeHeights && hasHeightsInFeet(directory.geoKeys())) bands[0].unit ??= "ft";
   return {
     format: "GeoTIFF",
     layout,
     bands,
-    metadata: await readGdalMetadata(directory, bands),
+    metadata,
     mask: await findMask(others, layout, source),
     alphaBand: await findAlpha(directory, layout, count),
     ...(await readGeoreference(directory)),
