@@ -8,6 +8,7 @@ import sys
 
 from harness import BENCH, HERE, ROOT, earth_agent, inputs, interleave, out_folder
 from jobs import COMPOSITE_CALL, JOBS, call
+from tool_jobs import TOOL_JOBS
 
 STORAGE = {"tiles": "deflate tiles", "none": "one plain strip", "deflate": "one deflate strip", "lzw": "one LZW strip"}
 
@@ -44,6 +45,30 @@ def compare(name, node, rounds):
     seconds = " / ".join(f"{run.seconds:.2f}" for run in (ours, plain, tuned))
     memory = " / ".join(f"{run.megabytes:.0f}" for run in (ours, plain, tuned))
     row(job.title, *ratios, seconds, f"{floor.seconds:.2f}", f"{ours.seconds / floor.seconds:.2f}x", memory)
+
+
+def compare_tool(name, node, rounds):
+    job = TOOL_JOBS[name]
+    data, peers = inputs(job.inputs, "tool_inputs.py"), [sys.executable, HERE / "tool_peers.py"]
+
+    def on(files):
+        return earth_agent(node, [call(job.tool, **job.args, **{job.path_argument: files})], data)
+
+    commands = {"ours": on(job.files), "peer": [*peers, "run", name, data, out_folder("peer")]}
+    ours, peer = interleave(commands, rounds).values()
+    check = [*peers, "agrees", name, json.dumps(json.loads(ours.printed)["value"]), peer.printed]
+    if subprocess.run(check, check=False).returncode != 0:
+        sys.exit(f"{job.title}: our result differs from {job.peer}'s.")
+    larger = job.larger and interleave({"ours": on(job.larger)}, 1)["ours"]
+    row(
+        job.title,
+        job.peer,
+        f"{ours.cpu_seconds / peer.cpu_seconds:.2f}",
+        f"{ours.seconds / peer.seconds:.2f}",
+        f"{ours.cpu_seconds:.2f} / {peer.cpu_seconds:.2f}",
+        f"{ours.megabytes:.0f} / {peer.megabytes:.0f}",
+        f"{larger.cpu_seconds / ours.cpu_seconds:.1f}x, {larger.megabytes:.0f} MB" if larger else "",
+    )
 
 
 def composite(node, rounds):
@@ -90,9 +115,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--node", default="node")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--job", choices=[*JOBS, *extras], action="append")
+    parser.add_argument("--job", choices=[*JOBS, *TOOL_JOBS, *extras], action="append")
     options = parser.parse_args()
-    chosen = options.job or [*JOBS, *extras]
+    chosen = options.job or [*JOBS, *TOOL_JOBS, *extras]
     print(f"{os.cpu_count()} cores; medians of {options.rounds} rounds; triples are ours / plain / tuned.")
     print("For the query, plain is xarray with Dask, and nobody writes a file.")
     if jobs := [name for name in chosen if name in JOBS]:
@@ -100,6 +125,10 @@ def main():
         for name in jobs:
             compare(name, options.node, options.rounds)
         print("\nAll results agree.")
+    if jobs := [name for name in chosen if name in TOOL_JOBS]:
+        table("Job", "Peer", "CPU, ours / peer's", "Clock", "CPU seconds", "Peak MB", "CPU at ten times the size")
+        for name in jobs:
+            compare_tool(name, options.node, options.rounds)
     for name in chosen:
         if name in extras:
             extras[name](options.node, options.rounds)

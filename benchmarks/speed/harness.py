@@ -24,14 +24,15 @@ class Measure(NamedTuple):
     seconds: float
     megabytes: float
     printed: str
+    cpu_seconds: float
 
 
-def inputs(name):
+def inputs(name, writer="data.py"):
     folder = BENCH / "data" / name
     if not (folder / ".ready").exists():
         print(f"Writing the inputs in {folder}…", file=sys.stderr)
         folder.mkdir(parents=True, exist_ok=True)
-        subprocess.run([sys.executable, HERE / "data.py", "write", name, folder], check=True)
+        subprocess.run([sys.executable, HERE / writer, "write", name, folder], check=True)
         (folder / ".ready").touch()
     return folder
 
@@ -60,7 +61,8 @@ def measure(arguments):
         sys.exit(f"{arguments} failed: {printed}")
     if '"spared"' in printed:
         seconds += json.loads(printed)["spared"]
-    return Measure(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6, printed)
+    megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return Measure(seconds, megabytes, printed, usage.ru_utime + usage.ru_stime)
 
 
 def interleave(commands, rounds):
@@ -76,7 +78,10 @@ def interleave(commands, rounds):
             runs[contender].append(measure(arguments))
     return {
         contender: Measure(
-            statistics.median(run.seconds for run in own[1:]), max(run.megabytes for run in own), own[-1].printed
+            statistics.median(run.seconds for run in own[1:]),
+            max(run.megabytes for run in own),
+            own[-1].printed,
+            statistics.median(run.cpu_seconds for run in own[1:]),
         )
         for contender, own in runs.items()
     }

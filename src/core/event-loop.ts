@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { throwIfCancelled } from "./errors.ts";
 
 const SLICE_MS = 20;
 let sliceEnds = 0;
@@ -16,4 +17,14 @@ export function yieldIfBusy(): Promise<void> | undefined {
     sliceEnds = performance.now() + SLICE_MS;
   });
   return queue;
+}
+
+/** Runs long work on the calling thread to its end. Wherever the work yields, others may go first and it may be cancelled. */
+export async function inSlices<Result>(work: Generator<undefined, Result>, signal?: AbortSignal): Promise<Result> {
+  for (let step = work.next(); ; step = work.next()) {
+    if (step.done) return step.value;
+    const turn = yieldIfBusy();
+    if (turn) await turn;
+    throwIfCancelled(signal);
+  }
 }

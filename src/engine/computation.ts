@@ -13,6 +13,7 @@ import { selectPercentiles } from "./percentiles.ts";
 import type { Policy } from "./policy.ts";
 import type { PreparedJob } from "./prepare.ts";
 import { prepareJob } from "./prepare.ts";
+import { workWithin } from "./prune.ts";
 import type { Goal, GoalKind, Goals, TaskResult } from "./task.ts";
 import { planWindows, type WindowPlan } from "./windows.ts";
 
@@ -100,7 +101,7 @@ export class Computation {
   }
 
   private async run<Kind extends GoalKind>(
-    { grid, work, observers, windows }: PreparedJob & WindowPlan,
+    { grid, work, observers, windows, needs }: PreparedJob & WindowPlan,
     goal: Goal<Kind>,
     take: (result: Goals[Kind]["result"]) => void,
   ): Promise<void> {
@@ -115,7 +116,8 @@ export class Computation {
       windows,
       executor.capacity,
       async (window) => {
-        const done = await executor.run({ grid: size, window, work, goal: goal as Goal }, signal);
+        const own = needs.warps ? workWithin(work, window) : work;
+        const done = await executor.run({ grid: size, window, work: own, goal: goal as Goal }, signal);
         onWork?.(0, bands * pixelCount(window));
         return done as TaskResult<Kind>;
       },

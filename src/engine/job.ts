@@ -45,6 +45,8 @@ export interface InnerKernel extends KernelWork {
   readonly params: unknown;
   /** It only picks among its layers' values, so comparisons and percentiles can treat them as stored. */
   readonly picksValues?: boolean;
+  /** It gives few planes however many it holds, so a window that is too large for it can be done in slices. */
+  readonly slices?: boolean;
   /** Learns, after each pass, what one of the planes held. */
   readonly watch?: { readonly plane: number; take(summary: Summary): void };
 }

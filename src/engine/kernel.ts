@@ -13,6 +13,11 @@ export interface Block {
    * Invalid pixels, and those outside the raster, are NaN. Await each read before the next.
    */
   read(layer: number): Promise<Float64Array[]>;
+  /**
+   * The same without a copy, so the values last only until the next read and must not be returned. With `part`, they
+   * cover just that window of the raster.
+   */
+  borrow(layer: number, part?: Window): Promise<Float64Array[]>;
   /** A summary of each of a layer's results over the window. It is far faster than reading. */
   summarize(layer: number, moments: boolean): Promise<Summary[]>;
   /**

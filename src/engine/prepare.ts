@@ -72,6 +72,8 @@ async function readingOn(base: Target, { raster, reading, resample }: Input, pol
 /** A warp holds two positions and a value for each pixel, and bounds what it reads at once by itself. */
 const WARP_BYTES = 24;
 
+const SLICE_BYTES = 88 << 20;
+
 function storedBytes({ layout, masks, resample }: Reading): number {
   const stored = bytesPerSample(layout.type) + masks.length;
   if (!resample) return stored;
@@ -92,6 +94,7 @@ class Compilation {
   readonly layouts: Layout[] = [];
   readonly calls = new Map<InnerKernel, CompiledCall>();
   warps = false;
+  slicedBytes = 0;
   /** Memory for each pixel of a window, while a layer or a kernel is being computed. */
   readonly bytes = new Map<Layer | KernelCall, number>();
 
@@ -154,9 +157,12 @@ class Compilation {
     const { kernel, params, halo = 0, planes = 2 * run.layers.length, watch } = run;
     const layers = await mapInOrder(run.layers, 1, (layer) => this.layer(layer, base, 8, isWarped));
     const watched = watch && { plane: watch.plane, slot: this.observers.push(watch) - 1 };
-    const call = { name: kernel.name, params, halo, layers, watched, reused: false };
+    const bytes = 8 * planes + most(layers.map((layer) => present(this.bytes.get(layer))));
+    const slice = run.slices ? Math.ceil(SLICE_BYTES / bytes) : undefined;
+    const call = { name: kernel.name, params, halo, layers, watched, slice, reused: false };
     this.calls.set(run, call);
-    this.bytes.set(call, 8 * planes + most(layers.map((layer) => present(this.bytes.get(layer)))));
+    this.bytes.set(call, bytes);
+    if (slice) this.slicedBytes = Math.max(this.slicedBytes, bytes);
     return call;
   }
 }
@@ -174,6 +180,7 @@ export async function prepareJob(job: Job, policy: Policy): Promise<PreparedJob>
       layouts: unique(compilation.layouts),
       warps: compilation.warps,
       bytesPerPixel: present(compilation.bytes.get(work)) + 16 * kept,
+      slicedBytes: compilation.slicedBytes,
       wholeRows: "kernel" in job && job.wholeRows,
       region: job.region,
     },

@@ -19,7 +19,10 @@ export interface WarpedSource {
 
 /** Where one of a formula's inputs comes from. */
 export type Source =
-  StoredSource | WarpedSource | { readonly kind: "kernel"; readonly call: KernelCall; readonly plane: number };
+  | StoredSource
+  | WarpedSource
+  | { readonly kind: "kernel"; readonly call: KernelCall; readonly plane: number }
+  | { readonly kind: "absent" };
 
 /** A compiled formula and its inputs. */
 export interface Layer {
@@ -34,6 +37,8 @@ export interface KernelCall {
   readonly layers: readonly Layer[];
   /** Several inputs take its planes, so they are kept for the length of a window. */
   readonly reused: boolean;
+  /** The most pixels that it takes at once. */
+  readonly slice?: number;
   readonly watched?: { readonly plane: number; readonly slot: number };
 }
 

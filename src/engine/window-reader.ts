@@ -2,6 +2,7 @@ import { builtFile } from "../core/assets.ts";
 import { range } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
 import { boundsMeet, corners, coveringWindow, type Size, type Window } from "../core/grid.ts";
+import { keepingBlocks } from "../raster/kept-blocks.ts";
 import type { Summary } from "../stats/summary.ts";
 import { evaluate, type Feed, type ReducerFactory } from "./evaluate.ts";
 import type { Program } from "./formula/program.ts";
@@ -72,6 +73,11 @@ export class WindowReader {
         (await this.reduce(present(layers[layer]), grid, inside, asFloat64)).map((plane) =>
           pad(copyOut(plane), inside, grown),
         ),
+      borrow: async (layer, part) =>
+        (await this.reduce(present(layers[layer]), grid, part ?? inside, asFloat64)).map((plane) => {
+          const values = new Float64Array(plane.buffer, plane.byteOffset, plane.length / 8);
+          return part ? values : pad(values, inside, grown);
+        }),
       summarize: (layer, moments) => this.summarize(present(layers[layer]), grid, window, moments),
       summarizeParts: (layer, parts, weighs) =>
         this.reduce(present(layers[layer]), grid, window, summarizingParts(parts, weighs)),
@@ -105,7 +111,7 @@ export class WindowReader {
       return source.resample ? resample(read, source.resample, source.layout, grid, window) : source;
     }
     const { x, y, width, height } = window;
-    if (!boundsMeet(source.extent, [x, y, x + width, y + height]))
+    if (source.kind === "absent" || !boundsMeet(source.extent, [x, y, x + width, y + height]))
       return new Float64Array(width * height).fill(Number.NaN);
     const read = async (part: Window): Promise<Float64Array> =>
       copyOut(present((await this.reduce(source.layer, source.size, part, asFloat64))[0]));
@@ -116,12 +122,30 @@ export class WindowReader {
     const place = placeOf(window);
     const known = this.kept.get(call);
     if (known?.place === place) return known.planes;
-    const planes = (await this.runKernel(call, grid, window)) as Float64Array[];
+    const planes = await this.inSlices(call, grid, window);
     if (call.reused) this.kept.set(call, { place, planes });
     if (call.watched) {
       const [summary] = await reduceFeeds([present(planes[call.watched.plane])], window, summarizing(true));
       this.note(call.watched.slot, window, present(summary));
     }
+    return planes;
+  }
+
+  private async inSlices(call: KernelCall, grid: Size, window: Window): Promise<Float64Array[]> {
+    const { y, width, height } = window;
+    const count = Math.ceil((width * height) / (call.slice ?? width * height));
+    if (count <= 1) return (await this.runKernel(call, grid, window)) as Float64Array[];
+    const rows = Math.ceil(height / count);
+    const planes: Float64Array[] = [];
+    await keepingBlocks(async () => {
+      for (let top = 0; top < height; top += rows) {
+        const slice = { ...window, y: y + top, height: Math.min(rows, height - top) };
+        for (const [index, part] of ((await this.runKernel(call, grid, slice)) as Float64Array[]).entries()) {
+          planes[index] ??= new Float64Array(width * height);
+          planes[index].set(part, top * width);
+        }
+      }
+    });
     return planes;
   }
 }

@@ -1,3 +1,4 @@
+import { unique } from "../core/collections.ts";
 import type { Size, Window } from "../core/grid.ts";
 import { pixelCount, sharedWindow, wholeWindow } from "../core/grid.ts";
 import type { Layout } from "../raster/types.ts";
@@ -15,6 +16,8 @@ export interface WindowNeeds {
   readonly layouts: readonly Layout[];
   /** Memory that a task holds for each pixel of its window. */
   readonly bytesPerPixel: number;
+  /** The part of that which a kernel holds that can take a window in slices. */
+  readonly slicedBytes?: number;
   /** Some input lies on another grid. */
   readonly warps?: boolean;
   readonly wholeRows?: boolean;
@@ -26,19 +29,29 @@ export interface WindowNeeds {
 
 const TARGET_PIXELS = 1 << 20;
 const TASK_BYTES = 32 << 20;
+const LONGEST_UNIT = 1536;
 /** TIFF tiles are multiples of this. */
 const GRAIN = 16;
 
 const roundUp = (value: number, unit: number): number => Math.ceil(value / unit) * unit;
 const roundDown = (value: number, unit: number): number => Math.max(unit, Math.floor(value / unit) * unit);
 
-function windowSize(grid: Size, tile: Size, { layouts, bytesPerPixel, wholeRows, warps }: WindowNeeds): Size {
+/** The side of whole output tiles that covers a block, and cuts none where such a side is not too long. */
+function unitOf(blocks: readonly number[], tile: number, whole: number): number {
+  const block = Math.max(1, ...blocks);
+  for (let side = roundUp(block, tile); side <= LONGEST_UNIT; side += tile)
+    if (side % block === 0 || side >= whole) return side;
+  return roundUp(block, tile);
+}
+
+function windowSize(grid: Size, tile: Size, needs: WindowNeeds): Size {
+  const { layouts, bytesPerPixel, slicedBytes = 0, wholeRows, warps } = needs;
   const budget = TASK_BYTES / bytesPerPixel;
   const pixels = Math.min(TARGET_PIXELS, budget);
   const tiles = layouts.filter((layout) => layout.tiled);
   // Windows follow the inputs' blocks, so that a block is decoded once.
-  const unitWidth = roundUp(Math.max(tile.width, ...tiles.map((layout) => layout.blockWidth)), tile.width);
-  const unitHeight = roundUp(Math.max(tile.height, ...tiles.map((layout) => layout.blockHeight)), tile.height);
+  const unitWidth = unitOf(unique(tiles.map((layout) => layout.blockWidth)), tile.width, grid.width);
+  const unitHeight = unitOf(unique(tiles.map((layout) => layout.blockHeight)), tile.height, grid.height);
   const fullWidth = wholeRows || tiles.length < layouts.length;
   // In a window one tile wide, a tile is one run of memory and needs no copying row by row.
   const columns = 4 * unitWidth * grid.height >= pixels ? unitWidth : roundDown(pixels / grid.height, unitWidth);
@@ -47,7 +60,8 @@ function windowSize(grid: Size, tile: Size, { layouts, bytesPerPixel, wholeRows,
     ? grid.width
     : Math.min(grid.width, warps ? roundDown(Math.sqrt(pixels), unitWidth) : columns);
   const height = roundDown(pixels / width, unitHeight);
-  if (width * Math.min(height, grid.height) <= budget) return { width, height };
+  const unslicedBytes = bytesPerPixel - (fullWidth ? 0 : slicedBytes);
+  if (width * Math.min(height, grid.height) * unslicedBytes <= TASK_BYTES) return { width, height };
   const rows = budget / width;
   if (rows >= tile.height) return { width, height: roundDown(rows, tile.height) };
   // Windows of one size keep the workers equally busy.

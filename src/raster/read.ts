@@ -3,6 +3,7 @@ import { readArrayWindow } from "./arrays/read.ts";
 import { withDecodedBlock } from "./block.ts";
 import { type Decompress, decompressor } from "./codecs.ts";
 import { blankInvalid } from "./invalid.ts";
+import { keepBlock, keepsAllBlocks, keptBlock } from "./kept-blocks.ts";
 import { isLongStrip, readStripBytes } from "./long-strips.ts";
 import { type ByteSource, changedFile, withSource } from "./source.ts";
 import {
@@ -31,20 +32,8 @@ const MERGED_READ_BYTES = 1 << 20;
 const MERGED_READ_GAP = 64;
 const STRIP_PART_BYTES = 4 << 20;
 const LARGE_BLOCK_BYTES = 8 << 20;
-const LARGE_BLOCK_CACHE_BYTES = 512 << 20;
 
-/** A PNG or a JPEG spans many windows and can only be decoded whole; this keeps each thread to one decoding of it. */
-const largeBlocks = new Map<string, Uint8Array>();
 let idleReadBuffer: Uint8Array | undefined;
-
-function remember(key: string, samples: Uint8Array): void {
-  let total = samples.length;
-  for (const [other, block] of [...largeBlocks].reverse()) {
-    total += block.length;
-    if (total > LARGE_BLOCK_CACHE_BYTES) largeBlocks.delete(other);
-  }
-  largeBlocks.set(key, new Uint8Array(samples));
-}
 
 function blocksUnder(layout: Layout, window: Window, planes: readonly Plane[]): Block[] {
   const { blockWidth: width, blockHeight } = layout;
@@ -154,15 +143,15 @@ export async function readWindow(layout: Layout, window: Window, planes: readonl
         await readLongStrip(source, layout, block, window);
         continue;
       }
-      const spansWindows = large && Math.min(block.height, layout.height) > window.height;
+      const spansWindows = (large || keepsAllBlocks()) && Math.min(block.height, layout.height) > window.height;
       const key = spansWindows ? `${layout.path}|${layout.stamp}|${layout.offsets[block.index]}` : undefined;
-      const cached = key ? largeBlocks.get(key) : undefined;
+      const cached = key ? keptBlock(key) : undefined;
       const stored = cached ? undefined : fetch(position);
       if (!stored) copyBlock(layout, block, cached, window);
       else {
         const decode = (length: number): ReturnType<Decompress> => decompress(stored, length, layout);
         const pending = withDecodedBlock(layout, block.height, decode, (samples) => {
-          if (key) remember(key, samples);
+          if (key) keepBlock(key, samples, large);
           copyBlock(layout, block, samples, window);
         });
         if (pending) await pending;

@@ -1,128 +1,110 @@
-import type { Point } from "../core/grid.ts";
-
-/** An image as runs of equal valid values, in reading order. */
+/** An image as runs of equal values that cover each row, with the region of each. Invalid pixels make regions too. */
 export interface Runs {
   /** Where each row's runs start in the other lists, and then their length. */
   readonly rows: Int32Array;
-  readonly starts: Int32Array;
+  /** The column after each run. A run starts where the one before it ends. */
   readonly ends: Int32Array;
-  readonly values: Float64Array;
+  readonly regions: Int32Array;
 }
 
 /** Connected pixels of one value. Regions are numbered from 0, in reading order. */
-export interface Regions {
-  readonly ofRun: Int32Array;
-  readonly sizes: readonly number[];
-  readonly values: readonly number[];
+export interface Regions extends Runs {
+  readonly sizes: Float64Array;
+  readonly values: Float64Array;
 }
 
-function forEachContact({ rows, starts, ends }: Runs, diagonal: boolean, visit: (a: number, b: number) => void): void {
-  const reach = diagonal ? 1 : 0;
-  for (let row = 0; row + 1 < rows.length; row++) {
-    const first = rows[row] as number;
-    let above = rows[Math.max(0, row - 1)] as number;
-    for (let run = first; run < (rows[row + 1] as number); run++) {
-      while (above < first && (ends[above] as number) + reach <= (starts[run] as number)) above++;
-      if (run > first && ends[run - 1] === starts[run]) visit(run - 1, run);
-      for (let other = above; other < first && (starts[other] as number) < (ends[run] as number) + reach; other++)
-        visit(other, run);
-    }
-  }
-}
+const isSame = (a: number, b: number): boolean => a === b || (Number.isNaN(a) && Number.isNaN(b));
 
-export function findRegions(runs: Runs, diagonal: boolean): Regions {
-  const parents = runs.starts.map((_, run) => run);
-  const rootOf = (run: number): number => {
-    let at = run;
-    for (; parents[at] !== at; at = parents[at] as number) parents[at] = parents[parents[at] as number] as number;
-    return at;
-  };
-  forEachContact(runs, diagonal, (a, b) => {
-    if (runs.values[a] !== runs.values[b]) return;
-    const [p, q] = [rootOf(a), rootOf(b)];
-    parents[Math.max(p, q)] = Math.min(p, q);
-  });
-  const [ofRun, sizes, values] = [new Int32Array(parents.length), [] as number[], [] as number[]];
-  for (let run = 0; run < ofRun.length; run++) {
-    const root = rootOf(run);
-    const region = root === run ? values.push(runs.values[run] as number) - 1 : (ofRun[root] as number);
-    ofRun[run] = region;
-    sizes[region] = (sizes[region] ?? 0) + (runs.ends[run] as number) - (runs.starts[run] as number);
-  }
-  return { ofRun, sizes, values };
-}
-
-/** Each region's value once small ones have joined their largest neighbour, and on until a large one, as in GDAL. */
-export function sievedValues(
-  runs: Runs,
-  { ofRun, sizes, values }: Regions,
-  smallest: number,
+/** Visits each run of a row with the runs above that touch it, from left to right. */
+export function forEachAbove(
+  { rows, ends }: Omit<Runs, "regions">,
+  row: number,
   diagonal: boolean,
-): number[] {
-  const largest = new Int32Array(sizes.length).fill(-1);
-  const offer = (region: number, neighbour: number): void => {
-    if ((sizes[neighbour] as number) > (sizes[largest[region] as number] ?? 0)) largest[region] = neighbour;
+  visit: (above: number, run: number) => void,
+): void {
+  const first = rows[row] as number;
+  const last = rows[row + 1] as number;
+  for (let above = rows[row - 1] as number, run = first; run < last; ) {
+    visit(above, run);
+    const lead = (ends[above] as number) - (ends[run] as number);
+    if (diagonal && lead === 0 && run + 1 < last) {
+      visit(above + 1, run);
+      visit(above, run + 1);
+    }
+    above += +(lead <= 0);
+    run += +(lead >= 0);
+  }
+}
+
+/** Disjoint sets, in which every member points to an earlier one or to itself. */
+export function join(parents: Int32Array, a: number, b: number): void {
+  let p = a;
+  let q = b;
+  for (; parents[p] !== p; p = parents[p] as number) parents[p] = parents[parents[p] as number] as number;
+  for (; parents[q] !== q; q = parents[q] as number) parents[q] = parents[parents[q] as number] as number;
+  parents[Math.max(p, q)] = Math.min(p, q);
+}
+
+/** Replaces each member's parent with the number of its set, and moves the sets' values and sizes to the front. */
+export function numberSets(parents: Int32Array, values: Float64Array, sizes: Float64Array): number {
+  let count = 0;
+  for (let member = 0; member < parents.length; member++) {
+    const parent = parents[member] as number;
+    const size = sizes[member] as number;
+    const set = parent === member ? count++ : (parents[parent] as number);
+    parents[member] = set;
+    values[set] = values[member] as number;
+    sizes[set] = size + (parent === member ? 0 : (sizes[set] as number));
+  }
+  return count;
+}
+
+/** Joins what touches across the top of a row and has one value. `memberOf` takes a run to its place in the lists. */
+export function joinAbove(
+  runs: Omit<Runs, "regions">,
+  row: number,
+  diagonal: boolean,
+  { parents, values }: { parents: Int32Array; values: Float64Array },
+  memberOf?: Int32Array,
+): void {
+  forEachAbove(runs, row, diagonal, (above, run) => {
+    const a = memberOf ? (memberOf[above] as number) : above;
+    const b = memberOf ? (memberOf[run] as number) : run;
+    if (isSame(values[a] as number, values[b] as number)) join(parents, a, b);
+  });
+}
+
+/** The regions of whole rows of pixels, which it overwrites. */
+export function findRegions(pixels: Float64Array, width: number, diagonal: boolean): Regions {
+  const rows = new Int32Array(pixels.length / width + 1);
+  const ends = new Int32Array(pixels.length);
+  let count = 0;
+  for (let row = 0, at = 0; at < pixels.length; row++) {
+    let value = pixels[at++] as number;
+    // No branch depends on the pixels: in speckle, a processor would guess many of them wrong.
+    for (let column = 1; column < width; column++) {
+      const next = pixels[at++] as number;
+      pixels[count] = value;
+      ends[count] = column;
+      count += +(next !== value) & (+!Number.isNaN(next) | +!Number.isNaN(value));
+      value = next;
+    }
+    pixels[count] = value;
+    ends[count++] = width;
+    rows[row + 1] = count;
+  }
+  const [parents, sizes] = [new Int32Array(count), new Float64Array(count)];
+  for (let run = 0; run < count; run++) {
+    parents[run] = run;
+    sizes[run] = (ends[run] as number) - (run === 0 ? 0 : (ends[run - 1] as number) % width);
+  }
+  for (let row = 1; row + 1 < rows.length; row++) joinAbove({ rows, ends }, row, diagonal, { parents, values: pixels });
+  const sets = numberSets(parents, pixels, sizes);
+  return {
+    rows,
+    ends: ends.slice(0, count),
+    regions: parents,
+    values: pixels.slice(0, sets),
+    sizes: sizes.slice(0, sets),
   };
-  forEachContact(runs, diagonal, (a, b) => {
-    if (ofRun[a] === ofRun[b]) return;
-    offer(ofRun[a] as number, ofRun[b] as number);
-    offer(ofRun[b] as number, ofRun[a] as number);
-  });
-  const visitor = new Int32Array(sizes.length).fill(-1);
-  return values.map((value, region) => {
-    for (let at = region; at >= 0 && visitor[at] !== region; at = largest[at] as number) {
-      if ((sizes[at] as number) >= smallest) return values[at] as number;
-      visitor[at] = region;
-    }
-    return value;
-  });
-}
-
-/** The left or right side of a run. Outlines go up the left sides and down the right ones. */
-interface Side {
-  readonly x: number;
-  readonly row: number;
-  readonly left: boolean;
-  next?: Side;
-}
-
-/** Links each side to the next along the outline. On a line between rows, the ends of sides pair up from the left. */
-function link(sides: readonly Side[]): void {
-  const ends = sides.flatMap((side) => [
-    { side, y: side.row, arrives: side.left },
-    { side, y: side.row + 1, arrives: !side.left },
-  ]);
-  // Where a region touches itself at a corner, this order makes a hole that touches the outline, which is valid.
-  ends.sort((a, b) => a.y - b.y || a.side.x - b.side.x || Number(b.side.left) - Number(a.side.left));
-  for (let i = 0; i < ends.length; i += 2) {
-    const [a, b] = [ends[i], ends[i + 1]] as [(typeof ends)[number], (typeof ends)[number]];
-    if (a.arrives) a.side.next = b.side;
-    else b.side.next = a.side;
-  }
-}
-
-/** The rings of each 4-connected region in pixel coordinates: its outline, then its holes. */
-export function outlinesOf(runs: Runs, { ofRun, sizes }: Regions): Point[][][] {
-  const sidesOf = sizes.map((): Side[] => []);
-  for (let row = 0, run = 0; run < ofRun.length; run++) {
-    while (run >= (runs.rows[row + 1] as number)) row++;
-    sidesOf[ofRun[run] as number]?.push(
-      { x: runs.starts[run] as number, row, left: true },
-      { x: runs.ends[run] as number, row, left: false },
-    );
-  }
-  return sidesOf.map((sides) => {
-    link(sides);
-    const rings: Point[][] = [];
-    for (const first of sides) {
-      const ring: Point[] = [];
-      for (let side = first, next = side.next; next; side = next, next = side.next) {
-        const y = side.left ? side.row : side.row + 1;
-        if (next.x !== side.x) ring.push([side.x, y], [next.x, y]);
-        side.next = undefined;
-      }
-      if (ring.length > 0) rings.push(ring);
-    }
-    return rings;
-  });
 }

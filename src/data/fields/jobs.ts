@@ -1,6 +1,6 @@
 import { entryOf, range, unique } from "../../core/collections.ts";
 import { present } from "../../core/errors.ts";
-import { gridKey } from "../../core/grid.ts";
+import { gridKey, pixelCount } from "../../core/grid.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Term } from "../../engine/formula/parse.ts";
 import type { Expression, FormulaJob, InnerKernel } from "../../engine/job.ts";
@@ -13,6 +13,7 @@ type Leaf = string | object;
 
 /** A layer holds all its inputs at once. About one scene's worth leaves room for windows of a good size. */
 const MOST_LEAVES = 12;
+const ARRAY_VALUES = 1_000_000;
 
 const leaves = new WeakMap<Node, Leaf[]>();
 const kernels = new WeakMap<KernelRun, InnerKernel>();
@@ -95,12 +96,26 @@ function join(batch: Batch, field: Field): void {
   for (const leaf of leavesOf(field)) batch.leaves.add(leaf);
 }
 
+function readsArray({ node }: Field): boolean {
+  if (node.kind === "stored") return node.input.raster.layout.slicing !== undefined;
+  return (
+    node.kind === "formula" &&
+    Object.values(node.inputs).some((input) => typeof input !== "number" && readsArray(input))
+  );
+}
+
+/** The steps of an array are stored apart. Holding many at once would make windows thinner than its chunks. */
+function mostInLayer(field: Field): number {
+  const fitting = readsArray(field) ? Math.ceil(ARRAY_VALUES / pixelCount(field.grid)) : Infinity;
+  return Math.min(LIMITS.bandsInFormula, fitting);
+}
+
 /** Layers whose results are the fields, in order. Neighbours that share a file share a layer, so a block is decoded once. */
 export function layersOf(fields: readonly Field[], last?: Field): Expression[] {
   const layers: Batch[] = [];
   for (const field of fields) {
     const open = layers.at(-1);
-    if (!open || open.fields.length === LIMITS.bandsInFormula || !fits(open, field))
+    if (!open || open.fields.length >= mostInLayer(field) || !fits(open, field))
       layers.push({ fields: [], leaves: new Set() });
     join(present(layers.at(-1)), field);
   }

@@ -1,4 +1,4 @@
-import { type Bounds, boundsMeet } from "../../core/grid.ts";
+import { type Bounds, coveringWindow, pixelCount, sharedWindow } from "../../core/grid.ts";
 import type { Block } from "../../engine/kernel.ts";
 
 const COMBINATIONS = {
@@ -23,16 +23,28 @@ export default async function mosaic(block: Block, { overlap, bands, extents }: 
   const planes = Array.from({ length: bands }, () => new Float64Array(width * height).fill(Number.NaN));
   const counts = planes.map(({ length }) => new Uint32Array(length));
   const combine = COMBINATIONS[overlap];
-  for (const [layer, extent] of extents.entries()) {
-    if (!boundsMeet(extent, [x - 1, y - 1, x + width + 1, y + height + 1])) continue;
-    for (const [band, values] of (await block.read(layer)).entries()) {
+  for (const [layer, [left, top, right, bottom]] of extents.entries()) {
+    const part = sharedWindow(
+      block.window,
+      coveringWindow(
+        [
+          [left - 1, top - 1],
+          [right + 1, bottom + 1],
+        ],
+        block.grid,
+      ),
+    );
+    if (pixelCount(part) === 0) continue;
+    for (const [band, values] of (await block.borrow(layer, part)).entries()) {
       const [plane, seen] = [planes[band] as Float64Array, counts[band] as Uint32Array];
-      for (let at = 0; at < values.length; at++) {
-        const value = values[at] as number;
-        if (Number.isNaN(value)) continue;
-        const count = (seen[at] as number) + 1;
-        seen[at] = count;
-        plane[at] = count === 1 ? value : combine(plane[at] as number, value, count);
+      for (let row = 0, from = 0; row < part.height; row++) {
+        for (let at = (part.y - y + row) * width + part.x - x, end = at + part.width; at < end; at++) {
+          const value = values[from++] as number;
+          if (Number.isNaN(value)) continue;
+          const count = (seen[at] as number) + 1;
+          seen[at] = count;
+          plane[at] = count === 1 ? value : combine(plane[at] as number, value, count);
+        }
       }
     }
   }

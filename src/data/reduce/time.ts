@@ -77,9 +77,10 @@ export async function composite(
   const dates = statistic === "count" || statistic === "sum" || isBaseline ? undefined : watchDates(steps, reader);
   const run = {
     kernel: kernelNamed<typeof overTimeKernel>("over-time"),
-    params: { reduction, days: dates?.days },
+    params: { reduction, dates: inputs.length, days: dates?.days },
     inputs,
     planes: RUNNING_PLANES + (/order|moments/.test(STATISTICS[statistic].needs) ? inputs.length : 0),
+    slices: true,
     picksValues: statistic === "min" || statistic === "max",
     watch: statistic === "sum" ? watchCounts(reader) : dates?.watch,
   };

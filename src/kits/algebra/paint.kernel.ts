@@ -1,13 +1,17 @@
 import type { Block } from "../../engine/kernel.ts";
-import type { Runs } from "../../stats/regions.ts";
+import type { Regions } from "../../stats/regions.ts";
 
-/** Draws runs over the layer. The window must span whole rows. */
-export default async function paint(block: Block, { rows, starts, ends, values }: Runs): Promise<Float64Array[]> {
+export type Painting = Omit<Regions, "sizes">;
+
+/** Draws each region in its value. The window must span whole rows. */
+export default async function paint(block: Block, { rows, ends, regions, values }: Painting): Promise<Float64Array[]> {
   const { y, width, height } = block.window;
-  const [pixels] = (await block.read(0)) as [Float64Array];
-  for (let row = 0; row < height; row++) {
-    for (let run = rows[y + row] as number; run < (rows[y + row + 1] as number); run++)
-      pixels.fill(values[run] as number, row * width + (starts[run] as number), row * width + (ends[run] as number));
+  const pixels = new Float64Array(width * height);
+  for (let row = y, at = 0; row < y + height; row++) {
+    for (let run = rows[row] as number, column = 0; column < width; ) {
+      pixels[at++] = values[regions[run] as number] as number;
+      run += +(++column === ends[run]);
+    }
   }
   return [pixels];
 }

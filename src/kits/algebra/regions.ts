@@ -1,21 +1,35 @@
-import { sharedFloats } from "../../core/shared-memory.ts";
-import type { Expression, KernelJob } from "../../engine/job.ts";
+import { inSlices } from "../../core/event-loop.ts";
+import type { Input } from "../../engine/input.ts";
+import type { KernelJob } from "../../engine/job.ts";
 import { kernelNamed } from "../../engine/kernel.ts";
-import { findRegions, type Regions, type Runs, sievedValues } from "../../stats/regions.ts";
+import type { Regions } from "../../stats/regions.ts";
+import { absorbSmall, largestNeighbours } from "../../stats/sieve.ts";
 import { boolean, integer, output, raster } from "../../toolbox/declare/params.ts";
 import { annotated, defineTool } from "../../toolbox/declare/tool.ts";
-import { readRuns } from "../common/runs.ts";
+import { readRegions } from "../common/regions.ts";
 import { integerStorage, likeSource } from "../common/storage.ts";
 import type paint from "./paint.kernel.ts";
+import type { Painting } from "./paint.kernel.ts";
 
-function painting(
-  layer: Expression,
-  found: Runs,
-  { ofRun }: Regions,
-  byRegion: readonly number[],
-): KernelJob<Runs, Float64Array[]> {
-  const values = sharedFloats(found.values.map((_, run) => byRegion[ofRun[run] as number] as number));
-  return { kernel: kernelNamed<typeof paint>("paint"), params: { ...found, values }, layers: [layer], wholeRows: true };
+function painting(x: Input, { rows, ends, regions, values }: Regions): KernelJob<Painting, Float64Array[]> {
+  const [kernel, params] = [kernelNamed<typeof paint>("paint"), { rows, ends, regions, values }];
+  return { kernel, params, layers: [{ inputs: { x }, formula: "x" }], wholeRows: true };
+}
+
+/** Replaces the value of each region with its number as a patch, or 0. */
+function numberPatches(
+  { values, sizes }: Regions,
+  smallest: number,
+): { count: number; pixels: number; largest: number } {
+  let [count, pixels, largest] = [0, 0, 0];
+  for (let region = 0; region < values.length; region++) {
+    if (Number.isNaN(values[region])) continue;
+    const size = values[region] !== 0 && (sizes[region] as number) >= smallest ? (sizes[region] as number) : 0;
+    values[region] = size > 0 ? ++count : 0;
+    pixels += size;
+    largest = Math.max(largest, size);
+  }
+  return { count, pixels, largest };
 }
 
 const classes = raster("A mask or a map of classes.", { aliases: ["image_path"] });
@@ -31,11 +45,14 @@ export const sieve = defineTool({
     output_path: output("Where to write.", { suffix: "sieved", keepsName: true }),
   },
   async run({ raster_path, min_pixels, diagonal, output_path }, context) {
-    const layer = { inputs: { x: context.band(raster_path) }, formula: "x" };
-    const found = await readRuns(layer, context);
-    const regions = findRegions(found, diagonal);
-    const job = painting(layer, found, regions, sievedValues(found, regions, min_pixels, diagonal));
-    return context.write(output_path, job, await likeSource([layer.inputs.x], { exact: true, gapless: true }, context));
+    const x = context.band(raster_path);
+    const found = await readRegions(x, "x", diagonal, context);
+    absorbSmall(found, await inSlices(largestNeighbours(found, diagonal), context.signal), min_pixels);
+    return context.write(
+      output_path,
+      painting(x, found),
+      await likeSource([x], { exact: true, gapless: true }, context),
+    );
   },
 });
 
@@ -51,20 +68,14 @@ export const connectedComponents = defineTool({
     output_path: output("Where to write.", { suffix: "patches", keepsName: true }),
   },
   async run({ raster_path, min_pixels, diagonal, output_path }, context) {
-    const layer = { inputs: { x: context.band(raster_path) }, formula: "x" };
-    const found = await readRuns({ ...layer, formula: "keep(x, x != 0)" }, context);
-    const regions = findRegions(found, diagonal);
-    const kept: number[] = [];
-    const labels = regions.sizes.map((size) => (size >= min_pixels ? kept.push(size) : 0));
+    const x = context.band(raster_path);
+    const found = await readRegions(x, "x", diagonal, context);
+    const { count, pixels, largest } = numberPatches(found, min_pixels);
     const options = {
-      ...integerStorage(0, kept.length),
+      ...integerStorage(0, count),
       bands: [{ quantity: "flags", description: "patch number" }],
     } as const;
-    const path = await context.write(output_path, painting(layer, found, regions, labels), options);
-    const pixels = kept.reduce((a, b) => a + b, 0);
-    return annotated(
-      { count: kept.length, pixels, largest_pixels: kept.reduce((a, b) => Math.max(a, b), 0), path },
-      { unit: undefined },
-    );
+    const path = await context.write(output_path, painting(x, found), options);
+    return annotated({ count, pixels, largest_pixels: largest, path }, { unit: undefined });
   },
 });
