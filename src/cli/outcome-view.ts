@@ -1,5 +1,6 @@
 import { isRecord } from "../core/json.ts";
 import { brief } from "../core/text.ts";
+import { describeInterval } from "../toolbox/declare/interval.ts";
 import type { Label, Outcome } from "../toolbox/declare/outcome.ts";
 import { print, tell } from "./terminal.ts";
 
@@ -8,7 +9,7 @@ export function showOutcome(outcome: Outcome): void {
     tell(`Error: ${outcome.error.message}`, "red");
     return;
   }
-  const { value, unit, label, labels, notes = [], warnings } = outcome;
+  const { value, unit, label, labels, intervals = [], notes = [], warnings } = outcome;
   const spell = (item: unknown): string =>
     typeof item === "string"
       ? item
@@ -22,13 +23,15 @@ export function showOutcome(outcome: Outcome): void {
   // The label already says what a row, or a label and its value, would repeat.
   const bare = (item: unknown): unknown =>
     isRecord(item) && (outcome.sentence || "date" in item) && "value" in item ? item.value : item;
+  const sureness = intervals.map((interval) => describeInterval(interval));
   if (Array.isArray(value) && labels)
     for (const [index, each] of labels.entries())
-      print(`${spell(bare(value[index]))}\t${source(value[index], each)}`.trimEnd());
+      print(`${spell(bare(value[index]))}\t${source(value[index], each)}\t${sureness[index] ?? ""}`.trimEnd());
   else
     print(
       `${spell(label ? bare(value) : value)}${label && typeof value !== "string" ? `\t${source(value, label)}` : ""}`.trimEnd(),
     );
+  if (!labels) for (const line of sureness) print(line);
   if (outcome.p_value !== undefined) print(`p = ${JSON.stringify(outcome.p_value)}`);
   if (outcome.sentence) tell(outcome.sentence, "dim");
   if (outcome.sentence && typeof value !== "string")

@@ -10,6 +10,7 @@ import { knownVariable } from "../sensors/variables.ts";
 import type { Collection } from "./collection.ts";
 import type { Derivation } from "./derived/derivations.ts";
 import { DERIVATIONS } from "./derived/derivations.ts";
+import type { Atmosphere } from "./derived/surface-temperature.ts";
 import { DATE_OR_SERIAL, holdsWords, patternFor, seriesKey, wordsIn } from "./file-names.ts";
 import type { SceneBand } from "./scenes/bands.ts";
 import type { Calibration } from "./scenes/physical.ts";
@@ -23,6 +24,8 @@ export interface VariableOptions extends Pick<Calibration, "offset"> {
   readonly masked?: boolean;
   /** Computes it in this way, even where a file holds it. */
   readonly method?: string;
+  /** What the caller knows of the air, for a surface temperature. */
+  readonly air?: Atmosphere;
   /** The times that will be asked for. Among rival sets of files, one that has none of them is no rival. */
   readonly wants?: (time: Stamp) => boolean;
 }
@@ -95,7 +98,7 @@ export function oneSeries(
   throw badArgument(`Several sets of files could be ${name}.`, `Choose one: ${listSome(ways, 8)}.`);
 }
 
-export function suppliesOf(name: string, collection: Collection, { method }: VariableOptions): Supply[] {
+export function suppliesOf(name: string, collection: Collection, { method, air = {} }: VariableOptions): Supply[] {
   const derivations = DERIVATIONS.filter(
     (each) => each.name === name && !each.pairs && (!method || each.method === method),
   );
@@ -108,7 +111,9 @@ export function suppliesOf(name: string, collection: Collection, { method }: Var
       }));
     const inputsOf = ({ inputs }: Derivation): SceneBand[][] =>
       inputs.map(({ anyOf: [input = ""] }) => bandsHolding(scene, input));
-    const derivation = derivations.find((each) => inputsOf(each).every(({ length }) => length > 0));
+    const derivation = derivations.find(
+      (each) => (method || (each.suits?.(scene, air) ?? true)) && inputsOf(each).every(({ length }) => length > 0),
+    );
     return derivation ? [{ scene, inputs: inputsOf(derivation), derivation }] : [];
   });
 }

@@ -32,7 +32,7 @@ function pieceOf(supply: Supply, expectsMask: boolean, options: VariableOptions,
       const fields = await mapInOrder(inputs, 1, (copies) =>
         physicalOf(finest(scene, copies), scene, reader, calibration),
       );
-      const field = derivation ? await derivation.compute(fields, reader, scene) : present(fields[0]);
+      const field = derivation ? await derivation.compute(fields, reader, scene, options.air) : present(fields[0]);
       if (!derivation && isRaw(field) && chiefBand(supply).presumed)
         reader.findings.warn("holds integers of an unknown scale, which were used as stored.", {
           file: field.files[0],
@@ -143,7 +143,11 @@ export function cubeOf(
   const supplies = named.length > 0 || options.method ? named : suppliesByWord(name, collection);
   if (supplies.length > 0) return sceneCube(name, supplies, collection, options, reader);
   const derivation = DERIVATIONS.find(
-    (each) => each.name === name && (!options.method || each.method === options.method) && collection.allows(each),
+    (each) =>
+      each.name === name &&
+      !each.suits &&
+      (!options.method || each.method === options.method) &&
+      collection.allows(each),
   );
   return derivation && pairedCube(derivation, collection, options, reader);
 }

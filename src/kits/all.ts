@@ -10,6 +10,7 @@ import { inversionKit } from "./paper/inversion/kit.ts";
 import { perceptionKit } from "./paper/perception/kit.ts";
 import { statisticsKit } from "./paper/statistics/kit.ts";
 import { queryKit } from "./query/kit.ts";
+import { scienceKit } from "./science/kit.ts";
 import { sensorsKit } from "./sensors/kit.ts";
 import { timeKit } from "./time/kit.ts";
 import { visionKit } from "./vision/kit.ts";
@@ -29,6 +30,7 @@ export const BUILT_IN_KITS: readonly Kit[] = [
   algebraKit,
   zonesKit,
   timeKit,
+  scienceKit,
   catalogKit,
   figuresKit,
 ];

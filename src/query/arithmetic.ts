@@ -11,6 +11,7 @@ import type { Zones } from "../data/zones.ts";
 import { calculate } from "../engine/formula/numbers.ts";
 import type { Formula, Term } from "../engine/formula/parse.ts";
 import type { Conversion } from "../sensors/units.ts";
+import { certaintyOf, rescaledCertainty } from "./intervals.ts";
 import { pairTimes, sharedZones } from "./pairing.ts";
 import { checkQueryThreshold, conversionsFor, kindOfResult } from "./units.ts";
 import type { Cell, Kind, Numbers, Rasters, Value } from "./values.ts";
@@ -41,7 +42,11 @@ export function convert(value: Value, change: Conversion): Value {
   return {
     ...value,
     measure,
-    slices: mapCells(value, (cell) => ({ ...cell, value: cell.value * change.factor + change.offset })),
+    slices: mapCells(value, (cell) => ({
+      ...cell,
+      ...rescaledCertainty(cell, change.factor, change.offset),
+      value: cell.value * change.factor + change.offset,
+    })),
   };
 }
 
@@ -94,6 +99,7 @@ function onRasters(name: string, given: readonly Value[], measure: Kind, reader:
 
 function onNumbers(name: string, values: readonly Numbers[], measure: Kind, { findings }: Reader): Numbers {
   const zones = sharedZones(values);
+  const literals = values.map((value) => value.measure.literal);
   const slices = pairTimes(values, findings).map(({ time, positions }) => ({
     time,
     content: Lazy.all(values.map((value, at) => present(value.slices[present(positions[at])]).content)).map((parts) =>
@@ -107,6 +113,7 @@ function onNumbers(name: string, values: readonly Numbers[], measure: Kind, { fi
             : {};
         return {
           ...pixels,
+          ...certaintyOf(name, cells, literals),
           value: calculate(
             name,
             cells.map(({ value }) => value),

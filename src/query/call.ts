@@ -101,6 +101,10 @@ export class Call {
     throw this.wrong("This must be a number that the query spells out.", given);
   }
 
+  async numberOr<Other>(key: number | string, other: Other): Promise<number | Other> {
+    return this.has(key) ? this.number(key) : other;
+  }
+
   async axis(key: number): Promise<Axis> {
     const given = this.argument(key);
     if (given.kind === "call" && given.name === "zones") {

@@ -5,6 +5,7 @@ import { requireWithin } from "../core/limits.ts";
 import { didYouMean, nearest } from "../core/text.ts";
 import { Collection } from "../data/collection.ts";
 import type { Cube } from "../data/cube.ts";
+import { requireSoundAtmosphere } from "../data/derived/surface-temperature.ts";
 import type { Zones } from "../data/zones.ts";
 import { FUNCTION_NAMES, NAMED_CONSTANTS } from "../engine/formula/functions.ts";
 import { apply } from "./arithmetic.ts";
@@ -41,7 +42,11 @@ const OTHER_NAMES = new Map(
 );
 
 const FILES: Signature = { usage: 'files("pattern", band=1, dates="dates.txt")', least: 1, options: ["band", "dates"] };
-const VARIABLE: Signature = { usage: 'lst(method="single_channel")', least: 0, options: ["method"] };
+const VARIABLE: Signature = {
+  usage: 'lst(method="mono_window", water_vapour=2.5)',
+  least: 0,
+  options: ["method", "water_vapour", "emissivity"],
+};
 
 /** A reduction of space, as the query spells it. */
 export interface Reduced {
@@ -145,9 +150,14 @@ export class Compiler implements Evaluator {
     return number === undefined ? this.variable(syntax, name, scope) : constant(number);
   }
 
-  private variable(syntax: Syntax, name: string, scope: Scope, method?: string): Promise<Value> {
+  private variable(
+    syntax: Syntax,
+    name: string,
+    scope: Scope,
+    how: Pick<Scope, "method" | "air"> = {},
+  ): Promise<Value> {
     return this.once(syntax, scope, async (own) =>
-      variableCube(name, await this.collection(), { ...own, method }, this.host),
+      variableCube(name, await this.collection(), { ...own, ...how }, this.host),
     );
   }
 
@@ -155,7 +165,7 @@ export class Compiler implements Evaluator {
     const { name, args, options } = syntax;
     if (name === "files") {
       const call = new Call(syntax, FILES, scope, this);
-      const band = call.has("band") ? await call.number("band") : undefined;
+      const band = await call.numberOr("band", undefined);
       if (band !== undefined && !(Number.isInteger(band) && band >= 1))
         throw badQuery(`There is no band ${band}.`, "Bands count from 1.");
       const dates = call.has("dates") ? call.texts("dates") : undefined;
@@ -163,7 +173,12 @@ export class Compiler implements Evaluator {
     }
     if (args.length === 0 && !FUNCTION_NAMES.includes(name)) {
       const call = new Call(syntax, VARIABLE, scope, this);
-      return this.variable(syntax, name, scope, call.has("method") ? call.text("method") : undefined);
+      const air = {
+        water_vapour: await call.numberOr("water_vapour", undefined),
+        emissivity: await call.numberOr("emissivity", undefined),
+      };
+      requireSoundAtmosphere(air);
+      return this.variable(syntax, name, scope, { method: call.has("method") ? call.text("method") : undefined, air });
     }
     if (/^\p{L}/u.test(name) && !/^(and|or|not|negate)$/.test(name)) requireFunction(syntax);
     if (options.size > 0) throw badQuery(`${name} takes no options.`, "Give its arguments in order.");

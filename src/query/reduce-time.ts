@@ -6,17 +6,18 @@ import type { Reader } from "../data/reader.ts";
 import type { DatedField } from "../data/reduce/time.ts";
 import { composite, correlation, linearTrend, measureOfTrend, senTrend } from "../data/reduce/time.ts";
 import type { Hemisphere } from "../sensors/dates.ts";
-import { yearsAt } from "../sensors/dates.ts";
 import type { DatedPeriod } from "../sensors/periods.ts";
 import { byPeriod, coveredInPart, gapIn, timeOfYear } from "../sensors/periods.ts";
 import type { Stamp } from "../sensors/stamps.ts";
 import { timeStamp } from "../sensors/stamps.ts";
 import { Correlations } from "../stats/correlation.ts";
+import { senInterval, slopeInterval } from "../stats/intervals.ts";
 import type { Reduction } from "../stats/statistics.ts";
 import { fromValues } from "../stats/statistics.ts";
 import type { Sample } from "../stats/trend.ts";
 import { mannKendall, median, pairwiseSlopes } from "../stats/trend.ts";
 import { apply } from "./arithmetic.ts";
+import { certaintyOfMean, samplesOf } from "./intervals.ts";
 import { pairTimes, sharedZones } from "./pairing.ts";
 import type { Cell, Dated, Kind, Numbers, Slice, Value } from "./values.ts";
 import { datedSlices, Lazy, withSlices } from "./values.ts";
@@ -103,7 +104,14 @@ export function reduceTime(
     return {
       ...value,
       measure,
-      slices: grouped(value.slices, (some) => alongTime(some, (cells) => ofCells(cells, reduction), reader)),
+      slices: grouped(value.slices, (some) => {
+        const isMean = reduction.statistic === "mean" && !isBaseline;
+        const reduce = (cells: Cell[]): Cell => ({
+          ...ofCells(cells, reduction),
+          ...(isMean && certaintyOfMean(cells, some)),
+        });
+        return alongTime(some, reduce, reader);
+      }),
     };
   const slices = grouped(value.slices, (some) =>
     fieldsAt(some).map((steps) => composite(steps, reduction, reader, isBaseline)),
@@ -154,26 +162,22 @@ function slopeOf(samples: readonly Sample[], isSen: boolean): Cell {
     return {
       value: median(pairwiseSlopes(samples)),
       p: samples.length > 2 ? mannKendall(samples.map(([, y]) => y)).p : Number.NaN,
+      interval: () => senInterval(samples),
     };
   const fit = new Correlations(1);
   for (const [x, y] of samples) fit.add(0, x, y);
-  return { value: fit.slope(0), p: fit.p(0) };
+  return { value: fit.slope(0), p: fit.p(0), interval: () => slopeInterval(samples) };
 }
 
 export function trend(value: Value, isSen: boolean, reader: Reader): Value {
-  const years = requireTimes<unknown>(value.slices, "A trend").map(({ time }) => yearsAt(time.start));
-  if (isSen)
-    requireWithin("pairwiseValues", years.length, "The number of dates", "Take monthly or yearly means first.");
+  const { length } = requireTimes<unknown>(value.slices, "A trend");
+  if (isSen) requireWithin("pairwiseValues", length, "The number of dates", "Take monthly or yearly means first.");
   const measure = measureOfTrend(value.measure);
   reader.findings.note(
-    `The p-value is ${isSen ? "Mann-Kendall's" : "Student's"}, and takes the values to be independent. No seasonal cycle was removed.`,
+    `The p-value is ${isSen ? "Mann-Kendall's" : "Student's"}, and takes the values to be independent${value.axis === "space" ? "" : ", while the interval allows for serial correlation"}. No seasonal cycle was removed.`,
   );
   if (value.axis !== "space") {
-    const fit = (cells: Cell[]): Cell =>
-      slopeOf(
-        cells.flatMap(({ value: y }, at): Sample[] => (Number.isFinite(y) ? [[present(years[at]), y]] : [])),
-        isSen,
-      );
+    const fit = (cells: Cell[]): Cell => slopeOf(samplesOf(cells, value.slices), isSen);
     return { ...value, measure, slices: [{ content: alongTime(value.slices, fit, reader) }] };
   }
   const steps = fieldsAt(value.slices);

@@ -90,7 +90,9 @@ function noVariable(
     );
   const variables = collection.variables();
   const names = variables.map((variable) => variable.name);
-  const lacking = derivations[0]?.inputs.filter(({ anyOf }) => !anyOf.some((input) => collection.offers(input)));
+  const lacking = derivations
+    .findLast((each) => !method || each.method === method)
+    ?.inputs.filter(({ anyOf }) => !anyOf.some((input) => collection.offers(input)));
   const labelOf = (variable: string): string => knownVariable(variable)?.label ?? variable;
   const inputs = lacking?.length
     ? `${method ? "" : `${labelOf(name)}, and no `}${lacking.map(({ anyOf }) => labelOf(present(anyOf[0]))).join(" or ")} to compute ${method ? labelOf(name) : "it"} from`

@@ -6,6 +6,8 @@ import type { Zones } from "../data/zones.ts";
 import type { Raster } from "../raster/types.ts";
 import type { Measure } from "../sensors/meaning.ts";
 import type { Stamp } from "../sensors/stamps.ts";
+import type { Interval } from "../stats/intervals.ts";
+import type { Sample } from "../stats/trend.ts";
 import { badQuery } from "./errors.ts";
 
 /** Something that is computed when it is first asked for, and knows beforehand what it takes. */
@@ -49,6 +51,11 @@ export interface Cell {
   readonly found?: { readonly time?: Stamp; readonly zone?: Json };
   /** For a trend. */
   readonly p?: number;
+  /** For a mean over time: the values that it is of. */
+  readonly series?: () => Sample[];
+  /** It is one measurement less another, or a mean of such. */
+  readonly isDifference?: boolean;
+  readonly interval?: () => Interval;
 }
 
 /** What a value holds at one time. A value without a time axis has one slice, with no time. */

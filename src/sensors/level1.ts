@@ -1,5 +1,5 @@
 import { DAY_MS } from "../core/calendar.ts";
-import { EarthAgentError } from "../core/errors.ts";
+import { EarthAgentError, present } from "../core/errors.ts";
 import type { IsoDate } from "./dates.ts";
 import type { SceneMetadata } from "./metadata.ts";
 import type { ProductBand } from "./products.ts";
@@ -80,6 +80,14 @@ const LANDSAT_8_THERMAL: Readonly<Record<string, readonly [k1: number, k2: numbe
   B10: [774.8853, 1321.0789],
   B11: [480.8883, 1201.1442],
 };
+
+const LANDSAT_9_BAND_10 = [799.0284, 1329.2405] as const;
+
+/** Of band 10, or of band 6 before Landsat 8. */
+export function planckConstants(satellite: number): readonly [k1: number, k2: number] {
+  if (satellite === 9) return LANDSAT_9_BAND_10;
+  return present(satellite === 8 ? LANDSAT_8_THERMAL.B10 : CONSTANTS[`LANDSAT_${satellite}`]?.planck);
+}
 
 /** What every Landsat 8 MTL file states. Only the sun's height is the scene's own, so reflectance lacks that factor. */
 export function landsat8Constants(band: ProductBand): Level1Calibration {

@@ -1,5 +1,5 @@
 import type { Size } from "../core/grid.ts";
-import type { Random } from "./random.ts";
+import type { Random } from "../stats/random.ts";
 
 const OCTAVES = 3;
 

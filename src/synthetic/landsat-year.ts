@@ -8,9 +8,9 @@ import { monthOf, type Season, seasonMonths } from "../sensors/dates.ts";
 import { RECORDED } from "../sensors/meaning.ts";
 import type { BandName } from "../sensors/products.ts";
 import { QUANTITIES, type Quantity } from "../sensors/quantities.ts";
+import { Random } from "../stats/random.ts";
 import { meanOf, summarizeValues } from "../stats/summary.ts";
 import { smoothField } from "./fields.ts";
-import { Random } from "./random.ts";
 
 export interface YearTruth {
   /** The simulated surface temperature, in K, averaged over each date's clear pixels. */

@@ -12,7 +12,7 @@ import { scoreRun } from "../../src/bench/score.ts";
 import { readTruth } from "../../src/bench/truth.ts";
 import { groupBy } from "../../src/core/collections.ts";
 import { openToolbox } from "../../src/kits/open.ts";
-import { Random } from "../../src/synthetic/random.ts";
+import { Random } from "../../src/stats/random.ts";
 import { cli } from "../support/cli.ts";
 import { readJson, readRaster, scratch } from "../support/files.ts";
 

@@ -5,7 +5,7 @@ import { EarthAgentError, present, throwIfCancelled } from "../../core/errors.ts
 import { writeFileAtomically } from "../../core/files.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { writeGeoTiff } from "../../raster/write.ts";
-import { Random } from "../../synthetic/random.ts";
+import { Random } from "../../stats/random.ts";
 import type { Progress } from "../../toolbox/declare/outcome.ts";
 import { MODALITIES, optionLetter, PRACTICE_VERSION, QUESTIONS_NAME } from "../questions.ts";
 import { TRUTH_NAME } from "../truth.ts";

@@ -4,8 +4,8 @@ import type { Grid } from "../../core/grid.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
 import { byCodePoint } from "../../core/text.ts";
 import { SAMPLE_ARRAYS, type Samples, type SampleType } from "../../raster/types.ts";
+import type { Random } from "../../stats/random.ts";
 import { smoothField } from "../../synthetic/fields.ts";
-import type { Random } from "../../synthetic/random.ts";
 import { DATA_ROOT, OUT_ROOT } from "../questions.ts";
 
 export const GRID: Grid = {

@@ -21,6 +21,8 @@ import type { Reader } from "../reader.ts";
 import { isRaw, unknownScale } from "../scenes/physical.ts";
 import type { Scene } from "../scenes/scene.ts";
 import { bandsHolding } from "../scenes/scene.ts";
+import type { Atmosphere, TemperatureMethod } from "./surface-temperature.ts";
+import { lackOf, landsatNumber, surfaceTemperature } from "./surface-temperature.ts";
 import { tvdiField } from "./tvdi.ts";
 
 /** How to compute a variable from others. */
@@ -34,7 +36,9 @@ export interface Derivation {
   readonly inputs: readonly { readonly anyOf: readonly string[]; readonly of?: string }[];
   /** Its inputs are not of one scene: each is taken from the time nearest to the first's. */
   readonly pairs?: "same time" | "nearest time";
-  compute(inputs: readonly Field[], reader: Reader, scene?: Scene): Promise<Field>;
+  /** Whether it is chosen unasked for a scene that has its inputs. By default it is. */
+  suits?(scene: Scene, air: Atmosphere): boolean;
+  compute(inputs: readonly Field[], reader: Reader, scene?: Scene, air?: Atmosphere): Promise<Field>;
 }
 
 const measureNamed = (name: string): Measure => present(knownVariable(name)).measure;
@@ -76,6 +80,18 @@ const BAND_6_WAVELENGTH = 11.45;
 const VAPOUR_BANDS = [2, 5, 17, 18, 19];
 const TEMPERATURES = ["lst", "bt"];
 
+/** The retrieval opens its own bands. `inputs` only tell which scenes it is for. */
+function corrected(method: TemperatureMethod, how: string, inputs: readonly string[]): Derivation {
+  return {
+    name: "lst",
+    method,
+    how: `by ${how}, which corrects for the atmosphere`,
+    inputs: each(...inputs),
+    suits: (scene, air) => !lackOf(method, scene, air),
+    compute: async (_, reader, scene, air = {}) => (await surfaceTemperature(method, present(scene), air, reader))[0],
+  };
+}
+
 /** For one variable, the best method comes first. */
 export const DERIVATIONS: readonly Derivation[] = [
   ...INDICES.map(
@@ -94,6 +110,10 @@ export const DERIVATIONS: readonly Derivation[] = [
     compute: async ([ndvi]) =>
       formulaField(vegetationCover("ndvi"), { ndvi: present(ndvi), ...COVER_NDVI }, measureNamed("fvc")),
   },
+  corrected("radiative_transfer", "radiative transfer", ["st_trad", "st_atran", "st_urad", "st_drad"]),
+  corrected("split_window", "the split window", ["bt", "bt2", "red", "nir"]),
+  corrected("mono_window", "the mono-window", ["st_trad"]),
+  corrected("mono_window", "the mono-window", ["bt", "red", "nir"]),
   {
     name: "lst",
     method: "single_channel",
@@ -101,7 +121,12 @@ export const DERIVATIONS: readonly Derivation[] = [
     inputs: each("bt", "red", "nir"),
     compute([bt, ...bands], reader, scene) {
       requireReflectance(bands, "lst", true, reader);
-      reader.findings.note(ATMOSPHERE_LEFT_IN);
+      if (scene && landsatNumber(scene))
+        reader.findings.warn(
+          `${ATMOSPHERE_LEFT_IN} To correct it, give the day's cm of water vapour: lst(water_vapour=2.5).`,
+          { caution: "atmosphere" },
+        );
+      else reader.findings.note(ATMOSPHERE_LEFT_IN);
       const isBand6 = scene && bandsHolding(scene, "bt")[0]?.found?.band.id.startsWith("B6");
       const inputs = {
         bt: inKelvin(present(bt)),

@@ -39,8 +39,8 @@ export interface Field {
 }
 
 function computed(measure: Measure): Meaning {
-  const { quantity, unit, bandName, classes } = measure;
-  return { quantity, unit, bandName, classes, scale: 1, offset: 0, scaledBy: "none" };
+  const { quantity, unit, bandName, classes, classColours } = measure;
+  return { quantity, unit, bandName, classes, classColours, scale: 1, offset: 0, scaledBy: "none" };
 }
 
 export function bandInput(raster: Raster, band: number, meaning = meaningOf(raster, band)): BandInput {

@@ -41,7 +41,9 @@ export function warnOfNoMask({ name }: Scene, { findings }: Reader): void {
 
 /** These tools remove cloud, unless they are told not to. */
 export function isMaskedOutput({ metadata }: Raster): boolean {
-  return /^(apply_cloud_mask|calibrate_scene|spectral_index|query)$/.test(metadata[RECORDED.tool] ?? "");
+  return /^(apply_cloud_mask|calibrate_scene|spectral_index|land_surface_temperature|query)$/.test(
+    metadata[RECORDED.tool] ?? "",
+  );
 }
 
 /** A field of a scene, without some classes. It stays as it is where the scene has no quality band. */

@@ -1,11 +1,10 @@
 import { basename, dirname } from "node:path";
 import { mapInOrder } from "../../core/collections.ts";
 import { badArgument, EarthAgentError, present } from "../../core/errors.ts";
-import { realPath, writeFileAtomically } from "../../core/files.ts";
-import { splitVariable } from "../../core/variables.ts";
+import { writeFileAtomically } from "../../core/files.ts";
 import { formulaField } from "../../data/fields/field.ts";
 import { pixelsBehind } from "../../data/reduce/requests.ts";
-import { rastersBehind } from "../../query/passes.ts";
+import { intervalsOf } from "../../query/intervals.ts";
 import type { QueryPlan } from "../../query/query.ts";
 import { explain, fieldsOfSlice, planQuery, runPlan } from "../../query/query.ts";
 import { isCondition } from "../../query/units.ts";
@@ -19,6 +18,7 @@ import { annotated, defineTool } from "../../toolbox/declare/tool.ts";
 import { formatCsv } from "../../vector/table.ts";
 import { sentinel2OffsetParam } from "../common/params.ts";
 import { partPaths } from "../common/part-paths.ts";
+import { requireNotInput } from "../common/sources.ts";
 import { writeFields } from "../common/write-fields.ts";
 import { mapOf, partsOfPlan, pValuesOf, rowsOfNumbers, shapeOf } from "./results.ts";
 
@@ -62,12 +62,7 @@ async function writeRasters(value: Rasters, path: string, context: ToolContext):
 function destinationOf(plan: QueryPlan, path: string, context: ToolContext): string | undefined {
   const isRaster = plan.value.axis === "space";
   if (!context.wasGiven("output_path")) return isRaster ? path : undefined;
-  if (rastersBehind(plan.contents, true).some((raster) => realPath(splitVariable(raster.path).file) === realPath(path)))
-    throw new EarthAgentError(
-      "forbidden_path",
-      `The output ${path} is an input of this query, and would be overwritten.`,
-      "Choose another name.",
-    );
+  requireNotInput(plan, path);
   // A folder was given, and the name in it is the default one.
   if (!isRaster && new RegExp(`^${SUFFIX}(_v\\d+)?\\.tif$`).test(basename(path)))
     return context.freshPath(dirname(path), SUFFIX, ".csv");
@@ -97,7 +92,7 @@ const query = defineTool({
     'Names are the data\'s variables, calibrated and without cloud: ndvi, lst, red, any index, a NetCDF variable, files("pattern", band=, dates=) or $r1.',
     'Select with .during("2016-07" or "summer 2018"; or from, to), .within(zones("file", "field"), "name"), .within(box(w, s, e, n)), .at(lon, lat), .where(test), .of("word") or .unmasked().',
     "Reduce with .mean, .median, .min, .max, .sum, .std, .count, .percentile(axis, p), or for a test .share (0 to 1) and .area (km²), over space, time, zone, zones(…), day, month, season or year.",
-    'Also .argmax(axis), .argmin(axis), .trend(), .trend("sen"), .diff(), .anomaly(), .corr(other, axis), .to("°C"), arithmetic, band_math\'s functions, and definitions: t = lst.mean(space); t.max(time) - t.min(time).',
+    'Also .argmax(axis), .argmin(axis), .trend(), .trend("sen"), .diff(), .anomaly(), .corr(other, axis), .smooth(), .spi(3), .slope(), .on(other, "sum"), .to("°C"), arithmetic, band_math\'s functions, and definitions: t = lst.mean(space); t.max(time) - t.min(time).',
     "Means and shares over space weigh by ground area. A result that still has space is written as rasters.",
   ].join(" "),
   standardOnly: true,
@@ -122,7 +117,8 @@ const query = defineTool({
       .flatMap(({ cells = [] }) => cells.map(({ valid = 0, total = 0 }) => ({ valid, total })));
     if (value.axis !== "space" && measured.length > 0) context.used(pixelsBehind(measured));
     const p_value = value.axis === "space" ? undefined : pValuesOf(value);
-    return annotated(result, { ...facts, sentence, p_value, parts: partsOfPlan(plan), map: mapOf(plan) });
+    const intervals = value.axis === "space" ? undefined : intervalsOf(value, context.findings);
+    return annotated(result, { ...facts, sentence, p_value, intervals, parts: partsOfPlan(plan), map: mapOf(plan) });
   },
 });
 

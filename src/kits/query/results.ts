@@ -66,12 +66,14 @@ export function rowsOfNumbers(value: Numbers): JsonObject[] {
   return cellsOf(value).map((placed) => {
     const { cell, time, zone } = placed;
     const { share } = labelOf(placed, value);
+    const interval = cell.interval?.();
     return toJson({
       date: time?.label,
       ...zoneColumns(zone, value.zones?.field),
       ...itemOf(cell),
       unit: value.measure.unit,
       p_value: cell.p,
+      ...(interval && { ci95_low: interval.low, ci95_high: interval.high, dates: interval.dates.join(" and ") }),
       valid_share: share,
     }) as JsonObject;
   });

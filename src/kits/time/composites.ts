@@ -17,9 +17,17 @@ import type { Label } from "../../toolbox/declare/outcome.ts";
 import { boolean, choice, optional, output, text } from "../../toolbox/declare/params.ts";
 import { annotated, defineTool } from "../../toolbox/declare/tool.ts";
 import { partPaths } from "../common/part-paths.ts";
+import {
+  fieldsOf,
+  openStack,
+  percentileParam,
+  reductionOf,
+  selectionParams,
+  stackParams,
+  within,
+} from "../common/stack.ts";
 import { writeFields } from "../common/write-fields.ts";
 import { withInterim } from "./interim.ts";
-import { fieldsOf, openStack, percentileParam, reductionOf, selectionParams, stackParams, within } from "./stack.ts";
 
 /** Every output of a call has one grid, which covers the dates that the call uses. */
 async function onSharedGrid(steps: readonly DatedStep[], context: ToolContext): Promise<DatedField[]> {

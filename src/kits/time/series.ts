@@ -15,7 +15,15 @@ import { type Arguments, boolean, choice, optional, text } from "../../toolbox/d
 import { annotated, defineTool } from "../../toolbox/declare/tool.ts";
 import { zoneColumns } from "../../vector/zones.ts";
 import { allTouchedParam, vectorParams, weightsParam, zonesParam } from "../common/params.ts";
-import { fieldsOf, openStack, percentileParam, reductionOf, selectionParams, stackParams, within } from "./stack.ts";
+import {
+  fieldsOf,
+  openStack,
+  percentileParam,
+  reductionOf,
+  selectionParams,
+  stackParams,
+  within,
+} from "../common/stack.ts";
 
 const areaParams = {
   zones_path: optional({

@@ -8,8 +8,8 @@ import { decimalYear } from "../../sensors/dates.ts";
 import type { OutputBand, ToolContext } from "../../toolbox/declare/context.ts";
 import { boolean, integer, number, optional, output } from "../../toolbox/declare/params.ts";
 import { defineTool } from "../../toolbox/declare/tool.ts";
+import { fieldsOf, openStack, selectionParams, stackParams, within } from "../common/stack.ts";
 import { withInterim } from "./interim.ts";
-import { fieldsOf, openStack, selectionParams, stackParams, within } from "./stack.ts";
 
 const significant = (p: Field, threshold: number): Field => formulaField("p <= threshold", { p, threshold });
 

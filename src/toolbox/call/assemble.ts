@@ -73,6 +73,7 @@ export function assemble(
     ...labelling,
     sentence: own.sentence,
     p_value: own.p_value,
+    intervals: broadcasts ? undefined : own.intervals,
     parts: own.parts,
     map: own.map,
     pixels: countPixels(traces.flatMap(pixelSummaries)),

@@ -1,6 +1,7 @@
 import { mapValues } from "../../core/collections.ts";
 import { isRecord, type Json } from "../../core/json.ts";
 import { plural } from "../../core/text.ts";
+import { describeInterval } from "../declare/interval.ts";
 import type { Label, Outcome, Success } from "../declare/outcome.ts";
 
 /** Gives a file the short name that a later call can use. */
@@ -55,6 +56,7 @@ export function headline(outcome: Success, shorten: Shorten): string {
     unit && unit !== "1" && `in ${unit}`,
     label && typeof value !== "string" && (label.date ?? shorten(label.file)),
     outcome.p_value !== undefined && `p = ${JSON.stringify(compact(outcome.p_value, shorten))}`,
+    outcome.intervals && abridge(outcome.intervals, LIST_SHOWN_WHOLE, (each) => describeInterval(each)).join("; "),
     pixels && `${Number(((100 * pixels.valid) / pixels.total).toFixed(1))}% of ${plural(pixels.total, "pixel")} valid`,
   ].filter(Boolean);
   return `${text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text}${facts.length > 0 ? ` (${facts.join("; ")})` : ""}`;

@@ -1,7 +1,7 @@
 import { mapValues, unique } from "../../core/collections.ts";
 import { EarthAgentError } from "../../core/errors.ts";
 import { stampOf } from "../../core/files.ts";
-import { isRecord, type Json, mapStrings, quote } from "../../core/json.ts";
+import { isRecord, type Json, mapStrings, quote, toJson } from "../../core/json.ts";
 import { listSome } from "../../core/text.ts";
 import { replacedOutput, type Stamps } from "../../core/workspace.ts";
 import { decimalYear } from "../../sensors/dates.ts";
@@ -34,7 +34,12 @@ function fromLabel(label: Label, field: string): Json | undefined {
 function field(whole: Referenced, name: string, outcome: Success): Referenced | undefined {
   const { value, labels, label } = whole;
   const own = (item: unknown): item is Record<string, Json> => isRecord(item) && Object.hasOwn(item, name);
-  if (own(value)) return { ...(name === "value" && whole), value: value[name] as Json };
+  if (own(value)) {
+    const part = value[name] as Json;
+    // The parts of a decomposed series are series again.
+    const isSeries = Array.isArray(part) && part.length === labels?.length;
+    return { ...(name === "value" ? whole : isSeries && { labels, unit: whole.unit }), value: part };
+  }
   if (Array.isArray(value) && value.length > 0 && value.every(own)) {
     return {
       ...(name === "value" && whole),
@@ -44,6 +49,7 @@ function field(whole: Referenced, name: string, outcome: Success): Referenced | 
   }
   if (name === "value") return { ...outcome, value, labels, label };
   if (name === "p_value" && outcome.p_value !== undefined) return { value: outcome.p_value };
+  if (name === "intervals" && outcome.intervals) return { value: toJson(outcome.intervals) };
   if (outcome.parts && Object.hasOwn(outcome.parts, name)) return outcome.parts[name];
   if (name === "outputs") return { value: [...outcome.outputs] };
   if (label && /^(date|year|file)$/.test(name)) return { value: fromLabel(label, name) ?? null };

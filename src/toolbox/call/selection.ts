@@ -27,6 +27,8 @@ export interface Item {
   /** What outputs are named after, where that is not the file. */
   readonly name?: string;
   readonly dataset?: Dataset;
+  /** `path` is the text of a query. */
+  readonly isQuery?: boolean;
   /** Why the file cannot be used. Hints for a missing one take a search, so they are made only when needed. */
   readonly error?: () => unknown;
 }
@@ -52,6 +54,14 @@ export interface SelectionSetting {
 }
 
 const OPEN_AT_ONCE = 8;
+
+/** A query may be too long for a path, or hold characters that paths do not. */
+const NO_PATH = /["'<>]|.{256}/s;
+
+/** A variable's name, or a text with a step, an operator or a reference in it. A file's name ends in its format. */
+function readsAsQuery(name: string): boolean {
+  return !/\.\w*[a-z]\d?(:[\w/]+)?$/i.test(name) && /^[\p{L}_][\p{L}\d_]*$|[(<>=$+]|\s[-*/]\s/u.test(name);
+}
 
 function expand(
   name: string,
@@ -148,11 +158,19 @@ async function select(argument: Argument, setting: SelectionSetting): Promise<Se
     if (found) setting.findings.note("found under another folder prefix than the one given.", name);
     return found;
   };
-  const expansions = names.map((name) => ({ name, found: expand(name, kind, setting) ?? elsewhere(name) }));
+  const mayBeQuery = (name: string): boolean => role !== undefined && "orQuery" in role && readsAsQuery(name);
+  const queries = new Set(
+    names.filter((name) => mayBeQuery(name) && (NO_PATH.test(name) || !expand(name, kind, setting))),
+  );
+  const expansions = names.map((name) => ({
+    name,
+    found: queries.has(name) ? undefined : (expand(name, kind, setting) ?? elsewhere(name)),
+  }));
   const paths = expansions.flatMap(({ found }) => found?.paths ?? []);
   if (role?.kind === "raster")
     expectBytes(paths.reduce((bytes, path) => bytes + statSync(splitVariable(path).file).size, 0));
   const groups = await mapInOrder(expansions, OPEN_AT_ONCE, async ({ name, found }): Promise<Item[]> => {
+    if (queries.has(name)) return [{ path: name, name: /\p{L}[\p{L}\d]*/u.exec(name)?.[0] ?? "", isQuery: true }];
     if (!found)
       return [
         {
@@ -166,7 +184,7 @@ async function select(argument: Argument, setting: SelectionSetting): Promise<Se
     );
     return inNaturalOrder(items);
   });
-  const unmatched = expansions.find(({ name, found }) => !found && isPattern(name));
+  const unmatched = expansions.find(({ name, found }) => !found && !queries.has(name) && isPattern(name));
   if (unmatched) throw notFound(unmatched.name);
   const matched = expansions.some(({ found }) => found?.matched);
   // Patterns may overlap, and a file that two of them match is still one file.

@@ -155,7 +155,9 @@ export class Toolbox {
     }
     call.outputs.close();
     this.results.keep(outcome);
-    const read = selections.flatMap(({ items }) => items.filter(({ error }) => !error).map(({ path }) => path));
+    const read = selections.flatMap(({ items }) =>
+      items.filter(({ error, isQuery }) => !error && !isQuery).map(({ path }) => path),
+    );
     return { outcome, resolved, inputs: unique([...read, ...[...call.sources].sort()]) };
   }
 

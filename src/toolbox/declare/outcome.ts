@@ -30,12 +30,24 @@ export interface Part extends Annotation {
   readonly value: Json;
 }
 
+/** A 95% confidence interval, in the unit of its value. */
+export interface Interval {
+  /** Null where there are too few values. */
+  readonly low: number | null;
+  readonly high: number | null;
+  /** How many dates it rests on: those of one series, or of two periods. */
+  readonly dates: readonly number[];
+  readonly method: string;
+}
+
 /** What comes beside the value of a query. */
 export interface QueryFacts {
   /** Exactly what was computed. */
   readonly sentence?: string;
   /** Of a trend. For several, one for each. */
   readonly p_value?: Json;
+  /** Of a trend or a difference of means: one for each such number of the value, in order. */
+  readonly intervals?: readonly Interval[];
   /** By their names in the query, or else by their text. */
   readonly parts?: Readonly<Record<string, Part>>;
   /** A query for the raster that best stands for what was reduced. */

@@ -16,7 +16,12 @@ export interface Dataset extends Raster {
   readonly rules: RasterRules;
 }
 
+/** An opened file, or a query that gives a raster. */
+export type Source = Dataset | string;
+
 export interface RasterRules {
+  /** A name that is no file may be a query or a variable, which the tool receives as text. */
+  readonly orQuery?: boolean;
   /** A band known to hold another quantity is an error. */
   readonly expects?: readonly Quantity[];
   /** A band known by another name draws a warning. */
@@ -53,7 +58,7 @@ export type Role =
   | ({ readonly kind: "raster" } & RasterRules)
   | ({ readonly kind: "output" } & OutputRules)
   /** Files of any kind, which the tool opens itself. */
-  | { readonly kind: "file" }
+  | { readonly kind: "file"; readonly orQuery?: boolean }
   | { readonly kind: "folder"; readonly orFile?: boolean };
 
 /** `Value` is what the tool's `run` receives. */
@@ -178,6 +183,14 @@ export const allRasters = rasters<Dataset[]>("all");
 export const pairedRasters = rasters<Dataset[]>("paired");
 export const namedRasters = rasters<Record<string, Dataset>>("named");
 
+export function source(description: string, options: RasterRules & PathOptions = {}): Param<Source> {
+  return rasters<Source>("one")(description, { ...options, orQuery: true });
+}
+
+export function allSources(description: string, options: RasterRules & PathOptions = {}): Param<Source[]> {
+  return rasters<Source[]>("all")(description, { ...options, orQuery: true });
+}
+
 /** The tool receives an absolute path that it may write. */
 export function output(description: string, { aliases, ...rules }: OutputRules & PathOptions): Param<string> {
   return paths(description, "one", { kind: "output", ...rules }, aliases);
@@ -194,6 +207,11 @@ export function allFiles(description: string, { aliases }: PathOptions = {}): Pa
 
 export function file(description: string, { aliases }: PathOptions = {}): Param<string> {
   return paths(description, "one", { kind: "file" }, aliases);
+}
+
+/** The tool receives the absolute path of an existing file, or the text of a query. */
+export function fileOrQuery(description: string, { aliases }: PathOptions = {}): Param<string> {
+  return paths(description, "one", { kind: "file", orQuery: true }, aliases);
 }
 
 export function folder(description: string, { aliases }: PathOptions = {}): Param<string> {

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { requireWithin } from "../../../core/limits.ts";
 import { segmentEnds } from "../../../stats/change-points.ts";
 import { boolean, choice, integer, number, series, shaped } from "../../../toolbox/declare/params.ts";
-import { defineTool } from "../../../toolbox/declare/tool.ts";
+import { annotated, defineTool } from "../../../toolbox/declare/tool.ts";
 import { requireValues, valuesOf } from "../../common/values.ts";
 import { requireComplete } from "../common/series.ts";
 
@@ -10,7 +10,7 @@ export const changePoints = defineTool({
   name: "detect_change_points",
   summary: "Where a series changes: the end index of each segment.",
   details:
-    "The exact segmentation with the least Σ(cost + penalty), in segments of two or more values. Ends are exclusive, so the last is always the length and is no change. For l1 and l2 the penalty depends on the unit: a series of small values, such as NDVI, needs a small one. No value may be missing.",
+    "The exact segmentation with the least Σ(cost + penalty), in segments of two or more values. Ends are exclusive, so the last is always the length and is no change. A dated series gives each change the first date after it. For l1 and l2 the penalty depends on the unit: a series of small values, such as NDVI, needs a small one. No value may be missing.",
   source: "Killick, Fearnhead and Eckley (2012), Journal of the American Statistical Association 107.",
   params: {
     signal: series("The values, in time order."),
@@ -28,7 +28,13 @@ export const changePoints = defineTool({
     const values = requireComplete("signal", signal);
     requireValues("signal", values.length, 2);
     requireWithin("segmentedValues", values.length, "The number of values", "Average the series by period first.");
-    return segmentEnds(values, model, penalty, context.choose({ standard: jump, earthbench: 5 }));
+    const ends = segmentEnds(values, model, penalty, context.choose({ standard: jump, earthbench: 5 }));
+    const { labels = [] } = context.originOf("signal");
+    if (labels.length !== values.length || !labels.every(({ date }) => date)) return ends;
+    const dated = ends.flatMap((end) => labels[Math.min(end, values.length - 1)] ?? []);
+    const changes = dated.slice(0, -1).map(({ date, period }) => period ?? date);
+    context.findings.note(changes.length > 0 ? `New segments begin on ${changes.join(", ")}.` : "There is no change.");
+    return annotated(ends, { labels: dated });
   },
 });
 

@@ -30,7 +30,7 @@ export const decomposition = defineTool({
   name: "stl_decompose",
   summary: "Splits a series into {trend, seasonal, resid} by STL.",
   details:
-    "Each part is as long as the series, and they add up to it. The values must be evenly spaced, with none missing, and span two periods; with fewer than four, the robust fit is unstable. The smoothing spans are those of statsmodels.",
+    "Each part is as long as the series, keeps its dates, and they add up to it. The values must be evenly spaced, with none missing, and span two periods; with fewer than four, the robust fit is unstable. The smoothing spans are those of statsmodels.",
   source: "Cleveland, Cleveland, McRae and Terpenning (1990), Journal of Official Statistics 6.",
   params: {
     x: series("The values, in time order."),
@@ -43,7 +43,8 @@ export const decomposition = defineTool({
       throw badArgument(`x holds ${plural(values.length, "value")}.`, `Give at least two periods: ${2 * period}.`);
     requireWithin("valuesTimesPeriod", values.length * period, "The number of values times the period", AVERAGE_FIRST);
     warnIfUneven("x", context);
-    return annotated(stl(values, period, robust), { unit: context.originOf("x").unit });
+    const { unit, labels } = context.originOf("x");
+    return annotated(stl(values, period, robust), { unit, labels });
   },
 });
 

@@ -1,5 +1,6 @@
 import { badArgument } from "../../../core/errors.ts";
 import { requireWithin } from "../../../core/limits.ts";
+import { senInterval, slopeInterval } from "../../../stats/intervals.ts";
 import { fitLine, mannKendall, median, pairwiseSlopes, type Sample } from "../../../stats/trend.ts";
 import { boolean, optional, series } from "../../../toolbox/declare/params.ts";
 import { annotated, defineTool } from "../../../toolbox/declare/tool.ts";
@@ -18,7 +19,7 @@ export const linearTrend = defineTool({
   name: "compute_linear_trend",
   summary: "The least-squares line through a series: [slope, intercept].",
   details:
-    'The slope is per unit of x, and x is 0, 1, 2, … by default. For a slope per year of a dated result, give x as "$ID.years". Missing values are skipped.',
+    'The slope is per unit of x, and x is 0, 1, 2, … by default. For a slope per year of a dated result, give x as "$ID.years". Missing values are skipped. The slope comes with a 95% interval that allows for serial correlation.',
   params: { y: series("The values."), x: optional(series("Their positions.")) },
   run({ y, x }, context) {
     if (x && x.length !== y.length)
@@ -41,7 +42,9 @@ export const linearTrend = defineTool({
     }
     const { slope, intercept } = fitLine(samples);
     const [unit, per] = [context.originOf("y").unit, x ? context.originOf("x").unit : "step"];
-    return annotated([slope, intercept], { unit: unit && per && `${unit}/${per}` });
+    const inOrder = samples.toSorted((a, b) => a[0] - b[0]);
+    const intervals = context.profile === "standard" ? [slopeInterval(inOrder)] : undefined;
+    return annotated([slope, intercept], { unit: unit && per && `${unit}/${per}`, intervals });
   },
 });
 
@@ -64,7 +67,7 @@ export const sensSlope = defineTool({
   name: "sens_slope",
   summary: "Sen's robust slope of a series, per step: [median slope, all slopes].",
   details:
-    "The median of the slopes between all pairs of values, taken as evenly spaced. The second item is empty unless include_slopes is true.",
+    "The median of the slopes between all pairs of values, taken as evenly spaced. The second item is empty unless include_slopes is true. The slope comes with a 95% interval that allows for serial correlation.",
   source: "Sen (1968), Journal of the American Statistical Association 63.",
   params: {
     x: series("The values, in time order."),
@@ -79,6 +82,7 @@ export const sensSlope = defineTool({
     if (listed) requireWithin("listLength", pairs, "The number of slopes", "Set include_slopes to false.");
     const slopes = pairwiseSlopes(samples);
     const { unit } = context.originOf("x");
-    return annotated([median(slopes), listed ? slopes : []], { unit: unit && `${unit}/step` });
+    const intervals = context.profile === "standard" ? [senInterval(samples)] : undefined;
+    return annotated([median(slopes), listed ? slopes : []], { unit: unit && `${unit}/step`, intervals });
   },
 });

@@ -11,11 +11,12 @@ import type { DatedField } from "../../data/reduce/time.ts";
 import { isBetween } from "../../sensors/dates.ts";
 import type { Reduction, StatisticName } from "../../stats/statistics.ts";
 import type { ToolContext } from "../../toolbox/declare/context.ts";
-import { type Arguments, allRasters, integer, number, optional, shaped, text } from "../../toolbox/declare/params.ts";
-import { maskParam } from "../common/params.ts";
+import { type Arguments, allSources, integer, number, optional, shaped, text } from "../../toolbox/declare/params.ts";
+import { maskParam } from "./params.ts";
+import { runQuery, stepsOfPlan } from "./sources.ts";
 
 export const stackParams = {
-  stack: allRasters("One file a date, or files whose bands are dates, such as NetCDF."),
+  stack: allSources("One file a date, files whose bands are dates, such as NetCDF, or a query such as ndvi."),
   dates: optional(
     shaped("Where names and band descriptions have none: a date for each file or band, or a text file of them.", () =>
       z.union([z.array(z.string()), z.string()]),
@@ -41,12 +42,29 @@ export function within(steps: readonly DatedStep[], start: string | undefined, e
   throw new EarthAgentError("no_data", problem, `It runs from ${steps[0]?.time.date} to ${steps.at(-1)?.time.date}.`);
 }
 
-/** Dates every band of a stack, and orders them. Neither `start` nor `end` applies yet. */
-export async function openStack(
-  { stack, band, dates, mask }: StackArguments,
+async function stackOfQuery(
+  { stack: [query, ...others], band, dates, output_path }: StackArguments & { readonly output_path?: string },
   context: ToolContext,
 ): Promise<DatedStep[]> {
-  const { pieces } = await piecesOfFiles(stack, { band, dates, masked: mask, requiresMask: true }, context);
+  if (typeof query !== "string" || others.length > 0 || band !== undefined || dates !== undefined)
+    throw badArgument(
+      "A query is a whole stack, and takes no other files, band or dates beside it.",
+      'Name files by a pattern, or put it all in the query: files("pattern", band=1, dates="dates.txt").',
+    );
+  const steps = stepsOfPlan(await runQuery(query, context, output_path), context);
+  if (steps.every(({ time }) => time)) return steps as DatedStep[];
+  throw badArgument(`${query} has no dates.`, "Leave out the step that reduces time.");
+}
+
+/** Dates every band of a stack, and orders them. Neither `start` nor `end` applies yet. */
+export async function openStack(
+  args: StackArguments & { readonly output_path?: string },
+  context: ToolContext,
+): Promise<DatedStep[]> {
+  const { stack, band, dates, mask } = args;
+  const files = stack.filter((each) => typeof each !== "string");
+  if (files.length < stack.length) return stackOfQuery(args, context);
+  const { pieces } = await piecesOfFiles(files, { band, dates, masked: mask, requiresMask: true }, context);
   const undated = unique(
     pieces.filter(({ scene }) => !scene.date).map(({ rasters }) => basename(present(rasters[0]).path)),
   );

@@ -1,0 +1,8 @@
+import type { Kit } from "../../toolbox/declare/tool.ts";
+import { landSurfaceTemperature } from "./temperature.ts";
+
+export const scienceKit: Kit = {
+  name: "science",
+  summary: "Land cover, accuracy, seasons, drought, terrain and distance.",
+  tools: [landSurfaceTemperature],
+};
