@@ -105,6 +105,19 @@ export class Call {
     return this.has(key) ? this.number(key) : other;
   }
 
+  /** An option that lies within limits, or its usual value. */
+  async amount(key: number | string, usual: number, least: number, most: number): Promise<number> {
+    const value = await this.numberOr(key, usual);
+    if (value >= least && value <= most) return value;
+    throw this.wrong(`This must be from ${least} to ${most}.`, this.argument(key));
+  }
+
+  async whole(key: number | string, usual: number, least: number, most: number): Promise<number> {
+    const value = await this.amount(key, usual, least, most);
+    if (Number.isInteger(value)) return value;
+    throw this.wrong("This must be a whole number.", this.argument(key));
+  }
+
   async axis(key: number): Promise<Axis> {
     const given = this.argument(key);
     if (given.kind === "call" && given.name === "zones") {

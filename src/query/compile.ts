@@ -17,12 +17,15 @@ import type { CallSyntax, MethodSyntax, Query, Syntax } from "./parse.ts";
 import { definitionOf } from "./parse.ts";
 import { REDUCTIONS } from "./reductions.ts";
 import { SELECTIONS } from "./selections.ts";
+import { SERIES_STEPS } from "./series-steps.ts";
 import type { Host, Scope } from "./sources.ts";
 import { cubeValue, earlierValue, filesCube, variableCube } from "./sources.ts";
 import type { Numbers, Value } from "./values.ts";
 import { constant } from "./values.ts";
 
-export const METHODS: ReadonlyMap<string, Method> = new Map(Object.entries({ ...SELECTIONS, ...REDUCTIONS }));
+export const METHODS: ReadonlyMap<string, Method> = new Map(
+  Object.entries({ ...SELECTIONS, ...REDUCTIONS, ...SERIES_STEPS }),
+);
 
 /** What other libraries call these steps. */
 const OTHER_NAMES = new Map(

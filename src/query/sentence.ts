@@ -50,7 +50,9 @@ function methodWords(syntax: MethodSyntax, source: string): string {
       ? !isSelection(name) || (isSelection(subject.name) && subject.name !== "where")
       : /^(share|area)$/.test(name);
   const args = syntax.args.map((arg) => (name === "where" ? words(arg, source) : bracketed(arg, source)));
-  return present(METHODS.get(name)).say(readsOn ? words(subject, source) : bracketed(subject, source), args);
+  const said = present(METHODS.get(name)).say(readsOn ? words(subject, source) : bracketed(subject, source), args);
+  const options = [...syntax.options].map(([key, value]) => `${key} ${words(value, source)}`);
+  return options.length > 0 ? `${said} (with ${options.join(", ")})` : said;
 }
 
 function words(syntax: Syntax, source: string): string {

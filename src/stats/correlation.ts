@@ -45,11 +45,35 @@ export class Correlations {
     );
   }
 
-  /** Two-sided, by Student's t, for independent pairs. */
   p(at: number): number {
-    const freedom = (this.count[at] as number) - 2;
-    if (freedom < 1) return Number.NaN;
-    const r = this.yy[at] === 0 ? 0 : Math.abs(this.r(at));
-    return 2 * studentCdf(-r * Math.sqrt(freedom / (1 - r * r)), freedom);
+    return chanceOf(this.yy[at] === 0 ? 0 : this.r(at), this.count[at] as number);
   }
+
+  fit(at: number): Fit {
+    const [count, meanX, meanY, xx, yy, xy] = [this.count, this.meanX, this.meanY, this.xx, this.yy, this.xy].map(
+      (sums) => sums[at],
+    );
+    return fitOfMoments({ count, meanX, meanY, xx, yy, xy } as Moments);
+  }
+}
+
+/** Two-sided, by Student's t, for independent pairs. */
+function chanceOf(r: number, count: number): number {
+  const freedom = count - 2;
+  return freedom < 1 ? Number.NaN : 2 * studentCdf(-Math.abs(r) * Math.sqrt(freedom / (1 - r * r)), freedom);
+}
+
+/** The sums of squares and products are about the means. */
+type Moments = Readonly<Record<"count" | "meanX" | "meanY" | "xx" | "yy" | "xy", number>>;
+
+export type Fit = Readonly<Record<"r" | "slope" | "intercept" | "p" | "n", number>>;
+
+/** Those that a raster of fits has as its bands. */
+export const FIT_PARTS = ["r", "slope", "p", "n"] as const;
+
+/** Under three pairs, or a constant, leaves only their number. */
+export function fitOfMoments({ count: n, meanX, meanY, xx, yy, xy }: Moments): Fit {
+  const slope = n > 2 && xx > 0 && yy > 0 ? xy / xx : Number.NaN;
+  const r = Math.max(-1, Math.min(1, slope * Math.sqrt(xx / yy)));
+  return { r, slope, intercept: meanY - slope * meanX, p: chanceOf(r, n), n };
 }

@@ -5,10 +5,12 @@ import { badArgument, EarthAgentError, present } from "../../core/errors.ts";
 import { listSome } from "../../core/text.ts";
 import type { DatedStep } from "../../data/cube.ts";
 import { stepsKeepingRepeats } from "../../data/cube.ts";
+import { converted, type Field } from "../../data/fields/field.ts";
 import { piecesOfFiles } from "../../data/file-cube.ts";
 import { requireDate } from "../../data/given-dates.ts";
 import type { DatedField } from "../../data/reduce/time.ts";
 import { isBetween } from "../../sensors/dates.ts";
+import { conversion } from "../../sensors/units.ts";
 import type { Reduction, StatisticName } from "../../stats/statistics.ts";
 import type { ToolContext } from "../../toolbox/declare/context.ts";
 import { type Arguments, allSources, integer, number, optional, shaped, text } from "../../toolbox/declare/params.ts";
@@ -34,7 +36,11 @@ export const selectionParams = {
 export type StackArguments = Arguments<typeof stackParams & typeof selectionParams>;
 
 /** The steps from `start` to `end`, of which there must be some. */
-export function within(steps: readonly DatedStep[], start: string | undefined, end: string | undefined): DatedStep[] {
+export function within<T extends Pick<DatedStep, "time">>(
+  steps: readonly T[],
+  start: string | undefined,
+  end: string | undefined,
+): T[] {
   const [from, to] = [start, end].map((word) => (word === undefined ? word : requireDate(word, "the range of dates")));
   const kept = steps.filter(({ time }) => isBetween(time.date, from, to));
   if (kept.length > 0) return kept;
@@ -83,6 +89,16 @@ export async function fieldsOf(steps: readonly DatedStep[], context: ToolContext
   if (repeated.length > 0)
     context.findings.warn(`The stack has several images of ${listSome(repeated)}. Check that it holds one variable.`);
   return context.engine.each(steps, async ({ time, open }) => ({ time, field: await open() }));
+}
+
+/** The dates of a stack in the unit of the first, where theirs convert to it. */
+export function inOneMeasure(fields: readonly Field[]): Field[] {
+  const { unit } = present(fields[0]).meaning;
+  return fields.map((field) => {
+    const { unit: own, quantity } = field.meaning;
+    const change = unit && own && conversion(own, unit, Boolean(quantity?.endsWith("difference")));
+    return change ? converted(field, change) : field;
+  });
 }
 
 export const percentileParam = optional(

@@ -1,10 +1,11 @@
-import { EarthAgentError, present } from "../../core/errors.ts";
+import { badArgument, EarthAgentError, present } from "../../core/errors.ts";
 import { brief, plural } from "../../core/text.ts";
 import type { Field } from "../../data/fields/field.ts";
 import { formulaField } from "../../data/fields/field.ts";
 import { jobOf } from "../../data/fields/jobs.ts";
-import { seasonsOf, senTrend } from "../../data/reduce/time.ts";
-import { decimalYear } from "../../sensors/dates.ts";
+import { type DatedField, seasonsOf, senTrend } from "../../data/reduce/time.ts";
+import { seriesFields, timelineOf } from "../../data/series/job.ts";
+import { decimalYear, yearsAt } from "../../sensors/dates.ts";
 import type { OutputBand, ToolContext } from "../../toolbox/declare/context.ts";
 import { boolean, integer, number, optional, output } from "../../toolbox/declare/params.ts";
 import { defineTool } from "../../toolbox/declare/tool.ts";
@@ -32,6 +33,31 @@ async function discoveryThreshold(p: Field, rate: number, context: ToolContext):
   }
 }
 
+function boundsOf(
+  steps: readonly DatedField[],
+  { seasonal, min_dates: fewest }: { seasonal: boolean; min_dates: number },
+  { meaning: measure }: Field,
+  context: ToolContext,
+): Promise<Field[]> {
+  if (seasonal)
+    throw badArgument(
+      "The seasonal slope has no interval.",
+      "Take the trend of anomalies instead, as in ndvi.anomaly().",
+    );
+  const { times, groups } = timelineOf({ times: steps.map(({ time }) => time), measure }, "An interval", 3);
+  const job = {
+    analysis: { name: "slopeBounds", years: times.map(({ start }) => yearsAt(start)), fewest },
+    groups,
+    outputs: ["low", "high"].map((description) => ({ description, measure })),
+    needs: `${fewest} valid dates`,
+  } as const;
+  return seriesFields(
+    job,
+    steps.map(({ field }) => field),
+    context,
+  );
+}
+
 export const pixelTrend = defineTool({
   name: "pixel_trend",
   summary: "Each pixel's trend over a stack of dates: Sen's slope per year and the Mann-Kendall p-value.",
@@ -48,6 +74,9 @@ export const pixelTrend = defineTool({
     false_discovery_rate: optional(
       number("Adds band 3: 1 where the trend is significant with this rate, such as 0.05, else 0.", { min: 0, max: 1 }),
     ),
+    interval: boolean("Adds two last bands: the slope's 95% interval, allowing for serial correlation. It is slow.", {
+      default: false,
+    }),
     min_dates: integer("A pixel with fewer valid dates gets no trend.", { default: 3, min: 2 }),
     ...selectionParams,
   },
@@ -68,11 +97,13 @@ export const pixelTrend = defineTool({
     const bands = ["Sen's slope", "Mann-Kendall p-value"].map(
       (description, at): OutputBand => ({ ...fields[at]?.meaning, description }),
     );
-    if (rate === undefined) return context.write(path, jobOf(fields), { bands });
+    const bounds = args.interval ? await boundsOf(steps, args, present(fields[0]), context) : [];
+    const ends = bounds.map(({ meaning }, at) => ({ ...meaning, description: `${at ? "upper" : "lower"} 95% bound` }));
+    if (rate === undefined) return context.write(path, jobOf([...fields, ...bounds]), { bands: [...bands, ...ends] });
     return withInterim(fields, path, context, async (kept) => {
       const p = present(kept[1]);
-      const job = jobOf([...kept, significant(p, await discoveryThreshold(p, rate, context))]);
-      return context.write(path, job, { bands: [...bands, { quantity: "mask", description: "significant" }] });
+      const job = jobOf([...kept, significant(p, await discoveryThreshold(p, rate, context)), ...bounds]);
+      return context.write(path, job, { bands: [...bands, { quantity: "mask", description: "significant" }, ...ends] });
     });
   },
 });

@@ -127,6 +127,8 @@ async function byScene(items: readonly Item[], { scenes }: SelectionSetting): Pr
 
 /** One selection, or for a named parameter one for each key. */
 export async function selectFiles(argument: Argument, setting: SelectionSetting): Promise<Selection[]> {
+  // A parameter that takes numbers as well as files was given numbers.
+  if (Array.isArray(argument.value) && argument.value.some((item) => typeof item !== "string")) return [];
   if (argument.param.arity !== "named") return [await select(argument, setting)];
   const written = isRecord(argument.written) ? argument.written : {};
   return mapInOrder(Object.entries(argument.value as Record<string, string | string[]>), 1, async ([key, value]) => {
