@@ -34,14 +34,14 @@ type ChartHeading = Heading & Labelled;
 type Plot = typeof import("@observablehq/plot");
 
 /** Okabe and Ito's colours, which colour-blind readers can tell apart. */
-const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
+const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#b8a900"];
 const HEIGHT = 340;
 const TICKS = 6;
 const MOST_DOTS = 200;
 const MOST_BARS = 40;
 
 const colourOf = (index: number): string =>
-  COLOURS[index] ?? present(CLASS_COLOURS[(index - COLOURS.length) % CLASS_COLOURS.length]);
+  COLOURS[index] ?? present(CLASS_COLOURS[(index - 2) % CLASS_COLOURS.length]);
 const tickText = (value: number): string => formatNumber(value, 10);
 
 async function plotPanel(describe: (plot: Plot) => PlotOptions): Promise<Panel> {
@@ -66,6 +66,14 @@ function marginFor(values: readonly number[]): number {
   const { min, max } = summarizeValues(values);
   const labels = [min, ...ticks(...nice(min, max, TICKS), 2 * TICKS)].slice(min < max ? 1 : 0).map(tickText);
   return 14 + Math.max(...labels.map((label) => widthOf(label)));
+}
+
+/** The intervals of a series that have both ends. */
+function boundsIn({ intervals = [] }: Series): { at: number; low: number; high: number }[] {
+  return intervals.flatMap((interval, at) => {
+    const { low = null, high = null } = interval ?? {};
+    return low === null || high === null ? [] : { at, low, high };
+  });
 }
 
 function trendOf(
@@ -93,7 +101,12 @@ export async function drawLines(all: readonly Series[], heading: ChartHeading, w
   const times = summarizeValues(all.flatMap(({ dates = [] }) => dates.map(instantOf)));
   const longest = Math.max(...all.map(({ values }) => values.length));
   const panel = await plotPanel((plot) => ({
-    marginLeft: marginFor(all.flatMap(({ values }) => values.filter((value) => value !== null))),
+    marginLeft: marginFor(
+      all.flatMap((series) => [
+        ...series.values.filter((value) => value !== null),
+        ...boundsIn(series).flatMap(({ low, high }) => [low, high]),
+      ]),
+    ),
     x: isDated
       ? { type: "utc", label: null, ticks: times.max - times.min <= TICKS * DAY_MS ? "day" : TICKS, inset: 10 }
       : {
@@ -105,7 +118,8 @@ export async function drawLines(all: readonly Series[], heading: ChartHeading, w
           inset: 10,
         },
     y: { grid: true, label: null, nice: true, ticks: TICKS, tickFormat: tickText },
-    marks: all.flatMap(({ values, dates }, index): Markish[] => {
+    marks: all.flatMap((series, index): Markish[] => {
+      const { values, dates } = series;
       const xOf = (at: number): number => (dates ? instantOf(present(dates[at])) : at);
       const points = values.map((value, at) => [xOf(at), value ?? Number.NaN] as const).sort((a, b) => a[0] - b[0]);
       // A value between two gaps has no line to show it.
@@ -113,6 +127,13 @@ export async function drawLines(all: readonly Series[], heading: ChartHeading, w
         [at - 1, at + 1].every((near) => Number.isNaN(points[near]?.[1] ?? Number.NaN));
       const ends = trends[index]?.ends.map(([at, y]) => [xOf(at), y]);
       return [
+        plot.ruleX(boundsIn(series), {
+          x: ({ at }) => xOf(at),
+          y1: "low",
+          y2: "high",
+          stroke: colourOf(index),
+          marker: "tick",
+        }),
         plot.line(points, { stroke: colourOf(index), strokeWidth: 1.8 }),
         plot.dot(points.length <= MOST_DOTS ? points : points.filter(isAlone), { fill: colourOf(index), r: 3 }),
         ends && plot.line(ends, { stroke: all.length > 1 ? colourOf(index) : INK, strokeDasharray: "6 4" }),
@@ -141,7 +162,7 @@ export async function drawBars(
   all: readonly Series[],
   heading: ChartHeading,
 ): Promise<Figure> {
-  const most = Math.floor(MOST_BARS / all.length);
+  const most = Math.max(1, Math.floor(MOST_BARS / all.length));
   const sizeOf = (index: number): number => Math.abs(all[0]?.values[index] ?? 0);
   const groups =
     names.length > most ? [...names.keys()].sort((a, b) => sizeOf(b) - sizeOf(a)).slice(0, most) : [...names.keys()];
@@ -149,7 +170,9 @@ export async function drawBars(
   // Rows are keyed by position, since two zones may share a name.
   const bars = groups
     .flatMap((group) =>
-      all.map(({ values }, index) => ({
+      all.map(({ values, intervals }, index) => ({
+        low: intervals?.[group]?.low ?? null,
+        high: intervals?.[group]?.high ?? null,
         name: index === 0 ? fitted(present(names[group]), 170) : "",
         value: values[group] ?? null,
         colour: colourOf(index),
@@ -187,6 +210,7 @@ export async function drawBars(
     marks: [
       plot.barX(bars, { x: ({ value }) => value ?? 0, y: "row", fill: "colour" }),
       plot.ruleX([0]),
+      plot.ruleY(bars, { y: "row", x1: "low", x2: "high", marker: "tick" }),
       plot.text(bars, { y: "row", text: "text", frameAnchor: "right", textAnchor: "start", dx: 8 }),
     ],
   }));

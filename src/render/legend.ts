@@ -4,7 +4,7 @@ import { nice, ticks } from "d3-array";
 import { range as indexes } from "../core/collections.ts";
 import { badArgument, present } from "../core/errors.ts";
 import { markup } from "../core/markup.ts";
-import type { Meaning } from "../sensors/meaning.ts";
+import type { Measure } from "../sensors/meaning.ts";
 import { isQuantity, QUANTITIES } from "../sensors/quantities.ts";
 import type { Labelled, Panel } from "./figure.ts";
 import { fitted, formatNumber, INK, INNER_WIDTH, SOFT_INK, swatchPanel, textPanel } from "./figure.ts";
@@ -12,11 +12,15 @@ import type { Style, ValueRange } from "./style.ts";
 import {
   aboutZero,
   CLASS_COLOURS,
+  CLEAR,
+  coloursOfClasses,
   DIVERGING_RAMP,
   distinctValues,
   hexesOf,
+  isMask,
   positionIn,
   rampFor,
+  rampOver,
   stretchOf,
 } from "./style.ts";
 
@@ -28,6 +32,8 @@ export interface ScaleOptions {
   readonly range?: ValueRange;
 }
 
+type Legend = Pick<Measure, "classes" | "classColours">;
+
 const MASK_COLOURS = ["#d9dee4", "#c8371f"] as const;
 /** Whole numbers of unknown meaning are taken for classes when there are no more than this many. */
 const FEW_CLASSES = 16;
@@ -38,23 +44,24 @@ const FEW_CLASSES = 16;
  */
 export function figureStyle(
   values: Float64Array,
-  { quantity, unit }: Labelled,
+  measure: Labelled & Legend,
   options: ScaleOptions,
   clipped?: number,
 ): Style {
+  const { quantity, unit } = measure;
+  const legend = { classes: measure.classes, classColours: measure.classColours };
   const { scale = "auto", range: given } = options;
   const [low, high] = present(stretchOf(values, clipped));
   const isFree = scale === "auto" && !given && !options.colormap;
   const hasClasses = scale === "classes" || (isFree && isQuantity(quantity) && QUANTITIES[quantity].categorical);
   if (hasClasses || (isFree && !quantity && !unit)) {
-    const classes = distinctValues([values], hasClasses ? CLASS_COLOURS.length : FEW_CLASSES);
+    const named = Object.keys(legend.classes ?? {}).length;
+    const classes = distinctValues([values], hasClasses ? Math.max(named, CLASS_COLOURS.length) : FEW_CLASSES);
     if (classes && (hasClasses || classes.every(Number.isInteger))) {
-      const isMask = classes.every((value) => value === 0 || value === 1) || String(classes) === "0,255";
-      return {
-        ranges: [[low, high]],
-        classes,
-        colours: isMask ? classes.map((value) => MASK_COLOURS[value > 0 ? 1 : 0]) : undefined,
-      };
+      const colours = isMask(classes, legend)
+        ? classes.map((value) => MASK_COLOURS[value > 0 ? 1 : 0])
+        : coloursOfClasses(classes, legend);
+      return { ranges: [[low, high]], classes, colours };
     }
     if (scale === "classes")
       throw badArgument(
@@ -62,14 +69,18 @@ export function figureStyle(
         "Leave scale out.",
       );
   }
-  const own = rampFor(quantity);
-  const diverges = scale === "diverging" || (scale === "auto" && own === DIVERGING_RAMP);
   const pad = low < high ? 0 : Math.abs(low) / 10 || 1;
-  const range = given ?? nice(...(diverges ? aboutZero([low, high]) : ([low - pad, high + pad] as const)), 15);
-  return {
-    ranges: [range],
-    ramp: options.colormap ?? (diverges ? DIVERGING_RAMP : own === DIVERGING_RAMP ? rampFor() : own),
-  };
+  const spread = [low - pad, high + pad] as const;
+  const own = rampOver(spread, quantity);
+  const { ramp, range } =
+    scale === "diverging"
+      ? { ramp: DIVERGING_RAMP, range: aboutZero([low, high]) }
+      : scale === "sequential" && own.ramp === DIVERGING_RAMP
+        ? { ramp: rampFor(), range: spread }
+        : given && scale === "auto"
+          ? rampOver(given, quantity)
+          : own;
+  return { ranges: [given ?? nice(...range, 15)], ramp: options.colormap ?? ramp };
 }
 
 function rampLegend(style: Style, label: string, [least, most]: ValueRange): Panel {
@@ -90,13 +101,12 @@ function rampLegend(style: Style, label: string, [least, most]: ValueRange): Pan
   return { height: 58, content };
 }
 
-export function legendOf(style: Style, label: string, values: Float64Array, names: Meaning["classes"] = {}): Panel[] {
+export function legendOf(style: Style, label: string, values: Float64Array, names: Measure["classes"] = {}): Panel[] {
   const { classes } = style;
   if (!classes) return [rampLegend(style, label, present(stretchOf(values, 0)))];
   const colours = hexesOf(classes, style);
-  const swatches = classes.map((value, at) => ({
-    colour: present(colours[at]),
-    label: [value, names[value]].join(" ").trim(),
-  }));
+  const swatches = classes
+    .map((value, at) => ({ colour: present(colours[at]), label: names[value] ?? String(value) }))
+    .filter((_, at) => style.colours?.[at] !== CLEAR);
   return [textPanel(label, { size: 13, colour: INK }), swatchPanel(swatches)];
 }

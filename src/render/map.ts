@@ -1,62 +1,42 @@
 import { basename } from "node:path";
 import { mapInOrder } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
-import type { Grid, Size } from "../core/grid.ts";
-import { groundSize } from "../core/ground.ts";
-import { type Content, markup } from "../core/markup.ts";
+import { markup } from "../core/markup.ts";
 import type { Field } from "../data/fields/field.ts";
 import { bandField } from "../data/fields/field.ts";
 import type { Computation } from "../engine/computation.ts";
 import type { Raster } from "../raster/types.ts";
 import { dateOf, isCodes, meaningOf } from "../sensors/meaning.ts";
+import type { Shape } from "../vector/types.ts";
 import {
+  capitalised,
   composeFigure,
   describeMeasure,
   type Figure,
   formatNumber,
-  INNER_WIDTH,
   nameOfMeasure,
-  type Panel,
-  SOFT_INK,
   textPanel,
 } from "./figure.ts";
+import { isUpsideDown, mapPanels } from "./frame.ts";
 import type { ScaleOptions } from "./legend.ts";
 import { figureStyle, legendOf } from "./legend.ts";
 import { bandsToShow, encodePng, hasValid, shrinkFields } from "./preview.ts";
-import { scaleBar } from "./scale-bar.ts";
-import { colourStyle, paint } from "./style.ts";
+import { boundariesOver, pictureOf } from "./shapes.ts";
+import { colourStyle, paint, type Style } from "./style.ts";
 
 export interface MapOptions extends ScaleOptions {
   readonly title?: string;
   /** One band, or red, green and blue, counted from 0. */
   readonly bands?: readonly number[];
+  /** Drawn over the raster, in its pixels. */
+  readonly boundaries?: readonly Shape[];
 }
 
 export interface RasterMap extends Figure {
   readonly kind: "ramp" | "classes" | "colour" | "empty";
 }
 
-const TALLEST = 400;
 const MOST_PIXELS_ACROSS = 800;
-
-/** A grid's frame in true proportions, with its scale bar. `draw` fills a frame of the size that it is given. */
-export async function mapPanels(grid: Grid, draw: (frame: Size) => Content): Promise<Panel[]> {
-  const ground = await groundSize(grid);
-  const [across, down] = [grid.width * (ground?.[0] ?? 1), grid.height * (ground?.[1] ?? 1)];
-  const perPoint = Math.max(across / INNER_WIDTH, down / TALLEST);
-  const frame = { width: Math.max(1, Math.round(across / perPoint)), height: Math.max(1, Math.round(down / perPoint)) };
-  const x = Math.floor((INNER_WIDTH - frame.width) / 2);
-  const content = markup`<g transform="translate(${x} 0)">${draw(frame)}<rect width="${frame.width}" height="${frame.height}" fill="none" stroke="${SOFT_INK}"/></g>`;
-  const t = grid.geotransform;
-  const isTurned = t && (t[2] !== 0 || t[4] !== 0 || t[1] < 0);
-  const remark = ground
-    ? `${isTurned ? "North is not up" : "Scale at the centre"}${grid.crs?.epsg ? `, EPSG:${grid.crs.epsg}` : ""}`
-    : "No ground scale is known";
-  return [
-    { height: frame.height, content, window: { x, ...frame } },
-    scaleBar(across / frame.width, ground ? "m" : "pixel", remark),
-  ];
-}
 
 /** What a map shows: one field, or red, green and blue. */
 export interface MapSubject {
@@ -65,8 +45,12 @@ export interface MapSubject {
   readonly date?: string;
   /** For values of no known quantity. */
   readonly description?: string;
-  /** For three bands: their file, and their indexes in it. */
-  readonly composite?: { readonly raster: Raster; readonly bands: readonly number[] };
+  /** For three bands: the file of the first, and the name of each. */
+  readonly composite?: { readonly raster: Raster; readonly names: readonly string[] };
+  /** By default, one that fits the values. */
+  readonly style?: Style;
+  /** What shows where this is transparent, on the same grid. */
+  readonly under?: { readonly fields: readonly Field[]; readonly style: Style };
 }
 
 /** A map of one band or of three, of a raster of any size. `open` gives a band's field. */
@@ -88,7 +72,7 @@ export async function drawRasterMap(
     source: `${basename(raster.path)}${bands.length === 1 && raster.bands.length > 1 ? `, band ${first + 1}` : ""}`,
     date: dateOf(raster),
     description: raster.bands[first]?.description,
-    composite: bands.length === 3 ? { raster, bands } : undefined,
+    composite: bands.length === 3 ? { raster, names: bands.map((band) => `band ${band + 1}`) } : undefined,
   };
   return drawFieldMap(subject, computation, options);
 }
@@ -98,38 +82,50 @@ export async function drawFieldMap(
   computation: Computation,
   options: MapOptions = {},
 ): Promise<RasterMap> {
-  const { fields, source, date, description, composite } = subject;
+  const { fields, source, date, description, composite, under } = subject;
   const { grid, meaning } = present(fields[0]);
   // Integers that nothing explains may be classes, which have no mean.
-  const picks = !composite && (options.scale === "classes" || isCodes(meaning) || meaning.scaledBy === "unknown");
+  const picks =
+    !composite &&
+    (options.scale === "classes" ||
+      Boolean(subject.style?.classes) ||
+      isCodes(meaning) ||
+      meaning.scaledBy === "unknown");
   const { size, planes } = await shrinkFields(fields, computation, { maxSide: MOST_PIXELS_ACROSS, picks });
   const plane = present(planes[0]);
-  const name = composite ? "Colour composite" : (nameOfMeasure(meaning) ?? description);
-  const style = !hasValid(planes)
-    ? undefined
-    : composite
-      ? colourStyle(composite.raster, planes, options.range)
-      : figureStyle(plane, meaning, options);
-  const rgba = style && paint(planes, style);
+  // These quantities say less than the description does.
+  const isVague = description && /^(mask|spectral_index)$/.test(meaning.quantity ?? "");
+  const name = composite
+    ? "Colour composite"
+    : isVague
+      ? capitalised(description)
+      : (nameOfMeasure(meaning) ?? description);
+  const fitting = (): Style =>
+    composite ? colourStyle(composite.raster, planes, options.range) : figureStyle(plane, meaning, options);
+  const style = hasValid(planes) ? (subject.style ?? fitting()) : undefined;
   const factor = Math.max(1, Math.floor(MOST_PIXELS_ACROSS / Math.max(grid.width, grid.height)));
-  const png = rgba && (await encodePng(rgba, size, factor));
-  // Some files store the southern row first.
-  const isUpsideDown = Boolean(grid.crs && grid.geotransform && grid.geotransform[5] > 0);
-  const map = await mapPanels(
-    grid,
-    ({ width, height }) =>
-      png &&
-      markup`<image width="${width}" height="${height}" preserveAspectRatio="none" ${isUpsideDown && markup`transform="matrix(1 0 0 -1 0 ${height})"`} href="data:image/png;base64,${png.toString("base64")}"/>`,
-  );
+  const shrinking = { maxSide: MOST_PIXELS_ACROSS, picks: Boolean(under?.style.classes) };
+  const painted = [
+    under && paint((await shrinkFields(under.fields, computation, shrinking)).planes, under.style),
+    style && paint(planes, style),
+  ].filter((rgba) => rgba !== undefined);
+  const pictures = await mapInOrder(painted, 1, (rgba) => encodePng(rgba, size, factor));
+  const map = await mapPanels(grid, async (frame) => {
+    const content = [
+      pictures.map((png) => pictureOf(png, frame)),
+      await boundariesOver(options.boundaries ?? [], grid, frame),
+    ];
+    return isUpsideDown(grid) ? markup`<g transform="matrix(1 0 0 -1 0 ${frame.height})">${content}</g>` : content;
+  });
   const channels =
     composite &&
     style?.ranges.map(
       ([low, high], channel) =>
-        `${["Red", "Green", "Blue"][channel]}: band ${present(composite.bands[channel]) + 1}, ${formatNumber(low)} to ${formatNumber(high)}.`,
+        `${["Red", "Green", "Blue"][channel]}: ${composite.names[channel]}, ${formatNumber(low)} to ${formatNumber(high)}.`,
     );
   const notes = [
     ...(channels ?? []),
-    !rgba ? "No pixel is valid." : plane.some(Number.isNaN) && "Pixels without data are transparent.",
+    !style ? "No pixel is valid." : !under && plane.some(Number.isNaN) && "Pixels without data are transparent.",
     size.width * size.height < grid.width * grid.height &&
       `Shrunk from ${grid.width} × ${grid.height} pixels by ${picks ? "sampling, so small patches may be missing" : "averaging"}.`,
   ];

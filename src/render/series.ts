@@ -13,6 +13,8 @@ export interface Series {
   readonly values: readonly (number | null)[];
   /** Without dates, the values are drawn at 0, 1, 2 and so on. */
   readonly dates?: readonly IsoDate[];
+  /** One for each value. */
+  readonly intervals?: readonly ({ readonly low: number | null; readonly high: number | null } | undefined)[];
 }
 
 /** What a value is of. */
@@ -27,6 +29,12 @@ interface Place {
 export function distinctDates(labels: readonly Place[]): IsoDate[] | undefined {
   const dates = labels.flatMap(({ date }) => date ?? []);
   return new Set(dates).size === labels.length ? dates : undefined;
+}
+
+/** A name for a series that has none but a reference: the time that it covers. */
+export function spanOf(dates: readonly IsoDate[]): string {
+  const sorted = dates.toSorted();
+  return sorted.length > 1 ? `${sorted[0]} to ${sorted.at(-1)}` : String(sorted[0]);
 }
 
 /** What tells the values apart: their zones, or else their times, or else their files. */

@@ -4,7 +4,7 @@ import { quantileSorted } from "d3-array";
 import { schemeSet3, schemeTableau10 } from "d3-scale-chromatic";
 import { present } from "../core/errors.ts";
 import type { Raster } from "../raster/types.ts";
-import { meaningOf } from "../sensors/meaning.ts";
+import { type Measure, meaningOf } from "../sensors/meaning.ts";
 import { colormap, colormapEntry } from "./colormaps.ts";
 
 export type ValueRange = readonly [low: number, high: number];
@@ -19,12 +19,13 @@ export interface Style {
   readonly fill?: number;
   /** The values that get a colour each. Any other valid value is grey. */
   readonly classes?: readonly number[];
-  /** For the classes, in order; by default `CLASS_COLOURS`. */
+  /** For the classes, in order, as #rrggbb or #rrggbbaa; by default `CLASS_COLOURS`. */
   readonly colours?: readonly string[];
 }
 
 export const CLASS_COLOURS = [...schemeTableau10, ...schemeSet3];
 export const OTHER_CLASS_COLOUR = "#999999";
+export const CLEAR = "#00000000";
 export const BYTE_RANGE: ValueRange = [0, 255];
 export const DIVERGING_RAMP = "RdBu_r";
 const CLIPPED_SHARE = 0.02;
@@ -59,6 +60,23 @@ export function aboutZero([low, high]: ValueRange): ValueRange {
   return [-reach, reach];
 }
 
+/** The quantity's own ramp. One that diverges is centred on zero, unless all values lie on one side of it. */
+export function rampOver(range: ValueRange, quantity?: string): { ramp: string; range: ValueRange } {
+  const ramp = rampFor(quantity);
+  if (ramp !== DIVERGING_RAMP) return { ramp, range };
+  if (range[0] >= 0 !== range[1] <= 0) return { ramp: range[0] >= 0 ? "Reds" : "Blues_r", range };
+  return { ramp, range: aboutZero(range) };
+}
+
+export function isMask(classes: readonly number[], { classes: names }: Measure): boolean {
+  return !names && (classes.every((value) => value === 0 || value === 1) || String(classes) === "0,255");
+}
+
+/** The product's own colour for each class, where it has one. */
+export function coloursOfClasses(classes: readonly number[], { classColours }: Measure): string[] {
+  return classes.map((value, at) => classColours?.[value] ?? present(CLASS_COLOURS[at % CLASS_COLOURS.length]));
+}
+
 /** The distinct values in order, or undefined where there are more than `most`. */
 export function distinctValues(planes: readonly Plane[], most: number): number[] | undefined {
   const seen = new Set<number>();
@@ -70,7 +88,8 @@ export function distinctValues(planes: readonly Plane[], most: number): number[]
 /** Red, green and blue, each stretched on its own. A photograph is left as it is. */
 export function colourStyle(raster: Raster, planes: readonly Plane[], range?: ValueRange): Style {
   const { scale, offset } = meaningOf(raster, 0);
-  const isPhotograph = raster.layout.type === "uint8" && raster.bands.length <= 4 && scale === 1 && offset === 0;
+  const isPhotograph =
+    raster.layout.type === "uint8" && [3, 4].includes(raster.bands.length) && scale === 1 && offset === 0;
   const ranges = planes.map((plane) => range ?? (isPhotograph ? BYTE_RANGE : (stretchOf(plane) ?? BYTE_RANGE)));
   return { ranges, fill: isPhotograph ? (raster.bands[0]?.nodata ?? 0) : 0 };
 }
@@ -85,8 +104,9 @@ export function paint(
   { ranges, ramp = "viridis", classes, colours = CLASS_COLOURS, fill = 0 }: Style,
 ): Uint8ClampedArray {
   const rgba = new Uint8ClampedArray(4 * present(planes[0]).length);
-  const classTable = classes && Buffer.from([OTHER_CLASS_COLOUR, ...colours].join("").replaceAll("#", ""), "hex");
-  const table = planes.length === 3 ? undefined : (classTable ?? colormap(ramp));
+  const opaque = [OTHER_CLASS_COLOUR, ...colours].map((colour) => colour.slice(1).padEnd(8, "f"));
+  const table = planes.length === 3 ? undefined : classes ? Buffer.from(opaque.join(""), "hex") : colormap(ramp);
+  const parts = classes ? 4 : 3;
   for (const [channel, plane] of planes.entries()) {
     const range = present(ranges[channel]);
     for (let cell = 0; cell < plane.length; cell++) {
@@ -98,8 +118,8 @@ export function paint(
       rgba[4 * cell + 3] = 255;
       if (!table) rgba[4 * cell + channel] = 255 * positionIn(range, value);
       else {
-        const entry = 3 * (classes ? classes.indexOf(value) + 1 : colormapEntry(positionIn(range, value)));
-        for (let part = 0; part < 3; part++) rgba[4 * cell + part] = table[entry + part] as number;
+        const entry = parts * (classes ? classes.indexOf(value) + 1 : colormapEntry(positionIn(range, value)));
+        for (let part = 0; part < parts; part++) rgba[4 * cell + part] = table[entry + part] as number;
       }
     }
   }

@@ -1,18 +1,20 @@
 import { basename } from "node:path";
 import { unique } from "../core/collections.ts";
 import { badArgument, EarthAgentError } from "../core/errors.ts";
-import { boundsOf, type Grid, type Size } from "../core/grid.ts";
+import { type Bounds, boundsMeet, boundsOf, type Grid, type Point, type Size } from "../core/grid.ts";
 import type { Json } from "../core/json.ts";
-import { type Markup, markup } from "../core/markup.ts";
+import { type Content, markup } from "../core/markup.ts";
 import { listSome, plural } from "../core/text.ts";
-import { verticesOf } from "../vector/geometry.ts";
-import type { VectorLayer } from "../vector/types.ts";
+import { isQuantity, QUANTITIES } from "../sensors/quantities.ts";
+import { centroid, contains, mapRings, verticesOf } from "../vector/geometry.ts";
+import type { Shape, VectorLayer } from "../vector/types.ts";
 import { type Zone, zonesOf } from "../vector/zones.ts";
-import { composeFigure, describeMeasure, type Figure, INK, textPanel } from "./figure.ts";
+import { composeFigure, describeMeasure, type Figure, fitted, INK, textPanel, widthOf } from "./figure.ts";
+import { mapPanels } from "./frame.ts";
 import type { ScaleOptions } from "./legend.ts";
 import { figureStyle, legendOf } from "./legend.ts";
-import { mapPanels } from "./map.ts";
-import { hexesOf } from "./style.ts";
+import { framed, polygonPaths } from "./shapes.ts";
+import { hexesOf, type Style } from "./style.ts";
 import { type Column, nameOfKey } from "./table-column.ts";
 
 export interface ZoneMapOptions extends ScaleOptions {
@@ -23,6 +25,9 @@ export interface ZoneMapOptions extends ScaleOptions {
 
 /** The side of the grid that the zones' extent is taken as. */
 const CELLS = 1000;
+const NAME_SIZE = 9;
+/** More zones than this are too small for borders, and for names under the pointer. */
+const MOST_BORDERED = 3000;
 
 /** Each zone's value. Rows go by name, since a table may be sorted or cut. */
 function joined(zones: readonly Zone[], { keys, values }: Column, path: string): (number | null)[] {
@@ -41,10 +46,69 @@ function joined(zones: readonly Zone[], { keys, values }: Column, path: string):
   return names.map((name) => byName.get(name) ?? null);
 }
 
-/** Zones in their own coordinate system, coloured by a column of their table. */
-export async function drawZoneMap(layer: VectorLayer, column: Column, options: ZoneMapOptions = {}): Promise<Figure> {
+export interface Choropleth {
+  readonly zones: readonly (Zone & { readonly value: number | null; readonly fill?: string })[];
+  readonly known: Float64Array;
+  /** Absent where no zone has a value. */
+  readonly style?: Style;
+}
+
+/** A file's zones, each with its value in a column of their table and its colour. */
+export function choroplethOf(layer: VectorLayer, column: Column, options: ZoneMapOptions): Choropleth {
   const zones = zonesOf(layer, options.groupBy);
   const values = joined(zones, column, layer.path);
+  const known = Float64Array.from(values.filter((value) => value !== null));
+  // A statistic that happens to be whole is still no class.
+  const { quantity, unit = "1" } = column;
+  const measure = { quantity: isQuantity(quantity) && QUANTITIES[quantity].categorical ? undefined : quantity, unit };
+  const style = known.length > 0 ? figureStyle(known, measure, options, 0) : undefined;
+  const fills =
+    style &&
+    hexesOf(
+      values.map((value) => value ?? Number.NaN),
+      style,
+    );
+  const coloured = zones.map((zone, at) => {
+    const value = values[at] ?? null;
+    return { ...zone, value, fill: value === null ? undefined : fills?.[at] };
+  });
+  return { zones: coloured, known, style };
+}
+
+/** The names that fit inside their zones and clear of each other. A zone's mere number says nothing. */
+function namesOn(zones: readonly (Shape & Pick<Zone, "name">)[]): Content {
+  const taken: Bounds[] = [];
+  const names = zones.flatMap((zone) => {
+    if (typeof zone.name !== "string") return [];
+    const [text, [x, y]] = [fitted(zone.name, 90, NAME_SIZE), centroid(zone)];
+    const half = widthOf(text, NAME_SIZE) / 2;
+    const [west, south, east, north] = boundsOf(verticesOf(zone));
+    const box = [x - half, y - 6, x + half, y + 6] as const;
+    const fits = east - west > 1.4 * half && north - south > 14 && zone.polygons.some((part) => contains(part, [x, y]));
+    if (!fits || taken.some((other) => boundsMeet(other, box))) return [];
+    taken.push(box);
+    return markup`<text x="${x.toFixed(1)}" y="${(y + 3).toFixed(1)}">${text}</text>`;
+  });
+  return markup`<g font-size="${NAME_SIZE}" text-anchor="middle" stroke="#fff" stroke-width="2.2" stroke-linejoin="round" paint-order="stroke">${names}</g>`;
+}
+
+async function zonesWithin(zones: Choropleth["zones"], frame: Size): Promise<Content> {
+  const line = zones.length > 100 ? 0.8 : 1.8;
+  const drawn = zones.map((zone, index) => {
+    const { name, value, fill = "none" } = zone;
+    if (zones.length > MOST_BORDERED)
+      return markup`<path d="${polygonPaths(zone).join("")}" fill="${fill}" stroke="${fill}" stroke-width="0.3"/>`;
+    const shape = markup`<g id="zone${index}">${polygonPaths(zone).map((d) => markup`<path d="${d}"/>`)}</g>`;
+    // The fill goes over the border, which hides the borders between the parts of one zone.
+    const border = markup`<use href="#zone${index}" fill="none" stroke="${INK}" stroke-width="${value === null ? line / 3 : line}"/>`;
+    return markup`<g><title>${nameOfKey(name)}: ${value ?? "no data"}</title>${border}<g fill="${fill}" stroke="${fill}" stroke-width="0.5">${shape}</g></g>`;
+  });
+  return [await framed(markup`${drawn}`, frame), zones.length <= MOST_BORDERED && namesOn(zones)];
+}
+
+/** Zones in their own coordinate system, coloured by a column of their table. */
+export async function drawZoneMap(layer: VectorLayer, column: Column, options: ZoneMapOptions = {}): Promise<Figure> {
+  const { zones, known, style } = choroplethOf(layer, column, options);
   const [west, south, east, north] = boundsOf(zones.flatMap(({ polygons }) => verticesOf({ polygons, paths: [] })));
   if (!(east > west && north > south))
     throw new EarthAgentError(
@@ -54,45 +118,17 @@ export async function drawZoneMap(layer: VectorLayer, column: Column, options: Z
     );
   const geotransform = [west, (east - west) / CELLS, 0, north, 0, (south - north) / CELLS] as const;
   const grid: Grid = { width: CELLS, height: CELLS, geotransform, crs: layer.crs };
-  const known = Float64Array.from(values.filter((value) => value !== null));
-
-  // A statistic that happens to be whole is still no class.
-  const measure = { ...column, quantity: column.quantity?.replace(/^(mask|flags)$/, ""), unit: column.unit ?? "1" };
-  const style = known.length > 0 ? figureStyle(known, measure, options, 0) : undefined;
-  const fills =
-    style &&
-    hexesOf(
-      values.map((value) => value ?? Number.NaN),
-      style,
+  const map = await mapPanels(grid, (frame) => {
+    const place = ([x, y]: Point): Point => [
+      (frame.width * (x - west)) / (east - west),
+      (frame.height * (north - y)) / (north - south),
+    ];
+    return zonesWithin(
+      zones.map((zone) => ({ ...zone, ...mapRings(zone, (ring) => ring.map(place)) })),
+      frame,
     );
-  const line = zones.length > 100 ? 0.8 : 1.8;
-  const outline = ({ polygons, name }: Zone, index: number, { width, height }: Size): Markup => {
-    const value = values[index] ?? null;
-    const place = ([x, y]: readonly [number, number]): string =>
-      `${((width * (x - west)) / (east - west)).toFixed(1)} ${((height * (north - y)) / (north - south)).toFixed(1)}`;
-    const parts = polygons.map((rings) =>
-      rings
-        .map(
-          (ring) =>
-            `M${ring
-              .map(place)
-              .filter((point, at, all) => point !== all[at - 1])
-              .join("L")}z`,
-        )
-        .join(""),
-    );
-    const fill = (value !== null && fills?.[index]) || "none";
-    const shape = markup`<g id="zone${index}">${parts.map((d) => markup`<path d="${d}"/>`)}</g>`;
-    // The fill goes over the border, which hides the borders between the parts of one zone.
-    const border = markup`<use href="#zone${index}" fill="none" stroke="${INK}" stroke-width="${value === null ? line / 3 : line}"/>`;
-    return markup`<g><title>${nameOfKey(name)}: ${value ?? "no data"}</title>${border}<g fill="${fill}" stroke="${fill}" stroke-width="0.5">${shape}</g></g>`;
-  };
-  const map = await mapPanels(
-    grid,
-    (frame) =>
-      markup`<g stroke-linejoin="round" fill-rule="evenodd">${zones.map((zone, index) => outline(zone, index, frame))}</g>`,
-  );
-  const empty = values.length - known.length;
+  });
+  const empty = zones.length - known.length;
   return composeFigure({ title: options.title ?? `${column.label}, by zone`, subtitle: basename(layer.path) }, [
     ...map,
     ...(style ? legendOf(style, describeMeasure(column, column.label), known) : []),

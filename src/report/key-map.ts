@@ -21,10 +21,11 @@ import type { RasterMap } from "../render/map.ts";
 import { drawFieldMap, drawRasterMap } from "../render/map.ts";
 import { drawZoneMap } from "../render/zone-map.ts";
 import type { RunOptions } from "../run/run.ts";
-import { readVector } from "../vector/read.ts";
-import { type Drawn, zoneMeans } from "./key-chart.ts";
+import type { Drawn } from "./key-chart.ts";
+import { boundariesBehind, describeQuery } from "./query-map.ts";
 import type { RecordedFiles } from "./recorded-files.ts";
 import type { GoodStep } from "./story.ts";
+import { readZones, zoneTableOf } from "./zone-table.ts";
 
 export type DrawingOptions = Pick<RunOptions, "workers" | "signal" | "engine">;
 
@@ -58,12 +59,9 @@ function rasterOf(
 }
 
 async function zoneMapOf(step: GoodStep, files: RecordedFiles): Promise<Drawn | undefined> {
-  const { zones_path, group_by, layer, crs } = step.finished.resolved ?? {};
-  const column = zoneMeans(step);
-  if (!column || typeof zones_path !== "string") return undefined;
-  const read = await readVector(await files.locate(zones_path), { guard: files.guard, layer: layer?.toString() });
-  // With a system given in the call, the file's own was wrong, and would give a wrong scale.
-  const figure = await drawZoneMap(crs ? { ...read, crs: null } : read, column, { groupBy: group_by?.toString() });
+  const table = zoneTableOf(step);
+  if (!table) return undefined;
+  const figure = await drawZoneMap(await readZones(table, files), table.column, { groupBy: table.groupBy });
   return { figure, steps: [step.id] };
 }
 
@@ -127,8 +125,14 @@ async function queryFigures(
     await files.locate(path);
   if (!field) return [];
   const map = await drawFieldMap(
-    { fields: [field], source: expression.replace(/.*; /s, ""), date: slice.time?.label },
+    {
+      fields: [field],
+      source: expression.replace(/.*; /s, ""),
+      description: describeQuery(expression),
+      date: slice.time?.label,
+    },
     reader.engine,
+    { boundaries: await boundariesBehind(value, field, reader) },
   );
   return counts ? withHistogram(map, field, reader) : [map];
 }
@@ -140,14 +144,13 @@ export async function keyMap(
   counts: boolean,
   options: DrawingOptions,
 ): Promise<Drawn[]> {
-  // A query on an earlier result has no raster of its own.
-  for (const step of steps.filter(
-    ({ tool, finished: { outcome } }) => tool !== "query" || outcome.map || outcome.outputs.some(hasRasterExtension),
-  )) {
+  for (const step of steps) {
     // Zones that cannot be drawn leave the raster under them.
     const zones = await zoneMapOf(step, files).catch(() => undefined);
     if (zones) return [zones];
-    const { map: expression } = step.finished.outcome;
+    const { map: expression, outputs } = step.finished.outcome;
+    // A query on an earlier result has no raster of its own.
+    if (step.tool === "query" && !expression && !outputs.some(hasRasterExtension)) continue;
     const chosen = expression ? undefined : rasterOf(step, files);
     if (!expression && !chosen) continue;
     const path = chosen && (await files.locate(chosen.file));

@@ -35,10 +35,16 @@ function resultTable({ value, labels, unit }: Success, story: Story): Markup | u
   }
   if (labels?.length !== value.length) return undefined;
   const hasValues = value.some((item, index) => item !== labels[index]?.file);
+  const hasZones = labels.some(({ zone }) => zone !== undefined);
   return table(
-    ["File", "Date", "Valid pixels", ...(hasValues ? [unit && unit !== "1" ? `Value (${unit})` : "Value"] : [])],
-    labels.map(({ file, date, valid }, index) => [
-      shortName(story, file),
+    [
+      hasZones ? "Zone" : "File",
+      "Date",
+      "Valid pixels",
+      ...(hasValues ? [unit && unit !== "1" ? `Value (${unit})` : "Value"] : []),
+    ],
+    labels.map(({ file, zone, date, valid }, index) => [
+      hasZones ? cell(zone) : shortName(story, file),
       date,
       valid,
       ...(hasValues ? [cell(value[index])] : []),

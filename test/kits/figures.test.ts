@@ -17,13 +17,13 @@ function studio() {
   return { ...bench, svg, error };
 }
 
-/** The colours that a rendered map shows at the centres of a grid of cells, row by row. */
+/** The colours that a rendered map shows in a grid of cells, row by row: above each centre, where a name may stand. */
 async function coloursOf(svg, columns, rows = 1) {
   const [left, top, width, height] = /H0zM([\d.]+) ([\d.]+)h(\d+)v(\d+)/.exec(svg).slice(1).map(Number);
   const { data, info } = await sharp(Buffer.from(svg)).raw().toBuffer({ resolveWithObject: true });
   return Array.from({ length: columns * rows }, (_, cell) => {
     const x = Math.floor(left + (((cell % columns) + 0.5) * width) / columns);
-    const y = Math.floor(top + ((Math.floor(cell / columns) + 0.5) * height) / rows);
+    const y = Math.floor(top + ((Math.floor(cell / columns) + 0.25) * height) / rows);
     const pixel = data.subarray(4 * (y * info.width + x)).subarray(0, 4);
     return pixel[3] === 0 ? "clear" : `#${pixel.toString("hex", 0, 3)}`;
   });
@@ -43,6 +43,26 @@ describe("maps", () => {
     // Matplotlib's RdBu_r at 3/8, 1/2 and 1.
     expect(await coloursOf(map, 4)).toEqual(["#c2ddec", "#f7f6f6", "#67001f", "clear"]);
     expect(lettering(map)).toEqual(expect.arrayContaining(["Temperature difference (K)", "−4", "0", "4"]));
+  });
+
+  test("a difference that is all on one side of zero spends its colours on that side", async () => {
+    const { put, svg } = studio();
+    await put("d.tif", [10, 20, 30, 40], recorded("temperature_difference", "K"));
+    const ends = lettering(await svg("draw_map", { image_path: "d.tif" })).filter((text) => /^−?\d+$/.test(text));
+    expect([ends[0], ends.at(-1)]).toEqual(["10", "40"]);
+  });
+
+  test("the frame's coordinates stand where the grid has them, and boundaries lie over the raster", async () => {
+    const { svg, data } = studio();
+    await writeZones(data, ["a"]);
+    const map = await svg("draw_map", { image_path: "lst.tif", zones_path: "z.geojson" });
+    const width = Number(/<image width="(\d+)"/.exec(map)[1]);
+    const [, at] = /translate\(([\d.]+) \d+\)"><path[^>]*><text y="13">2°E/.exec(map);
+    expect(at / width).toBeCloseTo(2 / 3, 3);
+    const xs = [.../id="boundaries"><path d="([^"]*)/.exec(map)[1].matchAll(/[ML](-?[\d.]+)/g)].map(
+      ([, x]) => x / width,
+    );
+    expect([Math.min(...xs), Math.max(...xs)]).toEqual([expect.closeTo(0, 3), expect.closeTo(1 / 3, 3)]);
   });
 
   test("each class has the colour of its swatch", async () => {
@@ -179,6 +199,16 @@ describe("charts", () => {
         "Dashed: least-squares trend, +0.5 K per year. 1 value missing.",
       ]),
     );
+  });
+
+  test("several series are several named lines, each value with its interval", async () => {
+    const { svg } = studio();
+    const series = Object.fromEntries([..."abcdefgh"].map((name, at) => [`plot ${name}`, [at, at + 1]]));
+    const ends = (by) => Object.values(series).flatMap((values) => values.map((value) => value + by));
+    const chart = await svg("draw_chart", { series, low: ends(-0.5), high: ends(0.5) });
+    expect(lettering(chart)).toEqual(expect.arrayContaining(Object.keys(series)));
+    expect([chart.match(/aria-label="line"/g).length, chart.match(/<line [^>]*marker-start/g).length]).toEqual([8, 16]);
+    expect((await svg("draw_chart", { values: Object.values(series) })).match(/aria-label="line"/g)).toHaveLength(8);
   });
 
   test("a raster's histogram counts every valid pixel once", async () => {

@@ -1,17 +1,18 @@
 import { basename } from "node:path";
 import * as z from "zod";
 import { badArgument, EarthAgentError, present } from "../../core/errors.ts";
-import type { JsonObject } from "../../core/json.ts";
+import { asList, isRecord, type JsonObject, quote } from "../../core/json.ts";
 import { LIMITS, requireWithin } from "../../core/limits.ts";
 import { plural } from "../../core/text.ts";
 import { drawBars, drawHistogram, drawLines } from "../../render/chart.ts";
 import { type Figure, type Labelled, nameOfMeasure } from "../../render/figure.ts";
 import { histogramOfField, histogramOfValues } from "../../render/histogram.ts";
 import type { Series } from "../../render/series.ts";
-import { distinctDates, namesOf, seriesByZone } from "../../render/series.ts";
+import { distinctDates, namesOf, seriesByZone, spanOf } from "../../render/series.ts";
 import { columnOf, nameOfKey } from "../../render/table-column.ts";
 import { parseDate } from "../../sensors/dates.ts";
 import type { ToolContext } from "../../toolbox/declare/context.ts";
+import type { Annotation } from "../../toolbox/declare/outcome.ts";
 import {
   type Arguments,
   boolean,
@@ -34,6 +35,14 @@ const params = {
   labels: optional(shaped("A name or date for each value.", words)),
   compare: optional(series("A second series in the same unit.")),
   names: optional(shaped("What values and compare are, for the legend.", words)),
+  series: optional({
+    ...shaped('Several by name, such as {"summer": "$r1", "winter": [2, 3]}.', () =>
+      z.record(z.string(), z.union([z.string(), z.array(z.number().nullable()).max(LIMITS.listLength)])),
+    ),
+    verbatim: true,
+  }),
+  low: optional(series("The lower end of each value's interval, series after series.")),
+  high: optional(series("The upper ends.")),
   ...tableParams,
   image_path: optional(raster("A raster, for the histogram of its valid pixels.")),
   band: bandParam,
@@ -66,27 +75,40 @@ function seriesOfTable(table: readonly JsonObject[], args: Args, context: ToolCo
   return all.map((each) => ({ ...each, unit, quantity, title: label }));
 }
 
+/** Values of several zones at several dates are a series for each zone. */
+function labelled(name: string, values: Series["values"], { labels, unit, quantity }: Annotation): Named[] {
+  const own = labels?.length === values.length ? labels : undefined;
+  const whole = { name, values, keys: own && namesOf(own), dates: own && distinctDates(own) };
+  return ((own && seriesByZone(values, own)) ?? [whole]).map((each) => ({ ...each, unit, quantity }));
+}
+
 /** Several references that are each a series are drawn apart, not end to end. */
-function seriesOfValues(
-  param: "values" | "compare",
-  values: readonly (number | null)[],
-  context: ToolContext,
-): Named[] {
-  const { labels, references = [], unit, quantity } = context.originOf(param);
-  const areSeries = references.length > 1 && references.every(({ length }) => length > 1);
-  let start = 0;
-  return (areSeries ? references : [{ name: param, length: values.length }]).map(({ name, length }) => {
-    const own = labels?.length === values.length ? labels.slice(start, start + length) : undefined;
-    start += length;
-    return {
-      name,
-      values: values.slice(start - length, start),
-      keys: own && namesOf(own),
-      dates: own && distinctDates(own),
-      unit,
-      quantity,
-    };
-  });
+function seriesOfValues(param: "values" | "compare", values: Series["values"], context: ToolContext): Named[] {
+  const { references = [], ...origin } = context.originOf(param);
+  if (references.length < 2 || references.every(({ length }) => length === 1)) return labelled(param, values, origin);
+  const all = references.flatMap(({ name }) => seriesNamed(name, name, context));
+  const spans = all.map(({ name, dates }) => (dates && name.startsWith("$") ? spanOf(dates) : name));
+  return new Set(spans).size < all.length ? all : all.map((each, at) => ({ ...each, name: present(spans[at]) }));
+}
+
+function seriesNamed(name: string, given: string | Series["values"], context: ToolContext): Named[] {
+  const found = typeof given === "string" ? context.lookUp(given) : { value: [...given] };
+  const values = asList(found?.value).map((item) => (isRecord(item) ? item.value : item));
+  if (found && values.every((value) => value === null || typeof value === "number"))
+    return labelled(name, values, found);
+  throw badArgument(`The series ${quote(name)} is no list of numbers.`, 'Give numbers, or a result such as "$r1".');
+}
+
+function withIntervals(all: readonly Named[], { low, high }: Args): readonly Named[] {
+  if (!low && !high) return all;
+  const count = all.reduce((sum, { values }) => sum + values.length, 0);
+  if (low?.length !== count || high?.length !== count)
+    throw badArgument(`There are ${plural(count, "value")}.`, "Give as many in both low and high.");
+  let next = 0;
+  return all.map((each) => ({
+    ...each,
+    intervals: each.values.map(() => ({ low: low[next] ?? null, high: high[next++] ?? null })),
+  }));
 }
 
 function seriesFrom(args: Args, context: ToolContext): Named[] {
@@ -94,12 +116,14 @@ function seriesFrom(args: Args, context: ToolContext): Named[] {
   const all = [
     ...(args.table
       ? seriesOfTable(args.table, args, context)
-      : seriesOfValues("values", present(args.values), context)),
+      : args.series
+        ? Object.entries(args.series).flatMap(([name, given]) => seriesNamed(name, given, context))
+        : seriesOfValues("values", present(args.values), context)),
     ...(args.compare ? seriesOfValues("compare", args.compare, context) : []),
   ];
   const values = all.flatMap((each) => each.values);
   requireValues(args.table ? args.field : "values", valuesOf(values).length, 1);
-  return all.map((each, at) => {
+  return withIntervals(all, args).map((each, at) => {
     requireWithin(
       "chartValues",
       each.values.length,
@@ -174,11 +198,18 @@ export const drawChart = defineTool({
   standardOnly: true,
   acceptsCloud: true,
   summary: "A chart: series with trend, bars or histogram.",
-  details: "Give one of values, table and image_path. The trend is per year for dated values, and otherwise per step.",
+  details:
+    "Give one of values, series, table and image_path. The trend is per year for dated values, and otherwise per step.",
   params,
+  rewrite({ values, ...rest }) {
+    const areLists =
+      Array.isArray(values) && values.length > 1 && values.every((each) => Array.isArray(each) && each.length > 1);
+    if (areLists) return { ...rest, series: Object.fromEntries(values.map((each, at) => [`Series ${at + 1}`, each])) };
+    return values === undefined ? rest : { ...rest, [isRecord(values) ? "series" : "values"]: values };
+  },
   run(args, context) {
     const { values, table, image_path, title } = args;
-    requireOne({ values, table, image_path });
+    requireOne({ values, series: args.series, table, image_path });
     return writeFigure(args.output_path, context, async () => {
       if (!image_path) return chartOfValues(args, context);
       if ((args.kind ?? "histogram") !== "histogram" || args.trend || args.compare)

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { badArgument, present } from "../../core/errors.ts";
-import { openVector } from "../../data/zones.ts";
+import { openVector, openZones } from "../../data/zones.ts";
 import { SCALE_KINDS } from "../../render/legend.ts";
 import { columnOf } from "../../render/table-column.ts";
 import { choice, optional, raster, shaped, text } from "../../toolbox/declare/params.ts";
@@ -15,7 +15,7 @@ export const drawMap = defineTool({
   acceptsCloud: true,
   summary: "A map of a raster, mask, RGB image or zone table.",
   details:
-    "With a legend and a scale bar. Give image_path, or a table with the zones_path and group_by that made it. Each map of a set has its own colours, unless range is given.",
+    "With a legend and a scale bar. Give image_path, with zones_path for boundaries, or a table with the zones_path and group_by that made it. Each map of a set has its own colours, unless range is given.",
   params: {
     image_path: optional(raster("The raster.", { aliases: ["raster_path"] })),
     bands: optional(shaped("One band, or red, green and blue, counted from 1.", () => z.array(z.int().min(1)))),
@@ -37,13 +37,14 @@ export const drawMap = defineTool({
     const options = { title, scale, colormap, range };
     return writeFigure(args.output_path, context, async () => {
       if (image_path) {
-        if (zones_path) context.findings.warn("zones_path was not used: zones are drawn only with a table.");
+        const zones = zones_path === undefined ? undefined : await openZones(zones_path, image_path, args, context);
         const { drawRasterMap } = await import("../../render/map.ts");
         return drawRasterMap(
           image_path,
           context.engine,
           {
             ...options,
+            boundaries: zones?.shapes,
             bands: args.bands?.map((band) => bandIndex(image_path, band)),
           },
           (index) => context.field(image_path, { index }),

@@ -4,6 +4,7 @@ import type { Findings } from "../../core/findings.ts";
 import { asList } from "../../core/json.ts";
 import type { Policy } from "../../engine/policy.ts";
 import { withClock } from "../../sensors/stamps.ts";
+import { requireOwnFiles } from "../checks/stacks.ts";
 import type { Label } from "../declare/outcome.ts";
 import type { ToolDeclaration } from "../declare/tool.ts";
 import type { Argument } from "./arguments.ts";
@@ -167,6 +168,7 @@ export async function planInvocations(
       selections.every(({ argument }) => argument.param.arity === "one")
     )
       warnOfMixedDates(inputs, setting);
+    if (setting.policy.calibrated) requireOwnFiles(inputs.flatMap(({ dataset }) => dataset ?? []));
     const written = outputs[0] && (ownArgs[outputs[0].name] as string);
     const file = written ?? inputs[0]?.path;
     const date = (spansDays ? own[0]?.date : undefined) ?? sharedDate(own.length > 0 ? own : inputs);
