@@ -83,7 +83,10 @@ export class Collection {
     const narrowed = (fits: (band: SceneBand) => boolean): Scene[] =>
       this.scenes
         .filter(({ bands }) => bands.some(fits))
-        .map((scene) => ({ ...scene, bands: scene.bands.filter((band) => band.found?.band.mask || fits(band)) }));
+        .map((scene) => ({
+          ...scene,
+          bands: scene.bands.filter((band) => band.found?.band.mask || band.found?.band.grades || fits(band)),
+        }));
     const whole = narrowed((band) => holdsWords(textOf(band), words));
     const scenes =
       whole.length > 0 ? whole : narrowed((band) => this.nameOf(band).toLowerCase().includes(words.toLowerCase()));

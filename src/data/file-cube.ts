@@ -15,14 +15,14 @@ import { givenDates } from "./given-dates.ts";
 import type { Reader } from "./reader.ts";
 import type { SceneBand } from "./scenes/bands.ts";
 import { dateOfBand } from "./scenes/bands.ts";
-import { lacksQualityBand, masked, qualityBands, warnOfNoMask } from "./scenes/masking.ts";
+import { graded, lacksQualityBand, masked, qualityBands, warnOfNoMask } from "./scenes/masking.ts";
 import type { Calibration } from "./scenes/physical.ts";
 import { measureOf, physical } from "./scenes/physical.ts";
 import type { Scene } from "./scenes/scene.ts";
 
 // Files that the caller names, as a cube: for `files()` in a query, and for the tools that take a stack.
 
-export interface FileOptions extends Pick<Calibration, "offset"> {
+export interface FileOptions extends Pick<Calibration, "offset" | "quality"> {
   /** Counted from 1. */
   readonly band?: number;
   readonly dates?: string | readonly string[];
@@ -84,7 +84,8 @@ export async function fileField(band: SceneBand, scene: Scene, options: FileOpti
     );
   });
   if (options.masked && options.requiresMask && lacksQualityBand(scene)) warnOfNoMask(scene, reader);
-  return options.masked ? masked(field, scene, reader) : field;
+  const kept = await graded(field, band, scene, options.quality, reader);
+  return options.masked ? masked(kept, scene, reader) : kept;
 }
 
 function requireOneVariable(bands: readonly SceneBand[]): void {
@@ -96,7 +97,7 @@ function requireOneVariable(bands: readonly SceneBand[]): void {
 }
 
 export function kindOf({ found }: SceneBand, { sensorBy }: Scene): Piece["kind"] {
-  return !found ? "plain" : sensorBy ? "export" : "product";
+  return !found?.product.series || found.byBandAlone ? "plain" : sensorBy ? "export" : "product";
 }
 
 export async function piecesOfFiles(

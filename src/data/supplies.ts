@@ -19,7 +19,7 @@ import { bandsHolding } from "./scenes/scene.ts";
 
 // Which scenes give a variable, from a file or by a derivation.
 
-export interface VariableOptions extends Pick<Calibration, "offset"> {
+export interface VariableOptions extends Pick<Calibration, "offset" | "quality"> {
   /** By default cloud is removed, where a scene has a quality band. */
   readonly masked?: boolean;
   /** Computes it in this way, even where a file holds it. */
@@ -44,16 +44,13 @@ export const chiefBand = ({ inputs }: Supply): SceneBand => present(inputs[0]?.[
 export function seriesOf(supply: Supply, collection: Collection): string {
   const band = chiefBand(supply);
   const { found, raster, rest } = band;
-  if (!found || supply.scene.sensorBy) {
-    const folder = dirname(splitVariable(collection.nameOf(band)).file).replace(/^\.$/, "");
-    return seriesKey(
-      `${knownVariable(basename(folder).toLowerCase()) ? dirname(folder) : folder} ${rest} ${raster.layout.slicing && !supply.derivation ? band.variables.at(-1) : ""}`,
-    );
-  }
-  const product = found.product.identifier.exec(found.scene)?.[0].toUpperCase();
-  return found.product.label.startsWith("MODIS")
-    ? `${product} ${supply.derivation ? "" : found.band.id}`
-    : "satellites";
+  const layer = supply.derivation ? "" : (found?.band.id ?? (raster.layout.slicing && band.variables.at(-1)) ?? "");
+  const series = found && !found.byBandAlone && !supply.scene.sensorBy ? found.product.series : undefined;
+  if (series === "scenes") return "satellites";
+  if (series) return `${found?.product.identifier.exec(found.scene)?.[0].toUpperCase()} ${layer}`;
+  const folder = dirname(splitVariable(collection.nameOf(band)).file).replace(/^\.$/, "");
+  const place = `${knownVariable(basename(folder).toLowerCase()) ? dirname(folder) : folder} ${rest}`;
+  return found && !supply.scene.sensorBy ? `${seriesKey(place)} ${layer}` : seriesKey(`${place} ${found ? "" : layer}`);
 }
 
 export function patternsOf(bands: readonly SceneBand[], collection: Collection): string[] {

@@ -12,7 +12,7 @@ import { kindOf } from "./file-cube.ts";
 import { DATE_OR_SERIAL } from "./file-names.ts";
 import { describeOrigin, warnOfIncomplete } from "./provenance.ts";
 import type { Reader } from "./reader.ts";
-import { lacksQualityBand, masked, qualityBands, warnOfNoMask } from "./scenes/masking.ts";
+import { gradingBands, lacksQualityBand, masked, qualityBands, warnOfNoMask } from "./scenes/masking.ts";
 import { isRaw, measureOf, physicalOf } from "./scenes/physical.ts";
 import { finest } from "./scenes/scene.ts";
 import type { Supply, VariableOptions } from "./supplies.ts";
@@ -23,12 +23,13 @@ import { chiefBand, oneSeries, suppliesByWord, suppliesOf } from "./supplies.ts"
 function pieceOf(supply: Supply, expectsMask: boolean, options: VariableOptions, reader: Reader): Piece {
   const { scene, inputs, derivation } = supply;
   const masks = options.masked === false ? [] : qualityBands(scene);
+  const grades = options.quality ? inputs.flat().flatMap((band) => gradingBands(band, scene)) : [];
   return {
     scene,
     kind: kindOf(chiefBand(supply), scene),
-    rasters: unique([...inputs.flat(), ...masks].map(({ raster }) => raster)),
+    rasters: unique([...inputs.flat(), ...masks, ...grades].map(({ raster }) => raster)),
     async open() {
-      const calibration = { presumes: true, offset: options.offset };
+      const calibration = { presumes: true, offset: options.offset, quality: options.quality };
       const fields = await mapInOrder(inputs, 1, (copies) =>
         physicalOf(finest(scene, copies), scene, reader, calibration),
       );
@@ -70,7 +71,7 @@ function sceneCube(
   const expectsMask = supplies.some(
     (supply) =>
       qualityBands(supply.scene).length > 0 ||
-      /^(Landsat|Sentinel-2)/.test(chiefBand(supply).found?.product.label ?? ""),
+      /^(Landsat|Sentinel-2|HLS|ECOSTRESS)/.test(chiefBand(supply).found?.product.label ?? ""),
   );
   const measure = commonMeasure(
     supplies.map((supply) =>

@@ -156,7 +156,7 @@ export async function filesCube(
   const masked = scope.masked !== false;
   const { pieces, measure, isMasked } = await piecesOfFiles(
     rasters.flat(),
-    { ...options, masked, offset: scope.offset },
+    { ...options, masked, offset: scope.offset, quality: scope.quality },
     reader,
   );
   const steps = inOneUnit(name, stepsOf([...pieces, ...damaged], reader), measure);

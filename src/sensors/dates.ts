@@ -8,16 +8,27 @@ export const SEASONS = ["spring", "summer", "autumn", "winter"] as const;
 export type Season = (typeof SEASONS)[number];
 export type Hemisphere = "north" | "south";
 
-const YEAR = "(19[5-9]\\d|20[0-7]\\d)";
+export const YEAR = "(19[5-9]\\d|20[0-7]\\d)";
 
-function calendarDate(year: number, month: number, day: number): IsoDate | undefined {
+export function calendarDate(year: number, month: number, day: number): IsoDate | undefined {
   const date = new Date(Date.UTC(year, month - 1, day));
   return date.getUTCMonth() === month - 1 && date.getUTCDate() === day ? date.toISOString().slice(0, 10) : undefined;
 }
 
-function ordinalDate(year: number, day: number): IsoDate | undefined {
+export function ordinalDate(year: number, day: number): IsoDate | undefined {
   const date = new Date(Date.UTC(year, 0, day));
   return date.getUTCFullYear() === year ? date.toISOString().slice(0, 10) : undefined;
+}
+
+/** The first day of one of a month's three dekads or six pentads. The last takes what the month has left. */
+export function partOfMonth(
+  year: number,
+  month: number,
+  position: number,
+  part: "dekad" | "pentad",
+): IsoDate | undefined {
+  const day = (position - 1) * (part === "dekad" ? 10 : 5) + 1;
+  return day <= 26 ? calendarDate(year, month, day) : undefined;
 }
 
 interface Spelling {
@@ -32,10 +43,21 @@ function spelling(pattern: string, read: Spelling["read"]): Spelling {
 /** From the most precise to the least; a name's date comes from the first group that finds one. */
 const SPELLINGS: readonly (readonly Spelling[])[] = [
   [
+    spelling("(?<!\\d)YEAR[-_. ]?(\\d\\d?)[-_. ]?(?:dekad|dek|dk|(?<=[-_. ])d)[-_]?([1-3])(?![\\da-z])", (...parts) =>
+      partOfMonth(...parts, "dekad"),
+    ),
+    spelling("(?<!\\d)YEAR[-_. ]?(\\d\\d?)[-_. ]?(?:pentad|pt)[-_]?([1-6])(?![\\da-z])", (...parts) =>
+      partOfMonth(...parts, "pentad"),
+    ),
+    spelling("(?<!\\d)YEAR[-_. ]?(?:dekad|dek|dk)[-_]?(\\d\\d?)(?![\\da-z])", (year, dekad) =>
+      partOfMonth(year, Math.ceil(dekad / 3), ((dekad - 1) % 3) + 1, "dekad"),
+    ),
     spelling("(?<!\\d)YEAR[-_. ](\\d\\d?)[-_. ](\\d\\d?)(?![\\da-su-z])", calendarDate),
     spelling("(?<!\\d)YEAR年(\\d\\d?)月(\\d\\d?)日", calendarDate),
     spelling("(?<!\\d)YEAR(\\d\\d)(\\d\\d)(?:\\d{4}|\\d{6})?(?!\\d)", calendarDate),
-    spelling("(?<!\\d)YEAR[-_.]?(?:doy)?(\\d{3})(?![\\da-z])", ordinalDate),
+    spelling("(?<!\\d)YEAR[-_.]?(?:doy)?(\\d{3})(?:T\\d{4,6}Z?)?(?![\\da-z])", ordinalDate),
+    spelling("(?<=doy)YEAR(\\d{3})\\d{6}(?!\\d)", ordinalDate),
+    spelling("(?<!\\d)YEAR[-_.]?doy[-_]?(\\d{1,3})(?![\\da-z])", ordinalDate),
     // Landsat before the collections: LT52240631988227CUB02
     spelling("^L[CEMOT]\\d{7}YEAR(\\d{3})[A-Z]{3}", ordinalDate),
   ],
@@ -51,8 +73,12 @@ const SPELLINGS: readonly (readonly Spelling[])[] = [
   ],
 ];
 
-/** 05-06-2016 reads as May or June by country, so it is no date, and must not pass for a bare year. */
+/** 05-06-2016 reads as May or June by country, so it is no date alone, and must not pass for a bare year. */
 const DAY_OR_MONTH_FIRST = /(?<!\d)\d\d?[-_.]\d\d?[-_.](19|20)\d\d(?!\d)/;
+
+/** Numbers beside a date that are no part of it: a version, a resolution, an export's piece, a time of processing. */
+const NO_DATE =
+  /(?<![a-z\d])v\.?\d\d?(?:\.\d\d?)?(?!\d)|(?<=[-_ ])\d+(?:[.p]\d+)?(?:[ck]?m|deg|arcsec|ss)(?![a-z\d])|(?<=-)\d{10}-\d{10}|(?<=_)c\d{12,14}/gi;
 
 const MONTH = `(?<![a-z])(?<month>${MONTH_NAMES.join("|")}|${MONTH_NAMES.map((name) => name.slice(0, 3)).join("|")}|Sept)(?![a-z])`;
 const DAY = "(?<!\\d)(?<day>\\d\\d?)(?![\\d])";
@@ -83,9 +109,14 @@ function withMonthInFigures(name: string): string {
   );
 }
 
+/** A file's name with its month in figures, and without the numbers that are no date. */
+export function plainName(path: string): string {
+  return withMonthInFigures(basename(path)).replace(NO_DATE, "~");
+}
+
 /** The first date in a file's name. In product names, that is when the image was taken. */
 export function dateInName(path: string): IsoDate | undefined {
-  const name = withMonthInFigures(basename(path));
+  const name = plainName(path);
   for (const group of SPELLINGS) {
     const found = group.flatMap(({ pattern, read }) =>
       Array.from(name.matchAll(pattern), (match) => ({
@@ -101,7 +132,7 @@ export function dateInName(path: string): IsoDate | undefined {
 
 /** Hours, minutes and perhaps seconds straight after a date. What could be a second date is not taken. */
 const CLOCK = new RegExp(
-  `(?<!\\d)${YEAR}(?:[-_. ]?\\d\\d[-_. ]?\\d\\d[-_. T]?|[-_.]?\\d{3}[-_. T])(?!${YEAR}[-_.]\\d)` +
+  `(?<!\\d)${YEAR}(?:[-_. ]?\\d\\d[-_. ]?\\d\\d(?:[-_. T]|-S(?!000000-E235959))?|[-_.]?\\d{3}(?:[-_. T]|(?<=doy\\d{7})))(?!${YEAR}[-_.]\\d)` +
     "(?<hour>[01]\\d|2[0-3])[-:h]?(?<minute>[0-5]\\d)(?:[-:]?(?<second>[0-5]\\d))?(?![\\da-y])",
   "i",
 );

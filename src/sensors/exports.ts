@@ -23,6 +23,12 @@ export function exportedBand(text: string, name: string): string | undefined {
   return patterns.map((pattern) => pattern.exec(text)?.[0]).find(Boolean);
 }
 
+/** Whether a name that tells a Landsat tells OLI, and not TM or ETM+. */
+export function isOliInName(name: string): boolean | undefined {
+  const named = SENSOR_IN_NAME.exec(name);
+  return named ? Number(named[1]) >= 8 || Boolean(named[2]) : undefined;
+}
+
 const SENSOR_IN_NAME = /(?<![a-z\d])(?:(?:landsat[-_ ]?|L[CEOTS]?)0?([457-9])(?!\d)|(OLI)|ETM|TM)(?![a-z])/i;
 const FIRST_OLI_MONTH = "2013-04";
 
@@ -46,8 +52,8 @@ export function exportedSensor(
   // Earth Engine's harmonised collections have the offset taken out.
   if (!ids.some((id) => LANDSAT_BAND.test(id)))
     return { product: SENTINEL_2, by: "name", baseline: /harmoni[sz]ed/i.test(name) ? { offset: 0 } : undefined };
-  const named = SENSOR_IN_NAME.exec(name);
-  if (named) return of(Number(named[1]) >= 8 || Boolean(named[2]), "name");
+  const isOli = isOliInName(name);
+  if (isOli !== undefined) return of(isOli, "name");
   if (ids.includes("ST_B10") || ids.includes("SR_B6")) return of(true, "bands");
   if (ids.includes("ST_B6")) return of(false, "bands");
   return date && date !== FIRST_OLI_MONTH.slice(0, 4) ? of(date >= FIRST_OLI_MONTH, "date") : undefined;

@@ -4,8 +4,8 @@ import type { Quantity } from "./quantities.ts";
 
 type Bands = Readonly<Record<string, BandName>>;
 
-const OLI: Bands = { 1: "coastal", 2: "blue", 3: "green", 4: "red", 5: "nir", 6: "swir1", 7: "swir2" };
-const TM: Bands = { 1: "blue", 2: "green", 3: "red", 4: "nir", 5: "swir1", 7: "swir2" };
+export const OLI: Bands = { 1: "coastal", 2: "blue", 3: "green", 4: "red", 5: "nir", 6: "swir1", 7: "swir2" };
+export const TM: Bands = { 1: "blue", 2: "green", 3: "red", 4: "nir", 5: "swir1", 7: "swir2" };
 const TIRS: Bands = { 10: "thermal", 11: "thermal2" };
 
 const QA_PIXEL: ProductBand = { id: "QA_PIXEL", quantity: "landsat_qa_pixel", mask: MASK_SCHEMES.landsatCollection2 };
@@ -73,39 +73,66 @@ function level1(bands: Bands, mask: MaskScheme): ProductBand[] {
 const OLI_LEVEL_1: Bands = { ...OLI, 8: "pan", 9: "cirrus", ...TIRS };
 const TM_LEVEL_1: Bands = { ...TM, 6: "thermal", 8: "pan" };
 
+const guide = (source: string): Pick<Product, "source" | "series"> => ({ source: `USGS, ${source}`, series: "scenes" });
+
+const LEVEL_1 = guide("Landsat Data Users Handbooks");
+const COLLECTION_1 = guide("Landsat Collection 1 Surface Reflectance Product Guides");
+const COLLECTION_2 = guide("Landsat Collection 2 Level-2 Science Product Guides; the Earth Engine catalogue");
+
+// Earth Engine names a scene LC08_173053_20200205, and its collection LC08_C02_T1_L2.
 export const OLI_LEVEL_2: Product = {
+  ...COLLECTION_2,
   label: "Landsat 8-9 Collection 2 Level-2",
-  identifier: /L[CO]0[89]_(?:L2S[PR]|CU|AK|HI)(?=_)/i,
+  identifier: /L[CO]0[89]_(?:(?:L2S[PR]|CU|AK|HI)(?=_)|\d{6}_\d{8}|C02_T[12]_L2)/i,
   bands: collection2Level2(OLI, "ST_B10"),
 };
 
 export const TM_LEVEL_2: Product = {
+  ...COLLECTION_2,
   label: "Landsat 4-7 Collection 2 Level-2",
-  identifier: /L[TE]0[457]_(?:L2S[PR]|CU|AK|HI)(?=_)/i,
+  identifier: /L[TE]0[457]_(?:(?:L2S[PR]|CU|AK|HI)(?=_)|\d{6}_\d{8}|C02_T[12]_L2)/i,
   bands: collection2Level2(TM, "ST_B6"),
+};
+
+/** For bands such as `SR_B4` of an unknown sensor. All share their scaling, but not their colours. */
+export const ANY_LEVEL_2: Product = {
+  ...OLI_LEVEL_2,
+  label: "Landsat Collection 2 Level-2",
+  bands: [...OLI_LEVEL_2.bands, ...TM_LEVEL_2.bands]
+    .filter(({ id }) => /^S[RT]_B/.test(id))
+    .map((band) => ({ ...band, name: undefined })),
 };
 
 export const LANDSAT: readonly Product[] = [
   OLI_LEVEL_2,
   TM_LEVEL_2,
   // These kept the identifier of the Level-1 scene that they were made from.
-  { label: "Landsat 8 Collection 1 Level-2", identifier: /LC08_L1[TG][PTS]_/i, bands: collection1Level2(OLI, TIRS) },
   {
+    ...COLLECTION_1,
+    label: "Landsat 8 Collection 1 Level-2",
+    identifier: /LC08_L1[TG][PTS]_/i,
+    bands: collection1Level2(OLI, TIRS),
+  },
+  {
+    ...COLLECTION_1,
     label: "Landsat 4-7 Collection 1 Level-2",
     identifier: /L[TE]0[457]_L1[TG][PTS]_/i,
     bands: collection1Level2(TM, { 6: "thermal" }),
   },
   {
+    ...LEVEL_1,
     label: "Landsat 8-9 Level-1",
     identifier: /L[COT]0[89]_L1[TG][PTS]_/i,
     bands: level1(OLI_LEVEL_1, MASK_SCHEMES.landsatCollection1),
   },
   {
+    ...LEVEL_1,
     label: "Landsat 8 pre-collection Level-1",
     identifier: /L[COT]8\d{13}[A-Z]{3}\d\d/i,
     bands: level1(OLI_LEVEL_1, MASK_SCHEMES.landsatPreCollection),
   },
   {
+    ...LEVEL_1,
     label: "Landsat 4-7 Level-1",
     identifier: /L[TE]0[457]_L1[TG][PTS]_|L[TE][457]\d{13}[A-Z]{3}\d\d/i,
     bands: level1(TM_LEVEL_1, MASK_SCHEMES.landsatCollection1),

@@ -76,21 +76,21 @@ export function level1Calibration(band: ProductBand, mtl: SceneMetadata): Level1
   return { scale: gain * factor, offset: bias * factor };
 }
 
-const LANDSAT_8_THERMAL: Readonly<Record<string, readonly [k1: number, k2: number]>> = {
-  B10: [774.8853, 1321.0789],
-  B11: [480.8883, 1201.1442],
-};
+const tirs = (scale: number, k1: number, k2: number): Level1Calibration => ({ scale, offset: 0.1, planck: [k1, k2] });
 
-const LANDSAT_9_BAND_10 = [799.0284, 1329.2405] as const;
+const THERMAL: Readonly<Record<string, Level1Calibration>> = {
+  "8 B10": tirs(3.342e-4, 774.8853, 1321.0789),
+  "8 B11": tirs(3.342e-4, 480.8883, 1201.1442),
+  "9 B10": tirs(3.8e-4, 799.0284, 1329.2405),
+  "9 B11": tirs(3.49e-4, 475.6581, 1198.3494),
+};
 
 /** Of band 10, or of band 6 before Landsat 8. */
 export function planckConstants(satellite: number): readonly [k1: number, k2: number] {
-  if (satellite === 9) return LANDSAT_9_BAND_10;
-  return present(satellite === 8 ? LANDSAT_8_THERMAL.B10 : CONSTANTS[`LANDSAT_${satellite}`]?.planck);
+  return present((THERMAL[`${satellite} B10`] ?? CONSTANTS[`LANDSAT_${satellite}`])?.planck);
 }
 
-/** What every Landsat 8 MTL file states. Only the sun's height is the scene's own, so reflectance lacks that factor. */
-export function landsat8Constants(band: ProductBand): Level1Calibration {
-  const planck = LANDSAT_8_THERMAL[band.id];
-  return planck ? { scale: 3.342e-4, offset: 0.1, planck } : { scale: 2e-5, offset: -0.1 };
+/** What every MTL file of Landsat 8 or 9 states. Only the sun's height is the scene's own, so reflectance lacks that factor. */
+export function fixedConstants(satellite: string, band: ProductBand): Level1Calibration {
+  return THERMAL[`${satellite} ${band.id}`] ?? { scale: 2e-5, offset: -0.1 };
 }

@@ -48,7 +48,29 @@ export const MASK_SCHEMES = {
     dilated_cloud: bit(13),
   },
   modisReliability: { fill: oneOf(-1, 255), snow: oneOf(2), cloud: oneOf(3) },
+  viirsReliability: { fill: "qa < 0", shadow: oneOf(7), snow: oneOf(8), cloud: oneOf(9) },
+  // Probably or confidently cloudy.
+  viirsDaily: { cloud: bit(3) },
+  fmask: { fill: oneOf(255), cloud: bit(1), dilated_cloud: bit(2), shadow: bit(3), snow: bit(4), water: bit(5) },
 } satisfies Record<string, MaskScheme>;
+
+/** For each quality preset, a formula over `qa` that is true of the pixels to keep. */
+export const GRADES = {
+  rank: { best: "qa == 0", good: oneOf(0, 1) },
+  // The two bits that most of NASA's land products start with: ideal, other, and two reasons for no value.
+  mandatory: { best: "bits(qa, 3) == 0", good: "bits(qa, 3) <= 1" },
+  // Good is within 2 K.
+  temperatureError: {
+    best: "bits(qa, 3) == 0",
+    good: "bits(qa, 3) == 0 or (bits(qa, 3) == 1 and bits(qa, 192) <= 64)",
+  },
+  // The main algorithm, and for the best without saturation or cloud.
+  leafArea: { best: "bits(qa, 224) == 0 and (bits(qa, 24) == 0 or bits(qa, 24) == 24)", good: "bits(qa, 224) <= 32" },
+  viirsLeafArea: { best: "bits(qa, 7) == 0", good: "bits(qa, 7) <= 1" },
+  // Excellent or good; and down to "pass".
+  viirsReliability: { best: oneOf(0, 1), good: "qa >= 0 and qa <= 4" },
+  aerosol: { best: "bits(qa, 192) <= 64", good: "bits(qa, 192) <= 128" },
+};
 
 const SINGLE_BIT = /^bits\(qa, (\d+)\) != 0$/;
 

@@ -2,12 +2,15 @@ import { agreed } from "../core/collections.ts";
 import { stem } from "../core/files.ts";
 import type { StatisticName } from "../stats/statistics.ts";
 import { STATISTICS } from "../stats/statistics.ts";
-import { type Legend, legendIn } from "./classes.ts";
+import { type Legend, legend, legendIn } from "./classes.ts";
+import type { Dating } from "./date-sets.ts";
 import { clockInName, dateInName, type IsoDate, parseDate } from "./dates.ts";
 import type { BandName, ProductBand } from "./products.ts";
 import { differenceOf, isQuantity, QUANTITIES, type Quantity } from "./quantities.ts";
-import { dateOfScene, type Recognition, recogniseBand } from "./recognise.ts";
-import { isTemperature, symbolOf } from "./units.ts";
+import { dateOfScene, type Recognition, recogniseBand, recogniseExport } from "./recognise.ts";
+import { dateInBandItems, dateInItems, isoDateIn } from "./stated-dates.ts";
+import { isTemperature, symbolOf, ZERO_CELSIUS } from "./units.ts";
+import { variableIn } from "./variables.ts";
 
 /** The metadata items in which outputs record what they hold. Stored files depend on these names. */
 export const RECORDED = {
@@ -25,7 +28,13 @@ export const RECORDED_FORMAT_VERSION = "1";
 export interface Described {
   readonly path: string;
   readonly metadata: Readonly<Record<string, string>>;
-  readonly layout: { readonly format: string; readonly bits: number };
+  /** What its neighbours or its folders settle of its date. */
+  readonly dating?: Dating;
+  readonly layout: {
+    readonly format: string;
+    readonly bits: number;
+    readonly slicing?: { readonly variable: { readonly name: string } };
+  };
   readonly bands: readonly {
     readonly scale: number;
     readonly offset: number;
@@ -55,7 +64,7 @@ export interface Measure extends Legend {
   readonly bandName?: BandName;
 }
 
-export interface Meaning extends Scaling, Measure {
+export interface Meaning extends Scaling, Measure, Pick<ProductBand, "most" | "caveat"> {
   /** `unknown` is raw integers that nothing explains; `none` is values to be taken as they are. */
   readonly scaledBy: "file" | "product" | "none" | "unknown";
   /** Such as "MODIS vegetation indices NDVI". */
@@ -69,13 +78,23 @@ export function isOwnOutput({ metadata }: Pick<Described, "metadata">): boolean 
   return RECORDED.format in metadata;
 }
 
+/** The date in the metadata of a file, or of its only band. */
+function statedDate({ metadata, bands }: Described): IsoDate | undefined {
+  const own = bands.length === 1 ? bands[0]?.metadata : undefined;
+  return (own && (own[RECORDED.date] || dateInBandItems(own, metadata))) || dateInItems(metadata);
+}
+
 export function dateOf(raster: Described): IsoDate | undefined {
-  const recorded = parseDate(raster.metadata[RECORDED.date] ?? "");
-  return recorded ?? dateInName(raster.path) ?? dateOfScene(raster.path);
+  const text = raster.metadata[RECORDED.date] ?? "";
+  const recorded = parseDate(text) ?? isoDateIn(text)?.slice(0, 10);
+  const named =
+    recorded ?? (raster.dating ? raster.dating.date : (dateInName(raster.path) ?? dateOfScene(raster.path)));
+  return named ?? (isOwnOutput(raster) ? undefined : statedDate(raster)?.slice(0, 10));
 }
 
 export function clockOf(raster: Described): string | undefined {
-  return clockInName(raster.metadata[RECORDED.date] ?? "") ?? clockInName(raster.path);
+  const named = clockInName(raster.metadata[RECORDED.date] ?? "") ?? clockInName(raster.path);
+  return named ?? ((!dateInName(raster.path) && statedDate(raster)?.slice(11)) || undefined);
 }
 
 export function isCodes({ quantity }: Measure): boolean {
@@ -124,55 +143,97 @@ function baselineScaling({ band, baseline }: Recognition, declared: Scaling): Sc
   return { scale, offset: baseline.offset * scale, fill, scaledBy: "product" };
 }
 
-/** Scale, fill, quantity and unit of a band: what the file declares, and failing that what its product defines. */
-export function meaningOf(raster: Described, index: number, recognised?: Recognition): Meaning {
-  const { scale = 1, offset = 0, unit, metadata = {} } = raster.bands[index] ?? {};
+/** MOD13 and MOD09GA state their scale as a divisor, and converters copy that into the multiplier's place. */
+const DIVISOR = 10_000;
+
+/** The names of classes, as the CF conventions list them. */
+function listedClasses({ flag_values = "", flag_meanings = "" }: Described["metadata"]): Legend {
+  const [codes, names] = [flag_values.match(/-?\d+/g) ?? [], flag_meanings.match(/\S+/g) ?? []];
+  if (codes.length === 0 || codes.length !== names.length) return {};
+  return legend(codes.map((code, at) => [Number(code), (names[at] ?? "").replaceAll("_", " ")]));
+}
+
+function meaningAsDeclared(raster: Described, index: number): Meaning {
+  const { scale = 1, offset = 0, unit, description = "", metadata = {} } = raster.bands[index] ?? {};
+  const integer = raster.layout.format !== "float";
+  const recorded = metadata[RECORDED.quantity];
+  const classes = { ...(scale === 1 && listedClasses(metadata)), ...legendIn(metadata[RECORDED.classes]) };
+  const quantity = isQuantity(recorded) ? recorded : undefined;
+  const isDivisor =
+    scale === DIVISOR && integer && variableIn(`${description} ${stem(raster.path)}`)?.known.measure.unit === "1";
+  return {
+    scale: isDivisor ? 1 / DIVISOR : scale,
+    offset,
+    scaledBy: scale !== 1 || offset !== 0 ? "file" : integer && !quantity ? "unknown" : "none",
+    quantity,
+    unit: normalUnit(unit),
+    bandName: metadata[RECORDED.bandName] as BandName | undefined,
+    ...classes,
+  };
+}
+
+/** A unit that someone converted the product to, and put in the file's name. */
+function unitInName(path: string, { quantity }: ProductBand): string | undefined {
+  if (quantity === "precipitation")
+    return /(?<![a-z])mm(?![a-z]|[-_ ]?(?:per|hr?|d|day)(?![a-z]))/i.test(stem(path)) ? "mm" : undefined;
+  return isTemperature(QUANTITIES[quantity].unit) && /celsius|deg_?C(?![a-z])/i.test(stem(path)) ? "°C" : undefined;
+}
+
+function meaningOfProduct(raster: Described, index: number, found: Recognition): Meaning {
+  const { scale = 1, offset = 0, unit } = raster.bands[index] ?? {};
+  const { product, band } = found;
   const integer = raster.layout.format !== "float";
   const declared = scale !== 1 || offset !== 0;
-  const found = isOwnOutput(raster) ? undefined : (recognised ?? recogniseBand(raster, index));
-  if (!found || isDerived(raster, found.band, declared)) {
-    const quantity = isQuantity(metadata[RECORDED.quantity]) ? (metadata[RECORDED.quantity] as Quantity) : undefined;
-    const scaledBy = declared ? "file" : integer && !quantity ? "unknown" : "none";
-    return {
-      scale,
-      offset,
-      scaledBy,
-      quantity,
-      unit: normalUnit(unit),
-      bandName: metadata[RECORDED.bandName] as BandName | undefined,
-      ...legendIn(metadata[RECORDED.classes]),
-    };
-  }
-  const { product, band } = found;
-  const { unit: productUnit, categorical } = QUANTITIES[band.quantity];
-  const facts = { quantity: band.quantity, bandName: band.name, product: `${product.label} ${band.id}` };
-  if (categorical)
-    return { ...facts, classes: band.classes, classColours: band.classColours, scale: 1, offset: 0, scaledBy: "none" };
-  if (band.quantity === "backscatter") {
+  const { quantity, name: bandName, classes, classColours, caveat } = band;
+  const facts = { quantity, bandName, caveat, product: `${product.label} ${band.id}` };
+  const fills = { fill: band.fill, otherFills: band.otherFills };
+  if (isCodes(band)) return { ...facts, ...fills, classes, classColours, scale: 1, offset: 0, scaledBy: "none" };
+  if (quantity === "backscatter") {
     if (integer && !declared)
       return { ...facts, quantity: "digital_number", unit: "DN", scale, offset, fill: 0, scaledBy: "product" };
     return { ...facts, unit: normalUnit(unit), scale, offset, scaledBy: declared ? "file" : "none" };
   }
+  const productUnit = band.unit ?? QUANTITIES[quantity].unit;
   if (product.hasBaseline && integer)
     return { ...facts, unit: productUnit, ...baselineScaling(found, { scale, offset }) };
-  const fills = { fill: band.fill, otherFills: band.otherFills };
-  // Someone who converted the product to Celsius and said so is believed.
-  const told = normalUnit(unit) === "°C" ? "°C" : productUnit;
+  // Someone who converted the product and said so is believed.
+  const said = normalUnit(unit) ?? unitInName(raster.path, band);
+  const told = said && (said === "°C" || quantity === "precipitation") ? said : productUnit;
+  const asGiven = { ...facts, unit: told, most: told === productUnit ? band.most : undefined, scale, offset };
+  if (band.scale === undefined && quantity !== "digital_number")
+    return { ...asGiven, ...fills, scaledBy: declared ? "file" : "none" };
   const scaledFill = band.fill === undefined ? undefined : band.fill * (band.scale ?? 1) + (band.offset ?? 0);
-  if (!integer) return { ...facts, unit: told, scale, offset, scaledFill, scaledBy: declared ? "file" : "none" };
-  // MOD13 states its scale as a divisor, 10000, and converters copy that into the multiplier's place.
+  // Of the fill values, only 0 could also be a value that was scaled.
+  if (!integer) return { ...asGiven, ...(band.fill && fills), scaledFill, scaledBy: declared ? "file" : "none" };
   const inverted = band.scale !== undefined && Math.abs(scale * band.scale - 1) < 1e-6;
-  if (declared && !inverted) return { ...facts, unit: told, scale, offset, ...fills, scaledBy: "file" };
-  return {
-    ...facts,
-    unit: productUnit,
-    scale: band.scale ?? 1,
-    offset: band.offset ?? 0,
-    ...fills,
-    scaledBy: "product",
-  };
+  const stored: Meaning =
+    declared && !inverted
+      ? { ...asGiven, ...fills, scaledBy: "file" }
+      : {
+          ...facts,
+          ...fills,
+          unit: productUnit,
+          scale: band.scale ?? 1,
+          offset: band.offset ?? 0,
+          scaledBy: "product",
+        };
+  return band.unit === "°C" ? { ...stored, unit: "K", offset: stored.offset || ZERO_CELSIUS } : stored;
+}
+
+/** Scale, fill, quantity and unit of a band: what the file declares, and failing that what its product defines. */
+export function meaningOf(raster: Described, index: number, recognised?: Recognition): Meaning {
+  if (isOwnOutput(raster)) return meaningAsDeclared(raster, index);
+  const { scale = 1, offset = 0 } = raster.bands[index] ?? {};
+  const declared = scale !== 1 || offset !== 0;
+  const isRaw = raster.layout.format !== "float" && !declared;
+  const found = recognised ?? recogniseBand(raster, index) ?? (isRaw ? recogniseExport(raster, index) : undefined);
+  return found && !isDerived(raster, found.band, declared)
+    ? meaningOfProduct(raster, index, found)
+    : meaningAsDeclared(raster, index);
 }
 
 /** Values that files often use for no data without declaring it. */
-export const COMMON_FILLS = [-9999, -32768, 65535, -28672, -999, -32767, 32767, -99999];
+export const COMMON_FILLS = [-9999, -32768, 65535, -28672, -999, -32767, 32767, -99999, -99].concat(
+  [-99.9, -99.99, -999.9, -9999.9].flatMap((fill) => [fill, Math.fround(fill)]),
+);
 export const HUGE_FILL = 1e37;

@@ -1,7 +1,7 @@
 import { MASK_SCHEMES } from "./masks.ts";
 import type { BandName, Product, ProductBand } from "./products.ts";
 
-const MSI: Readonly<Record<string, BandName>> = {
+export const MSI: Readonly<Record<string, BandName>> = {
   B01: "coastal",
   B02: "blue",
   B03: "green",
@@ -47,7 +47,8 @@ function sentinel2(label: string, identifier: RegExp): Product {
     }),
   );
   const classes: ProductBand = { id: "SCL", quantity: "flags", mask: MASK_SCHEMES.sentinel2, classes: SCENE_CLASSES };
-  return { label, identifier, hasBaseline: true, bands: [classes, ...reflective] };
+  const source = "ESA, Sentinel-2 Products Specification; the Earth Engine catalogue";
+  return { label, source, identifier, series: "scenes", hasBaseline: true, bands: [classes, ...reflective] };
 }
 
 /** For files that do not tell their level. */
@@ -55,6 +56,8 @@ export const SENTINEL_2 = sentinel2("Sentinel-2", /T\d\d[A-Z]{3}_\d{8}T\d{6}/i);
 
 export const SENTINEL_1: Product = {
   label: "Sentinel-1",
+  source: "ESA, Sentinel-1 Product Specification",
+  series: "scenes",
   identifier: /(?<![a-z\d])S1[A-D][-_](?:IW|EW|S[1-6M])|^iw-/i,
   bands: (["vv", "vh", "hh", "hv"] as const).map((name) => ({ id: name.toUpperCase(), name, quantity: "backscatter" })),
 };

@@ -13,7 +13,9 @@ export interface KnownVariable {
   readonly word: string;
   readonly measure: Measure;
   /** How numbers that come with no scale or unit are settled by their values. */
-  readonly settledAs?: "index" | "temperature";
+  readonly settledAs?: "index" | "temperature" | "kelvin";
+  /** Its integers are the values themselves. */
+  readonly isUnscaled?: boolean;
   /** The word is common in the names of places, so it counts only at either end of a name. */
   readonly isPlainWord?: boolean;
 }
@@ -55,6 +57,14 @@ export const KNOWN_VARIABLES: readonly KnownVariable[] = [
     `bt${SEPARATOR}b?(?:6|10|31)|bt(?!${SEPARATOR}b?\\d\\d?(?!\\d))|brightness${SEPARATOR}temp(?:erature)?`,
   ),
   ...INDICES.map(indexVariable),
+  ...[10, 11, 12, 13, 14].map((number) => ({
+    // Landsat's bands 10 and 11 come first, above. A scene that has the others is ASTER's.
+    ...quantity(`bt_${number}`, "brightness_temperature", number > 11 ? `bt${SEPARATOR}b?${number}` : "(?!)"),
+    label: `brightness temperature of ASTER band ${number}`,
+  })),
+  { ...quantity("precipitation", "precipitation"), isUnscaled: true },
+  { ...quantity("night_lights", "night_lights", "(?!)"), isUnscaled: true },
+  quantity("land_cover", "land_cover", "(?!)"),
   quantity("tvdi", "tvdi"),
   quantity("fvc", "fvc"),
   quantity("ati", "thermal_inertia"),

@@ -6,10 +6,11 @@ import type { Raster } from "../../raster/types.ts";
 import type { IsoDate } from "../../sensors/dates.ts";
 import { clockInName, dateInName } from "../../sensors/dates.ts";
 import type { Meaning, Measure } from "../../sensors/meaning.ts";
-import { isOwnOutput, meaningOf } from "../../sensors/meaning.ts";
+import { isOwnOutput, meaningOf, RECORDED } from "../../sensors/meaning.ts";
 import type { Recognition } from "../../sensors/recognise.ts";
-import { recogniseBand } from "../../sensors/recognise.ts";
+import { bandPattern, recogniseBand } from "../../sensors/recognise.ts";
 import { withClock } from "../../sensors/stamps.ts";
+import { dateInBandItems, isoDateIn } from "../../sensors/stated-dates.ts";
 import type { KnownVariable } from "../../sensors/variables.ts";
 import { KNOWN_VARIABLES, MADE_FROM, variableIn, wholeWord } from "../../sensors/variables.ts";
 import { DATE_OR_SERIAL } from "../file-names.ts";
@@ -45,10 +46,13 @@ export function asIdentifier(text: string): string {
 }
 
 /** R writes X2000.02.18. A bare number in a description, such as a wavelength, is a year only if it stands alone. */
-export function dateOfBand({ bands }: Raster, index: number): IsoDate | undefined {
-  const description = (bands[index]?.description ?? "").replace(/^X(?=\d)/, "").replaceAll("/", "-");
+export function dateOfBand({ bands, metadata, layout }: Raster, index: number): IsoDate | undefined {
+  const { description: given = "", metadata: items = {} } = bands[index] ?? {};
+  const description = given.replace(/^X(?=\d)/, "").replaceAll("/", "-");
   const date = dateInName(description);
-  return !date || (date.length === 4 && date !== description) ? undefined : withClock(date, clockInName(description));
+  if (date && (date.length > 4 || date === description)) return withClock(date, clockInName(description));
+  const ofAxis = isoDateIn(description) ?? (layout.slicing && /^\d{4}$/.exec(description)?.[0]);
+  return ofAxis || (bands.length > 1 && (items[RECORDED.date] || dateInBandItems(items, metadata))) || undefined;
 }
 
 /** The variable that a quantity is, where that needs no band's name. */
@@ -65,10 +69,14 @@ export function productBand(
   found: Recognition,
   meaning = meaningOf(raster, index, found),
 ): SceneBand {
-  const { name, quantity, id } = found.band;
-  const variables = unique(
-    [variableOf({ quantity, bandName: name }), name, id.toLowerCase()].filter((each) => each !== undefined),
-  );
+  const { name, quantity, id, variable, isSecondary } = found.band;
+  const common = isSecondary ? undefined : variableOf({ quantity, bandName: name });
+  const spelled = bandPattern(found.band).exec(`${ownName(raster, index)} ${stem(raster.path)}`)?.[0] ?? "";
+  const own = asIdentifier(ownName(raster, index) ?? "");
+  // Scenes of several satellites make one series, in which a bare B5 would be different colours.
+  const others = found.product.series === "scenes" ? [] : [own, spelled.length > 3 && asIdentifier(spelled)];
+  const names = [common, name, ...(name ? [id, variable] : [variable, id]), ...others];
+  const variables = unique(names.flatMap((each) => (each ? each.toLowerCase() : [])));
   return { raster, index, meaning, found, name, variables, rest: found.scene, date: dateOfBand(raster, index) };
 }
 
@@ -135,10 +143,19 @@ export function describeBands(raster: Raster, byName?: Recognition): SceneBand[]
   return range(raster.bands.length)
     .filter((index) => index !== raster.alphaBand)
     .map((index) => {
-      const found = byName && (raster.bands.length === 1 || isStack) ? byName : recogniseBand(raster, index);
+      const found = (isStack && !raster.layout.slicing && byName) || recogniseBand(raster, index, () => byName);
       const meaning = meaningOf(raster, index, found);
       return found && isProductBand(raster, found, meaning)
         ? productBand(raster, index, found, meaning)
         : namedBand(raster, index, meaning);
     });
+}
+
+/** MODIS declares 0 as the fill value of quality bands in which it marks the best pixels, and exports often do. */
+export function withZeroAsFlag(raster: Raster): Raster {
+  if (isOwnOutput(raster) || !raster.bands.some(({ nodata }) => nodata === 0)) return raster;
+  const bands = raster.bands.map((band, index) =>
+    band.nodata === 0 && recogniseBand(raster, index)?.band.zeroIsFlag ? { ...band, nodata: null } : band,
+  );
+  return { ...raster, bands };
 }

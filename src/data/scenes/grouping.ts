@@ -14,6 +14,7 @@ import type { SceneMetadata } from "../../sensors/metadata.ts";
 import { bandPattern, recognise } from "../../sensors/recognise.ts";
 import { knownVariable, wholeWord } from "../../sensors/variables.ts";
 import { wordsIn } from "../file-names.ts";
+import { withBandNumbersRead } from "./band-numbers.ts";
 import type { SceneBand } from "./bands.ts";
 import { describeBands, ownName, productBand } from "./bands.ts";
 import type { Scene } from "./scene.ts";
@@ -46,9 +47,19 @@ const keyOf = (name: string): string => wordsIn(name.replace(EXPORT_PIECE, "").t
 function memberOf(band: SceneBand): Member {
   const { raster, found, index, meaning } = band;
   const file = stem(splitVariable(raster.path).file);
-  const place = { band, folder: sceneFolder(raster.path), date: band.date ?? found?.date ?? dateOf(raster) };
-  if (found) return { ...place, key: keyOf(`${found.scene} ${MODIS_TILE.exec(file)?.[0] ?? ""}`) };
-  const mayBeExport = !meaning.quantity || meaning.quantity === "landsat_qa_pixel";
+  const place = {
+    band,
+    folder: sceneFolder(raster.path),
+    date: band.date ?? dateOf(raster) ?? ("dating" in raster ? undefined : found?.date),
+  };
+  if (found) {
+    // AppEEARS puts the time after the band's name, and some instruments pass several times a day.
+    const after = [MODIS_TILE.exec(file)?.[0], /doy\d{13}/.exec(file)?.[0]].filter(
+      (part) => part && !found.scene.includes(part),
+    );
+    return { ...place, key: keyOf([found.scene, ...after].join(" ")) };
+  }
+  const mayBeExport = !meaning.quantity || meaning.quantity === "landsat_qa_pixel" || meaning.product;
   const named = `${ownName(raster, index) ?? raster.bands[index]?.description ?? ""} ${raster.bands.length === 1 || band.date ? file : ""}`;
   const exported =
     mayBeExport && !band.presumed?.settledAs ? exportedBand(named, `${basename(place.folder)} ${file}`) : undefined;
@@ -70,6 +81,15 @@ function asExport(
   return found && (meaning?.product || id.mask)
     ? { ...productBand(band.raster, band.index, found), rest: scene }
     : band;
+}
+
+function withStandIns(bands: readonly SceneBand[]): SceneBand[] {
+  return bands.map((band) => {
+    const name = band.found?.band.standsIn;
+    return name && !bands.some((other) => other.name === name)
+      ? { ...band, name, variables: [name, ...band.variables] }
+      : band;
+  });
 }
 
 export function isAbout({ id, date }: SceneMetadata, scene: Pick<Scene, "name" | "date">): boolean {
@@ -100,7 +120,9 @@ function sceneOf(members: readonly Member[], metadataFor: (path: string) => read
     name,
     date,
     clock: stamp?.slice(11) || clockOf(band.raster) || clockInName(band.found?.scene ?? ""),
-    bands: members.map((member) => (member.exported && sensor ? asExport(member, sensor, name) : member.band)),
+    bands: withStandIns(
+      members.map((member) => (member.exported && sensor ? asExport(member, sensor, name) : member.band)),
+    ),
     metadata: about.find((each) => each.item("SPACECRAFT_ID")) ?? about[0],
     sensorBy: sensor?.by,
   };
@@ -110,7 +132,12 @@ export function groupScenes(rasters: readonly Raster[], metadataFor: (path: stri
   const members = rasters.flatMap((raster) =>
     describeBands(raster, recognise(raster.path, metadataFor(raster.path))).map(memberOf),
   );
-  return [...groupBy(members, ({ folder, date }) => `${folder}|${date}`).values()].flatMap((sameDay) => {
+  return [...groupBy(members, ({ folder, date }) => `${folder}|${date}`).values()].flatMap((given) => {
+    const told = withBandNumbersRead(given.map(({ band, exported }) => (exported ? undefined : band)));
+    const sameDay = given.map((member, at) => {
+      const band = told[at];
+      return band && band !== member.band ? memberOf(band) : member;
+    });
     const products = unique(sameDay.filter(({ band }) => band.found).map(({ key }) => key));
     // An index that someone saved beside a product's bands, under the scene's name, shares their quality band.
     const homeOf = ({ band, key }: Member): string =>

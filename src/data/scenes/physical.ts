@@ -3,12 +3,14 @@ import { EarthAgentError, present } from "../../core/errors.ts";
 import { brief } from "../../core/text.ts";
 import { isInteger } from "../../raster/types.ts";
 import type { Level1Calibration } from "../../sensors/level1.ts";
-import { isThermal, landsat8Constants, level1Calibration } from "../../sensors/level1.ts";
+import { fixedConstants, isThermal, level1Calibration } from "../../sensors/level1.ts";
 import type { Meaning, Measure } from "../../sensors/meaning.ts";
 import { isOwnOutput } from "../../sensors/meaning.ts";
 import { BASELINE_OFFSET } from "../../sensors/metadata.ts";
-import type { BandName } from "../../sensors/products.ts";
+import type { BandName, Quality } from "../../sensors/products.ts";
+import { QUANTITIES } from "../../sensors/quantities.ts";
 import type { Recognition } from "../../sensors/recognise.ts";
+import { isTemperature, ZERO_CELSIUS } from "../../sensors/units.ts";
 import type { Summary } from "../../stats/summary.ts";
 import { meanOf } from "../../stats/summary.ts";
 import type { Field } from "../fields/field.ts";
@@ -16,7 +18,8 @@ import { bandInput, formulaField, storedField } from "../fields/field.ts";
 import { joinPieces } from "../fields/regrid.ts";
 import type { Reader } from "../reader.ts";
 import type { SceneBand } from "./bands.ts";
-import { presumedInput, presumedMeasure } from "./presumptions.ts";
+import { graded } from "./masking.ts";
+import { CELSIUS, presumedInput, presumedMeasure } from "./presumptions.ts";
 import { probe, sample } from "./probe.ts";
 import type { Scene } from "./scene.ts";
 
@@ -27,6 +30,8 @@ export interface Calibration {
   readonly offset?: number;
   /** A name such as `ndvi` or `lst` may stand in for a product's metadata. */
   readonly presumes?: boolean;
+  /** Keeps only the pixels that the product grades so. */
+  readonly quality?: Quality;
 }
 
 interface Subject extends Calibration {
@@ -53,7 +58,9 @@ const LEAST_STORED_MEAN = 500;
 /** Cropping and warping programs often save a product's integers as floats, and a median or a resampling leaves fractions. */
 async function holdsStoredNumbers({ band, reader }: Subject): Promise<boolean> {
   if (isInteger(band.raster.layout) || !(meanOf(await sample(band, "x == floor(x)", reader)) < 1)) return true;
-  return meanOf(await sample(band, "x", reader)) > LEAST_STORED_MEAN;
+  const { byte, quantity } = present(band.found).band;
+  const highest = byte ? QUANTITIES[quantity].plausible?.[1] : undefined;
+  return meanOf(await sample(band, "x", reader)) > (highest ?? LEAST_STORED_MEAN);
 }
 
 function level1CalibrationOf({ band, scene, reader }: Subject): Level1Calibration {
@@ -62,13 +69,14 @@ function level1CalibrationOf({ band, scene, reader }: Subject): Level1Calibratio
     reader.sources.add(scene.metadata.path);
     return level1Calibration(id, scene.metadata);
   }
-  if (!/L[COT]0?8/i.test(scene.name)) {
+  const satellite = /L[COT]0?([89])/i.exec(scene.name)?.[1];
+  if (!satellite) {
     const problem = `The MTL file of ${scene.name} is missing, and Level-1 numbers cannot be calibrated without it.`;
     throw new EarthAgentError("not_found", problem, "Download it, as text, JSON or XML, into the folder of the bands.");
   }
-  const constants = landsat8Constants(id);
+  const constants = fixedConstants(satellite, id);
   const sun = " Reflectance is not corrected for the sun's height, so it is too low; ratios such as NDVI are right.";
-  const text = `has no MTL file, so Landsat 8's fixed constants were used.${constants.planck ? "" : sun}`;
+  const text = `has no MTL file, so Landsat ${satellite}'s fixed constants were used.${constants.planck ? "" : sun}`;
   reader.findings.warn(text, { file: scene.name, caution: "assumed_sensor" });
   return constants;
 }
@@ -126,7 +134,11 @@ async function offsetByPixels({ scene, reader }: Subject): Promise<number> {
     else reader.findings.note(text);
     return 0;
   }
-  if (isClaimed) return BASELINE_OFFSET;
+  if (isClaimed) {
+    const text = `Sentinel-2's offset of 1000 was removed from ${scene.name}, as its baseline says. If it came from Earth Engine's harmonised collection, give sentinel2_offset: 0.`;
+    if (!scene.metadata) reader.findings.warn(text, { caution: "assumed_scaling" });
+    return BASELINE_OFFSET;
+  }
   throw new EarthAgentError(
     "bad_argument",
     `Nothing tells whether ${scene.name} holds the offset that Sentinel-2 has had since processing baseline 04.00.`,
@@ -165,16 +177,30 @@ async function checkExport({ band, scene, reader }: Subject, { product, band: id
   );
 }
 
+/** Temperatures that someone has scaled are often in °C, under the product's name and with no unit. */
+async function inStatedUnit({ band, reader }: Subject): Promise<Meaning> {
+  const { meaning, raster, index } = band;
+  const isAbsolute = meaning.unit === "K" && QUANTITIES[present(meaning.quantity)].plausible;
+  if (!isAbsolute || isTemperature(raster.bands[index]?.unit)) return meaning;
+  const { count, min, max } = await sample(band, "x", reader);
+  if (count === 0 || min < CELSIUS[0] || max > CELSIUS[1]) return meaning;
+  reader.findings.note("taken to be in °C, and converted to kelvin, judging by its values.", raster.path);
+  return { ...meaning, offset: ZERO_CELSIUS, scaledFill: undefined };
+}
+
 async function ofProduct(subject: Subject, found: Recognition): Promise<Field> {
   const { band, scene, reader } = subject;
   const { meaning } = band;
   const { scale, offset = 0, fill, otherFills } = found.band;
   if (scene.sensorBy && scale !== undefined && !found.product.hasBaseline) await checkExport(subject, found);
-  else reader.findings.note(`Recognised as ${found.product.label}.`);
+  else
+    reader.findings.note(
+      `Recognised as ${found.product.label}${found.byBandAlone ? `, by the name ${found.band.id}` : ""}.`,
+    );
   const overridden = found.product.hasBaseline && subject.offset !== undefined;
   const isSettled = (meaning.scaledBy === "file" || meaning.scaledBy === "product") && !overridden;
-  if (scale === undefined || isSettled || !meaning.product || !(await holdsStoredNumbers(subject)))
-    return scaled(band, meaning);
+  if (isSettled || !meaning.product) return scaled(band, meaning);
+  if (scale === undefined || !(await holdsStoredNumbers(subject))) return scaled(band, await inStatedUnit(subject));
   const shift = found.product.hasBaseline ? (await offsetOf(subject)) * scale : offset;
   return scaled(band, { ...meaning, scale, offset: shift, fill, otherFills, scaledBy: "product" });
 }
@@ -218,7 +244,8 @@ export async function physicalOf(
   reader: Reader,
   calibration?: Calibration,
 ): Promise<Field> {
-  return joinPieces(await mapInOrder(pieces, 1, (band) => physical(band, scene, reader, calibration)), reader);
+  const fields = await mapInOrder(pieces, 1, (band) => physical(band, scene, reader, calibration));
+  return graded(await joinPieces(fields, reader), present(pieces[0]), scene, calibration?.quality, reader);
 }
 
 export function isRaw({ meaning }: Field): boolean {

@@ -27,6 +27,8 @@ interface Presumption extends Scaling {
 }
 
 const AS_GIVEN = { scale: 1, offset: 0 };
+export const CELSIUS = [-90, 80] as const;
+const KELVIN: Presumption = { ...AS_GIVEN, range: [COLDEST_KELVIN, 400], says: "taken to be in kelvin" };
 
 const PRESUMPTIONS: Record<NonNullable<KnownVariable["settledAs"]>, readonly Presumption[]> = {
   index: [
@@ -44,9 +46,10 @@ const PRESUMPTIONS: Record<NonNullable<KnownVariable["settledAs"]>, readonly Pre
       fits: ({ max, min }) => max > 255 || (min < -255 && max < 0 && !COMMON_FILLS.includes(min)),
     },
   ],
+  kelvin: [KELVIN],
   temperature: [
-    { ...AS_GIVEN, range: [COLDEST_KELVIN, 400], says: "taken to be in kelvin" },
-    { scale: 1, offset: ZERO_CELSIUS, range: [-90, 80], says: "taken to be in °C, and converted to kelvin" },
+    KELVIN,
+    { scale: 1, offset: ZERO_CELSIUS, range: CELSIUS, says: "taken to be in °C, and converted to kelvin" },
     {
       scale: 0.02,
       offset: 0,
@@ -82,8 +85,8 @@ function unsettled({ raster }: SceneBand, label: string, { min, max }: Summary):
 /** The band as what its name says, with the scale and unit that its values settle. */
 export async function presumedInput(band: SceneBand, known: KnownVariable, reader: Reader): Promise<BandInput> {
   const { raster, index, meaning } = band;
-  const isWhole = meaning.scaledBy === "unknown";
-  if (!known.settledAs || (meaning.unit && known.settledAs === "temperature"))
+  const isWhole = meaning.scaledBy === "unknown" && !known.isUnscaled;
+  if (!known.settledAs || (meaning.unit && known.settledAs !== "index"))
     return bandInput(
       raster,
       index,
@@ -121,7 +124,7 @@ export async function presumedInput(band: SceneBand, known: KnownVariable, reade
 }
 
 /** What a band that is known only by its name comes out as. A unit that its file declares is believed. */
-export function presumedMeasure({ meaning }: SceneBand, { measure, settledAs }: KnownVariable): Measure {
-  if (meaning.scaledBy === "unknown" && !settledAs) return { unit: meaning.unit };
+export function presumedMeasure({ meaning }: SceneBand, { measure, settledAs, isUnscaled }: KnownVariable): Measure {
+  if (meaning.scaledBy === "unknown" && !settledAs && !isUnscaled) return { unit: meaning.unit };
   return { ...measure, unit: settledAs === "index" ? measure.unit : (meaning.unit ?? measure.unit) };
 }

@@ -12,6 +12,8 @@ import { dateInName } from "../../sensors/dates.ts";
 import type { SceneMetadata } from "../../sensors/metadata.ts";
 import { metadataBeside, readSceneMetadata } from "../../sensors/metadata.ts";
 import { recognise } from "../../sensors/recognise.ts";
+import { withZeroAsFlag } from "./bands.ts";
+import { withDates } from "./dating.ts";
 import { groupScenes, isAbout, sceneFolder } from "./grouping.ts";
 import type { Scene } from "./scene.ts";
 
@@ -20,11 +22,12 @@ const SAFE_DEPTH = 5;
 export const OPEN_AT_ONCE = 8;
 
 /** The names of files whose siblings matter: quality bands, and bands that only their scene can calibrate. */
-const NEEDS_SCENE = /QA|SCL|state|reliab|Rely|S[RT].?B\d|MTL|B\d/i;
+const NEEDS_SCENE = /QA|QC|qual|SCL|state|reliab|Rely|Fmask|cloud|cf.cvg|S[RT].?B\d|MTL|B\d|(M[OYC]D|VNP|VJ\d)\d\d/i;
 
 /** A file's name may be in bounds while a link among its sidecars is not. */
-export function openWithin(workspace: Workspace, path: string): Promise<Raster> {
-  return openRaster(path, (sidecar) => workspace.readable(sidecar), !workspace.confined);
+export async function openWithin(workspace: Workspace, path: string): Promise<Raster> {
+  const raster = await openRaster(path, (sidecar) => workspace.readable(sidecar), !workspace.confined);
+  return withDates(withZeroAsFlag(raster), workspace);
 }
 
 /** A raster, or why it cannot be read. */
@@ -148,7 +151,7 @@ function onlyScene(path: string, scenes: readonly Scene[]): Scene {
     const fix = "Keep the provider's file names and metadata. For a file of several bands, give it with band_numbers.";
     throw new EarthAgentError(
       "not_found",
-      `No bands of a Landsat, Sentinel or MODIS scene were found for ${path}.`,
+      `No bands of a known product, such as Landsat, Sentinel or MODIS, were found for ${path}.`,
       fix,
     );
   }

@@ -9,7 +9,7 @@ import type { Scene } from "../../data/scenes/scene.ts";
 import { bandNamed, withBandNumbers } from "../../data/scenes/scene.ts";
 import { bandsOf, INDICES, indexNamed } from "../../sensors/indices.ts";
 import { MASK_CLASSES, OBSCURED } from "../../sensors/masks.ts";
-import { BAND_NAMES } from "../../sensors/products.ts";
+import { BAND_NAMES, QUALITIES } from "../../sensors/products.ts";
 import type { ToolContext } from "../../toolbox/declare/context.ts";
 import type { Label } from "../../toolbox/declare/outcome.ts";
 import {
@@ -31,6 +31,9 @@ const scene_path = folderOrFile("A scene's folder, its metadata file (MTL, MTD o
 const sceneOptions = {
   mask: boolean("Remove the mask_classes, by the scene's quality band.", { default: true }),
   mask_classes: shaped("What to remove.", () => z.array(z.enum(MASK_CLASSES)), { default: [...OBSCURED] }),
+  quality: optional(
+    choice("Keep only pixels that the product's own flags grade so. For MODIS, VIIRS, HLS and ECOSTRESS.", QUALITIES),
+  ),
   band_numbers: optional(
     shaped('For one file of unnamed bands: their numbers from 1, such as {"red": 3, "nir": 4}.', () =>
       z.record(z.string(), z.int().min(1)),
@@ -50,7 +53,7 @@ async function readScene(
   const found = await context.scenes.named(path);
   const scene = options.band_numbers ? withBandNumbers(found, options.band_numbers) : found;
   const pieces = names.map((name) => bandNamed(scene, name));
-  const calibration = { offset: options.sentinel2_offset, presumes: true };
+  const calibration = { offset: options.sentinel2_offset, presumes: true, quality: options.quality };
   return { scene, bands: await mapInOrder(pieces, 1, (each) => physicalOf(each, scene, context, calibration)) };
 }
 
@@ -68,7 +71,7 @@ async function writeMasked(
   const clear = classes.length > 0 ? await masked(field, scene, context, classes) : field;
   const label = await writeFields(path, [clear], context, {
     date: scene.date,
-    masks: clear !== field,
+    masks: clear !== field || options.quality !== undefined,
     bands: [{ description }],
   });
   if (label.valid === 0 && clear !== field) {
@@ -80,9 +83,9 @@ async function writeMasked(
 
 const calibrateScene = defineTool({
   name: "calibrate_scene",
-  summary: "A Landsat, Sentinel or MODIS scene's bands as reflectance, kelvin or dB, with cloud masked.",
+  summary: "A Landsat, Sentinel, HLS, MODIS or VIIRS scene's bands as reflectance, kelvin or dB, with cloud masked.",
   details:
-    "Writes one raster a band, each on its own grid, and returns their paths in order. Level-2 data gives surface reflectance and surface temperature. Landsat Level-1 needs its MTL file, or for Landsat 8 takes the fixed constants, and gives top-of-atmosphere reflectance and brightness temperature. Sentinel-2's offset follows its processing baseline. Sentinel-1 comes out in dB. A folder of several scenes is an error that lists them; a pattern calibrates each.",
+    "Writes one raster a band, each on its own grid, and returns their paths in order. Level-2 data gives surface reflectance and surface temperature. Landsat Level-1 needs its MTL file, or for Landsat 8 and 9 takes the fixed constants, and gives top-of-atmosphere reflectance and brightness temperature. Sentinel-2's offset follows its processing baseline. Sentinel-1 comes out in dB. A folder of several scenes is an error that lists them; a pattern calibrates each.",
   source:
     "USGS Landsat product guides; Chander, Markham and Helder (2009); ESA Sentinel-2 Products Specification; the MODIS land user guides.",
   standardOnly: true,

@@ -5,7 +5,7 @@ import type { Findings } from "../../core/findings.ts";
 import { pixelCount } from "../../core/grid.ts";
 import { brief, listSome } from "../../core/text.ts";
 import { applyScale } from "../../engine/formula/program.ts";
-import type { Meaning } from "../../sensors/meaning.ts";
+import type { Described, Meaning } from "../../sensors/meaning.ts";
 import { COMMON_FILLS, HUGE_FILL } from "../../sensors/meaning.ts";
 import { COLDEST_KELVIN, isQuantity, QUANTITIES, type Quantity } from "../../sensors/quantities.ts";
 import { isTemperature } from "../../sensors/units.ts";
@@ -15,7 +15,7 @@ import type { Success } from "../declare/outcome.ts";
 import type { Dataset } from "../declare/params.ts";
 
 /** Single pixels may be darker, but not a whole image. */
-const DARKEST_MEAN = -0.1;
+const DARKEST_MEAN = -0.06;
 /** Raw integers this many times larger than the floats beside them are in another unit. */
 const MIXED_UNIT_RATIO = 100;
 
@@ -104,6 +104,21 @@ function checkScale({ dataset, meaning, stored }: Observation, findings: Finding
   }
 }
 
+function checkProduct({ dataset, meaning, stored }: Observation, findings: Findings): void {
+  const { most, caveat, product, unit = "" } = meaning;
+  const highest = applyScale(stored.max, meaning.scale, meaning.offset);
+  if (most !== undefined && highest > most) {
+    const text = `holds ${brief(highest, 4)}, and ${product} ends at ${most} ${unit}`.trim();
+    findings.warn(`${text}. It may be in another unit, or have been resampled with its codes left in.`, {
+      file: dataset.path,
+      caution: "implausible",
+    });
+  }
+  if (caveat) findings.warn(caveat);
+  const { dating }: Described = dataset;
+  if (dating?.says) findings.note(dating.says);
+}
+
 function checkOneUnit(group: readonly Observation[], findings: Findings): void {
   const names = (some: readonly Observation[]): string =>
     listSome(unique(some.map(({ dataset }) => basename(dataset.path))).sort());
@@ -137,6 +152,7 @@ export function checkObservations(observations: readonly Observation[], findings
   for (const observation of observations) {
     checkFill(observation, findings);
     checkScale(observation, findings);
+    checkProduct(observation, findings);
     const { stored, dataset } = observation;
     // A part of a file, such as one pixel, may well be empty.
     if (stored.count === 0 && stored.total >= pixelCount(dataset.grid))
