@@ -18,6 +18,10 @@ const AZURE_ACCOUNTS = [
   "modiseuwest",
   "naipeuwest",
   "elevationeuwest",
+  "nasademeuwest",
+  "hls2euwest",
+  // WorldCover, surface water and other land maps.
+  "ai4edataeuwest",
 ];
 
 /** Hosts are named one by one: anyone can own a bucket under a cloud's domain. */

@@ -5,7 +5,7 @@ import { EarthAgentError, messageOf } from "../core/errors.ts";
 import { type Bounds, boundsOf, type Point } from "../core/grid.ts";
 import { asList, isRecord, nonFiniteAsNull, quote } from "../core/json.ts";
 import { redact } from "../core/secrets.ts";
-import { listSome, readText } from "../core/text.ts";
+import { readText } from "../core/text.ts";
 import type { IsoDate } from "../sensors/dates.ts";
 import { clipRing, signedArea } from "../vector/geometry.ts";
 
@@ -41,7 +41,8 @@ const schemas = lazy(() => {
   const item = z.looseObject({
     id: z.string().min(1),
     geometry: maybe(z.looseObject({ type: z.string(), coordinates: z.array(z.unknown()) })),
-    properties: z.looseObject({ "eo:cloud_cover": maybe(number), "proj:shape": shape }),
+    bbox: maybe(z.array(z.number())),
+    properties: band.extend({ "eo:cloud_cover": maybe(number), "proj:shape": shape, bands }),
     assets: z.record(z.string(), asset),
   });
   return { band, item, area: z.tuple([number, number, number, number]).optional() };
@@ -60,14 +61,6 @@ export interface Link {
 }
 
 const RESULTS_VERSION = 1;
-/** Our common names, where STAC's differ. Landsat's only near-infrared band is called nir08. */
-const STAC_NAMES = new Map([
-  ["nir", ["nir08"]],
-  ["swir1", ["swir16"]],
-  ["swir2", ["swir22"]],
-  ["thermal", ["lwir11", "lwir"]],
-]);
-const MASK_ASSET = /^(scl|qa_pixel)$/i;
 
 export function linksOf({ links }: Record<string, unknown>, rel: string): Link[] {
   return asList(links).filter(
@@ -125,46 +118,42 @@ export function dateOfItem({ properties }: Item): IsoDate | undefined {
   return /^\d{4}-\d\d-\d\d/.exec(String(properties.datetime ?? properties.start_datetime))?.[0];
 }
 
-/** What an asset says of one band, in the fields of STAC 1.0 or 1.1. */
-export function bandOf(asset: Asset, index: number): AssetBand {
-  const band = { ...asset, ...asset.bands?.[index], ...asset["eo:bands"]?.[index], ...asset["raster:bands"]?.[index] };
-  const common = band.common_name ?? band["eo:common_name"];
+export function bandCount(asset: Asset): number {
+  return (asset.bands ?? asset["eo:bands"])?.length || 1;
+}
+
+/** What is said of one band, in the fields of STAC 1.0 or 1.1. In 1.1 a band inherits from its asset, and that from its item. */
+export function bandOf({ properties }: Item, asset: Asset, index: number): AssetBand {
+  const own = asset.bands?.[index];
+  const shared = properties.bands?.find(({ name }) => name !== undefined && name === own?.name);
+  const isFlags = asset.roles?.some((role) => /mask|cloud|qa|quality/i.test(role));
+  const levels = [asset["raster:bands"]?.[index], asset["eo:bands"]?.[index], own, asset, shared];
+  const first = <Key extends keyof AssetBand>(...keys: Key[]): AssetBand[Key] | undefined =>
+    [...levels, ...(isFlags ? [] : [properties])]
+      .flatMap((level) => keys.map((key) => level?.[key]))
+      .find((value) => value !== undefined);
   return {
-    ...band,
-    common_name: common,
-    scale: band.scale ?? band["raster:scale"],
-    offset: band.offset ?? band["raster:offset"],
+    name: levels.find((level) => level?.name)?.name,
+    common_name: first("common_name", "eo:common_name"),
+    data_type: first("data_type"),
+    nodata: first("nodata"),
+    unit: first("unit"),
+    scale: first("scale", "raster:scale"),
+    offset: first("offset", "raster:offset"),
   };
+}
+
+/** Across the antimeridian, its east is beyond 180. */
+export function boxOfItem({ bbox }: Item): Bounds | undefined {
+  if (bbox?.length !== 4 && bbox?.length !== 6) return undefined;
+  const corner = bbox.length / 2;
+  return boundsOf(outlineOf([...bbox.slice(0, 2), ...bbox.slice(corner, corner + 2)] as unknown as Bounds));
 }
 
 /** The assets that can be read in part: GeoTIFFs other than thumbnails. */
 export function imagesOf({ assets }: Item): [key: string, asset: Asset][] {
   const isTiff = ({ type, href }: Asset): boolean => /tif/i.test(type ?? extname(href.split("?")[0] ?? ""));
   return Object.entries(assets).filter(([, asset]) => isTiff(asset) && !asset.roles?.includes("thumbnail"));
-}
-
-/** The assets for some bands, by key, common name or provider's name, and then the scene's cloud mask. */
-export function assetsFor(item: Item, bands: readonly string[]): Map<string, Asset> {
-  const images = imagesOf(item);
-  const countOf = (asset: Asset): number => (asset.bands ?? asset["eo:bands"])?.length ?? 1;
-  const named = (name: string): [string, Asset] | undefined =>
-    images.find(([key]) => key.toLowerCase() === name) ??
-    images.find(([, asset]) => {
-      const band = bandOf(asset, 0);
-      return countOf(asset) === 1 && [band.common_name, band.name].some((word) => word?.toLowerCase() === name);
-    });
-  const found = bands.map((band) => {
-    const name = band.trim().toLowerCase();
-    const entry = [name, ...(STAC_NAMES.get(name) ?? [])].map(named).find(Boolean);
-    if (entry) return entry;
-    const keys = images.map(([key]) => key);
-    const fix =
-      keys.length > 0
-        ? `It has ${listSome(keys, 30)}.`
-        : "None of its files is a GeoTIFF; choose a collection of COGs.";
-    throw new EarthAgentError("missing_band", `The scene ${quote(item.id, 120)} has no band ${quote(band)}.`, fix);
-  });
-  return new Map([...found, ...images.filter(([key]) => MASK_ASSET.test(key))]);
 }
 
 /** An area as a ring. Across the antimeridian its longitudes run on beyond 180. */
@@ -200,8 +189,8 @@ export function overlap({ geometry }: Item, area: Bounds): { ofArea: number; ofS
 /** The bytes of an asset that the area needs: from the file's size, or else from its pixels uncompressed. */
 export function estimateBytes(item: Item, asset: Asset, area: Bounds | undefined): number {
   const [rows = Number.NaN, columns = Number.NaN] = asset["proj:shape"] ?? item.properties["proj:shape"] ?? [];
-  const count = (asset.bands ?? asset["eo:bands"])?.length ?? 1;
-  const bits = Number(/\d+/.exec(bandOf(asset, 0).data_type ?? "")?.[0] ?? (count > 1 ? 8 : 16));
+  const count = bandCount(asset);
+  const bits = Number(/\d+/.exec(bandOf(item, asset, 0).data_type ?? "")?.[0] ?? (count > 1 ? 8 : 16));
   const whole = asset["file:size"] ?? (rows * columns * count * bits) / 8;
   // Whole tiles are fetched, and they are some 512 pixels a side.
   const side = Math.sqrt((area && overlap(item, area)?.ofScene) ?? 1) + (512 / Math.sqrt(rows * columns) || 0);

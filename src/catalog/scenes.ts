@@ -2,8 +2,8 @@ import { renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { mapInOrder } from "../core/collections.ts";
 import { LON_LAT } from "../core/crs.ts";
-import { EarthAgentError, present } from "../core/errors.ts";
-import { stem, writeFileAtomically } from "../core/files.ts";
+import { EarthAgentError } from "../core/errors.ts";
+import { writeFileAtomically } from "../core/files.ts";
 import {
   applyAffine,
   type Bounds,
@@ -29,30 +29,20 @@ import type { BandSpec } from "../raster/write-types.ts";
 import { meaningOf, RECORDED } from "../sensors/meaning.ts";
 import { verticesOf } from "../vector/geometry.ts";
 import { placer } from "../vector/place.ts";
+import { type Image, itemFile, statedName } from "./assets.ts";
 import type { Client } from "./client.ts";
-import { type Asset, assetsFor, bandOf, dateOfItem, type Item, outlineOf } from "./items.ts";
+import { type Asset, bandOf, dateOfItem, type Item, outlineOf } from "./items.ts";
 import { RemoteTiff } from "./remote-tiff.ts";
 
-/** The part of one asset that covers the area. */
-export interface Cutout {
-  readonly asset: Asset;
-  readonly key: string;
-  /** The provider's own name for the file, by which its product and band are recognised. */
-  readonly name: string;
+/** The part of one image that covers the area. */
+export interface Cutout extends Image {
   readonly remote: RemoteTiff;
   readonly window: Window;
 }
 
-type Warn = (text: string, file: string) => void;
+export type Warn = (text: string, file: string) => void;
 
 const OPEN_AT_ONCE = 4;
-
-export function safeName(text: string): string {
-  return text
-    .replace(/[^\w.-]+/g, "_")
-    .replace(/^\.+/, "_")
-    .slice(-180);
-}
 
 function addressOf(item: Item, { href }: Asset): string {
   if (/^https?:/i.test(href) && URL.canParse(href)) return href;
@@ -64,52 +54,50 @@ function addressOf(item: Item, { href }: Asset): string {
   );
 }
 
-async function windowOver(raster: Raster, area: Bounds, warn: Warn): Promise<Window> {
+async function windowOver(raster: Raster, area: Bounds, margin: number, warn: Warn): Promise<Window> {
   const box = outlineOf(area);
   const names = { vector: "the area", raster: raster.path };
   const toPixels = await placer(LON_LAT, placedGrid(raster), names, (text) => warn(text, raster.path));
-  return coveringWindow(verticesOf(toPixels({ polygons: [[box]], paths: [] })), raster.grid);
+  const vertices = verticesOf(toPixels({ polygons: [[box]], paths: [] }));
+  const grown = vertices.flatMap(([x, y]) => [-margin, margin].map((step): Point => [x + step, y + step]));
+  return coveringWindow(grown, raster.grid);
 }
 
-/** Opens the headers of a scene's bands. The list is empty where the scene lies outside the area. */
+/** Opens the headers of a scene's images. The list is empty where the scene lies outside the area. */
 export async function planScene(
   client: Client,
   item: Item,
-  bands: readonly string[],
-  area: Bounds | undefined,
+  images: readonly Image[],
+  { area, margin = 0 }: { readonly area?: Bounds; readonly margin?: number },
   warn: Warn,
 ): Promise<Cutout[]> {
-  const opened = await mapInOrder([...assetsFor(item, bands)], OPEN_AT_ONCE, async ([key, asset]) => {
-    const url = addressOf(item, asset);
-    return { key, asset, name: safeName(stem(new URL(url).pathname)), remote: await RemoteTiff.open(client, url) };
-  });
+  const opened = await mapInOrder(images, OPEN_AT_ONCE, async (image) => ({
+    ...image,
+    remote: await RemoteTiff.open(client, addressOf(item, image.asset)),
+  }));
   // Windows follow the coarsest band's pixels, so that all bands and the mask cover the same ground.
   const [coarsest] = opened.map(({ remote }) => remote.header).sort((a, b) => pixelArea(b.grid) - pixelArea(a.grid));
   const windowOf = async (raster: Raster): Promise<Window> => {
     if (!area) return wholeWindow(raster.grid);
-    if (!coarsest || !(await shareCrs(coarsest.grid, raster.grid))) return windowOver(raster, area, warn);
+    if (!coarsest || !(await shareCrs(coarsest.grid, raster.grid))) return windowOver(raster, area, margin, warn);
     const mapping = pixelMapping(coarsest.grid, raster.grid);
     const exact = ([x, y]: Point): Point => [Number(x.toFixed(6)), Number(y.toFixed(6))];
-    const coarse = await windowOver(coarsest, area, warn);
+    const coarse = await windowOver(coarsest, area, margin, warn);
     return coveringWindow(
       corners(coarse).map((corner) => exact(applyAffine(mapping, corner))),
       raster.grid,
     );
   };
-  const cutouts = await mapInOrder(opened, 1, async (one) => {
-    const clashes = opened.some((other) => other !== one && other.name.toLowerCase() === one.name.toLowerCase());
-    const name = `${clashes ? safeName(`${one.name}_${one.key}`) : one.name}.tif`;
-    return { ...one, name, window: await windowOf(one.remote.header) };
-  });
+  const cutouts = await mapInOrder(opened, 1, async (one) => ({ ...one, window: await windowOf(one.remote.header) }));
   return cutouts.some(({ window }) => window.width * window.height === 0) ? [] : cutouts;
 }
 
 /** A band's scaling goes into the file, so that other programs, and ours once it is moved, read it rightly. */
-function tagsOf(item: Item, asset: Asset, raster: Raster, index: number, warn: Warn): BandSpec {
-  const [band, stated, meaning] = [present(raster.bands[index]), bandOf(asset, index), meaningOf(raster, index)];
-  const named = raster.bands.length > 1 ? (stated.common_name ?? stated.name) : undefined;
+function tagsOf(item: Item, image: Image, raster: Raster, index: number, warn: Warn): BandSpec {
+  const [stated, meaning] = [bandOf(item, image.asset, index), meaningOf(raster, index)];
+  const named = meaning.product && raster.bands.length === 1 ? undefined : statedName(item, image, index);
   const tags = {
-    description: band.description ?? named,
+    description: named ?? raster.bands[index]?.description,
     unit: meaning.unit ?? (meaning.product ? undefined : stated.unit),
   };
   if (meaning.product && meaning.scaledBy === "unknown")
@@ -120,11 +108,12 @@ function tagsOf(item: Item, asset: Asset, raster: Raster, index: number, warn: W
   return { ...tags, scale, offset: item.properties["earthsearch:boa_offset_applied"] === true ? 0 : offset };
 }
 
-async function writeCutout(item: Item, { asset, remote, window }: Cutout, path: string, warn: Warn): Promise<void> {
+async function writeCutout(item: Item, cutout: Cutout, path: string, warn: Warn): Promise<void> {
+  const { asset, remote, window } = cutout;
   await remote.withWindow(window, async (fetched) => {
     const bands = fetched.bands.map((band, index) => ({
       ...band,
-      nodata: band.nodata ?? bandOf(asset, index).nodata ?? null,
+      nodata: band.nodata ?? bandOf(item, asset, index).nodata ?? null,
     }));
     const raster = { ...fetched, path, bands };
     const copy = copyOf(
@@ -137,7 +126,7 @@ async function writeCutout(item: Item, { asset, remote, window }: Cutout, path: 
       ...copy,
       grid,
       compressed: true,
-      bands: bands.map((_, index) => tagsOf(item, asset, raster, index, warn)),
+      bands: bands.map((_, index) => tagsOf(item, cutout, raster, index, warn)),
       metadata: { [RECORDED.date]: dateOfItem(item), STAC_ITEM: item.id },
     };
     const tiling = defaultTiling(grid);
@@ -159,7 +148,7 @@ export async function writeScene(
   warn: Warn,
 ): Promise<string[]> {
   const assets = cutouts.map(({ key, name, asset: { type, roles } }) => [key, { href: name, type, roles }]);
-  const described = `${safeName(item.id)}.json`;
+  const described = itemFile(item);
   // A scene that was cut short before its cloud mask would pass for one that has none.
   const hidden = temporaryIn(dirname(folder));
   // The folder's name also tells the product.

@@ -11,6 +11,7 @@ interface QueryOptions extends CommonOptions {
   readonly engine: Engine;
   readonly explain?: boolean;
   readonly outputPath?: string;
+  readonly resultsPath?: string;
   readonly sentinel2Offset?: string;
 }
 
@@ -34,6 +35,7 @@ export async function queryCommand(expression: string, options: QueryOptions): P
     expression,
     explain,
     output_path: outputPath,
+    results_path: options.resultsPath,
     sentinel2_offset: sentinel2Offset && Number(sentinel2Offset),
   };
   const outcome = await toolbox.call("query", args, { signal: interruptSignal(), onProgress: bar.update });

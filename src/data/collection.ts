@@ -6,12 +6,14 @@ import type { Workspace } from "../core/workspace.ts";
 import { hasRasterExtension } from "../raster/open.ts";
 import type { Raster } from "../raster/types.ts";
 import type { Measure } from "../sensors/meaning.ts";
+import type { SceneMetadata } from "../sensors/metadata.ts";
 import { knownVariable } from "../sensors/variables.ts";
 import { commonMeasure } from "./cube.ts";
 import type { Derivation } from "./derived/derivations.ts";
 import { DERIVATIONS } from "./derived/derivations.ts";
 import { holdsWords } from "./file-names.ts";
 import type { SceneBand } from "./scenes/bands.ts";
+import { groupScenes } from "./scenes/grouping.ts";
 import { measureOf } from "./scenes/physical.ts";
 import type { Scene } from "./scenes/scene.ts";
 import { bandsHolding } from "./scenes/scene.ts";
@@ -70,6 +72,11 @@ export class Collection {
       opened.flatMap((each) => ("error" in each ? { name: nameOf(each.path), error: each.error } : [])),
       [...names.values()].filter(isOtherFile),
     );
+  }
+
+  /** Of rasters that lie in no data folder, each with its name. */
+  static among(rasters: ReadonlyMap<Raster, string>, metadataFor: (path: string) => SceneMetadata[]): Collection {
+    return new Collection(groupScenes([...rasters.keys()], metadataFor), rasters, [], []);
   }
 
   nameOf({ raster }: SceneBand): string {

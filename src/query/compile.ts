@@ -65,7 +65,9 @@ export class Compiler implements Evaluator {
   readonly shapes = new Map<string, Promise<Zones>>();
   readonly named = new Map<string, Value>();
   readonly reduced: Reduced[] = [];
-  private readonly collection = lazy(() => Collection.open(this.host.workspace, this.host.scenes));
+  private readonly collection = lazy(
+    () => this.host.collection ?? Collection.open(this.host.workspace, this.host.scenes),
+  );
   private readonly known = new Map<string, Promise<Value>>();
   /** By how the query spells each, with the times that each of its uses selects. */
   private readonly cubes = new Map<string, { made: Set<Cube>; uses: Scope["wants"][] }>();

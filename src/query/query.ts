@@ -30,6 +30,7 @@ export interface QueryPlan {
   readonly reduced: readonly Reduced[];
   /** Where each variable comes from, in words. */
   readonly origins: ReadonlyMap<string, string>;
+  readonly isOfDataFolders: boolean;
 }
 
 export async function planQuery(
@@ -52,6 +53,7 @@ export async function planQuery(
     named,
     reduced,
     origins,
+    isOfDataFolders: !host.collection,
   };
 }
 

@@ -7,6 +7,7 @@ import { onGrid } from "../data/fields/regrid.ts";
 import type { Zones } from "../data/zones.ts";
 import { WARP_METHODS } from "../engine/warp.ts";
 import { coveredInPart } from "../sensors/periods.ts";
+import { QUALITIES } from "../sensors/products.ts";
 import type { Stamp } from "../sensors/stamps.ts";
 import { symbolOf } from "../sensors/units.ts";
 import { latitudeOfArea, pointArea } from "./areas.ts";
@@ -126,6 +127,16 @@ export const SELECTIONS: Readonly<Record<string, Method>> = {
     least: 0,
     say: (subject) => `${subject} with cloud left in`,
     narrow: (scope) => ({ ...scope, masked: false, key: `${scope.key}.unmasked()` }),
+    apply: unchanged,
+  },
+  quality: {
+    usage: '.quality("best") or .quality("good")',
+    least: 1,
+    say: (subject, [quality]) => `${subject} of ${quality} quality`,
+    narrow(scope, call) {
+      const quality = call.choice(0, QUALITIES);
+      return { ...scope, quality, key: `${scope.key}.quality("${quality}")` };
+    },
     apply: unchanged,
   },
   on: {

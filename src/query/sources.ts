@@ -49,6 +49,8 @@ export interface Earlier {
 
 /** What a query runs in. A tool's context is one. */
 export interface Host extends Reader {
+  /** Where the variables come from, in place of the data folders. */
+  readonly collection?: Collection;
   lookUp?(reference: string): Earlier | undefined;
 }
 

@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { groupBy } from "../core/collections.ts";
-import { realPath, stampOf } from "../core/files.ts";
+import { isFolder, realPath, stampOf } from "../core/files.ts";
 import { isRecord, tryParseData } from "../core/json.ts";
 import { readText, splitLines } from "../core/text.ts";
 import { parseXml } from "../raster/declared.ts";
@@ -116,8 +116,7 @@ function mtdFacts(items: Items): Facts {
   return { id: items.get("PRODUCT_URI")?.[0], baseline: offset === undefined ? numbered : { offset } };
 }
 
-function stacFacts(text: string): Facts {
-  const item = tryParseData(text);
+function stacFacts(item: unknown): Facts {
   if (!isRecord(item) || !isRecord(item.properties) || !isRecord(item.assets)) return {};
   const { properties } = item;
   const field = (name: string): unknown =>
@@ -128,7 +127,7 @@ function stacFacts(text: string): Facts {
   const doubtful = removed === false && stated?.offset !== 0;
   return {
     id,
-    date: dateInName(String(properties.datetime)),
+    date: dateInName(String(properties.datetime ?? properties.start_datetime)),
     baseline: removed === true ? { offset: 0, removed } : stated && { ...stated, doubtful },
   };
 }
@@ -138,7 +137,15 @@ export function readSceneMetadata(path: string): SceneMetadata | undefined {
   if (!mayBeMetadata(path) || statSync(path).size > LARGEST_BYTES) return undefined;
   const [name, text] = [basename(path), readText(path)];
   const items = MTL.test(name) || MTD.test(name) ? itemsIn(name, text) : undefined;
-  const { id, date, baseline } = !items ? stacFacts(text) : MTL.test(name) ? mtlFacts(items) : mtdFacts(items);
+  if (!items) return stacMetadata(tryParseData(text), path);
+  return metadataOf(path, MTL.test(name) ? mtlFacts(items) : mtdFacts(items), items);
+}
+
+export function stacMetadata(item: unknown, path: string): SceneMetadata | undefined {
+  return metadataOf(path, stacFacts(item));
+}
+
+function metadataOf(path: string, { id, date, baseline }: Facts, items?: Items): SceneMetadata | undefined {
   if (!id) return undefined;
   // One product's files spell its identifier with these endings or without.
   return {
@@ -158,6 +165,8 @@ const FILES_WATCHED = 8;
 /** Reads only plain files in the folder where the raster really lies: whoever may read the raster may read those. */
 export function metadataBeside(raster: string): SceneMetadata[] {
   const folder = dirname(realPath(raster));
+  // A catalogue's scene has no folder until it is fetched.
+  if (!folders.has(folder) && !isFolder(folder)) return [];
   let known = folders.get(folder);
   if (!known || known.stamp !== known.watched.map(stampOf).join()) {
     const files = readdirSync(folder, { withFileTypes: true })

@@ -25,7 +25,7 @@ export interface Recognition {
 
 /** Names that tell the band and leave the scene to the folder or its metadata. */
 const BARE_BAND =
-  /^(T\d\d[A-Z]{3}_\d{8}T\d{6}_)?(B\d\d?|B8A|B6_VCID_\d|BQA|SCL|[VH]{2}|coastal|blue|green|red|rededge\d|nir(0\d)?|swir\d\d)(_\d\dm)?$/i;
+  /^(T\d\d[A-Z]{3}_\d{8}T\d{6}_)?(B\d\d?|B8A|B6_VCID_\d|BQA|SCL|Fmask|[VH]{2}|coastal|blue|green|red|rededge\d|nir(0\d)?|swir\d\d)(_\d\dm)?$/i;
 const LANDSAT_LEVEL_2_BAND = /(?<![a-z\d])(S[RT]_B\d|QA_PIXEL)/i;
 /** The collection from whose pixels Earth Search has mostly removed the offset. */
 const EARTH_SEARCH_SCENE = /S2[A-D]_\d\d?[A-Z]{3}_\d{8}_\d+_L2A/;

@@ -16,6 +16,7 @@ export function addToolCommands(program: Command): void {
   addQueueCommand(program, "query <expression>", "answer a query, such as 'ndvi.mean(space).argmax(time)'")
     .option("--explain", "print what would be computed, from which files and in which passes")
     .option("--output-path <file>", "save numbers as .csv, or name the .tif of a raster")
+    .option("--results-path <file>", "take the scenes that search_catalog found as the data")
     .option("--sentinel2-offset <n>", "-1000 or 0, for Sentinel-2 bands without their metadata")
     .action(async (expression, options) => {
       const engine = (await import("../early-engine.ts")).earlyEngine(options, [], !options.explain);

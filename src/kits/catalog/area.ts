@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { LON_LAT } from "../../core/crs.ts";
+import { boxAround, inDegrees } from "../../catalog/areas.ts";
 import { badArgument } from "../../core/errors.ts";
-import { type Bounds, boundsOf, type Point, samplePlaces } from "../../core/grid.ts";
-import { longitudeNear, placedGrid, projectionOf, transformBetween } from "../../core/projection.ts";
+import { type Bounds, type Point, samplePlaces } from "../../core/grid.ts";
+import { placedGrid } from "../../core/projection.ts";
 import { openWithin } from "../../data/scenes/scene-index.ts";
 import { hasRasterExtension } from "../../raster/open.ts";
 import type { ToolContext } from "../../toolbox/declare/context.ts";
@@ -27,16 +27,7 @@ async function placesIn(path: string, { workspace, findings }: ToolContext): Pro
     return { crs, places: layer.features.flatMap(verticesOf) };
   };
   const { crs, places } = await read();
-  return places.map(await transformBetween(await projectionOf(crs, path), await projectionOf(LON_LAT, path)));
-}
-
-/** The narrower of the two ways round the globe, so that an area may cross the antimeridian. */
-function boxAround(places: readonly Point[]): Bounds {
-  const around = (near: number): Bounds => boundsOf(places.map(([x, y]) => [longitudeNear(x, near), y]));
-  const [plain, pacific] = [around(0), around(180)];
-  const [west, south, east, north] =
-    pacific[2] - pacific[0] < Math.min(180, plain[2] - plain[0] - 1e-6) ? pacific : plain;
-  return [longitudeNear(west, 0), Math.max(-90, south), longitudeNear(east, 0), Math.min(90, north)];
+  return inDegrees(places, crs, path);
 }
 
 export async function areaOf(
@@ -47,9 +38,9 @@ export async function areaOf(
   const area = area_path ? boxAround(await placesIn(area_path, context)) : (bbox as Bounds | undefined);
   if (!area) return undefined;
   const [west, south, east, north] = area;
-  const inDegrees = [west, east, 2 * south, 2 * north].every((value) => Math.abs(value) <= 180);
+  const areDegrees = [west, east, 2 * south, 2 * north].every((value) => Math.abs(value) <= 180);
   // West beyond east crosses the antimeridian; round most of the globe, it is far likelier a slip.
-  if (inDegrees && south <= north && (west <= east || west - east >= 180)) return area;
+  if (areDegrees && south <= north && (west <= east || west - east >= 180)) return area;
   if (area_path) throw badArgument(`${area_path} holds no place on the map.`, "Give bbox instead.");
   throw badArgument(
     `bbox is [${area.join(", ")}].`,

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { catalogsOf, findCatalog } from "../../catalog/catalogs.ts";
-import { Client } from "../../catalog/client.ts";
+import { imagesFor, safeName } from "../../catalog/assets.ts";
+import { findCatalog } from "../../catalog/catalogs.ts";
+import { clientFor, download, MOST_MEGABYTES, megabytes, SCENES_AT_ONCE, warnOfFile } from "../../catalog/download.ts";
 import {
   dateOfItem,
   estimateBytes,
@@ -12,28 +13,18 @@ import {
   readResults,
   resultsText,
 } from "../../catalog/items.ts";
-import { planScene, safeName, writeScene } from "../../catalog/scenes.ts";
+import { planScene } from "../../catalog/scenes.ts";
 import { search } from "../../catalog/search.ts";
 import { groupBy, mapInOrder, unique } from "../../core/collections.ts";
-import { loadConfig } from "../../core/config.ts";
-import { badArgument, EarthAgentError, throwIfCancelled } from "../../core/errors.ts";
+import { badArgument, EarthAgentError } from "../../core/errors.ts";
 import { writeFileAtomically } from "../../core/files.ts";
 import type { Bounds } from "../../core/grid.ts";
 import { quote } from "../../core/json.ts";
-import { brief, didYouMean, plural } from "../../core/text.ts";
+import { didYouMean, plural } from "../../core/text.ts";
 import { type IsoDate, parseDate } from "../../sensors/dates.ts";
-import type { ToolContext } from "../../toolbox/declare/context.ts";
 import { file, integer, number, optional, output, shaped, text } from "../../toolbox/declare/params.ts";
 import { annotated, defineTool } from "../../toolbox/declare/tool.ts";
 import { AREA, areaOf } from "./area.ts";
-
-const SCENES_AT_ONCE = 2;
-
-const megabytes = (bytes: number): number => Number(brief(bytes / 1e6, 2));
-
-function clientFor({ workspace, signal }: ToolContext): Client {
-  return new Client(catalogsOf(loadConfig().catalogs), workspace.confined, signal);
-}
 
 function period(...given: (string | undefined)[]): (IsoDate | undefined)[] {
   const [start, end] = given.map((word) => {
@@ -61,7 +52,7 @@ export const searchCatalog = defineTool({
   name: "search_catalog",
   summary: "Finds satellite scenes in a STAC catalogue by area, dates and cloud.",
   details:
-    "Downloads no pixels. Returns `results`, a file for fetch_scenes; `scenes` in date order, with the percentages of the scene under `cloud` and of the area that it `covers`; and `megabytes`, a rough size of each band over all of them. earth-search has sentinel-2-c1-l2a and sentinel-2-l2a. planetary-computer has landsat-c2-l2, sentinel-2-l2a, sentinel-1-rtc, modis-13Q1-061, naip and cop-dem-glo-30.",
+    "Downloads no pixels. Returns `results`, a file for query's or fetch_scenes' results_path; `scenes` in date order, with the percentages of the scene under `cloud` and of the area that it `covers`; and `megabytes`, a rough size of each band over all of them. earth-search has sentinel-2-c1-l2a and sentinel-2-l2a. planetary-computer has landsat-c2-l2, sentinel-2-l2a, sentinel-1-rtc, hls2-l30, hls2-s30, modis-13Q1-061, modis-11A2-061, esa-worldcover, jrc-gsw, naip, nasadem and cop-dem-glo-30.",
   params: {
     collection: text("The collection's id, such as sentinel-2-l2a."),
     catalog: text("earth-search, planetary-computer, a configured name, or the address of a STAC API.", {
@@ -118,26 +109,29 @@ export const fetchScenes = defineTool({
   name: "fetch_scenes",
   summary: "Downloads only the area's pixels of some bands of the scenes that a search found.",
   details:
-    "Returns a folder for each scene, ready for calibrate_scene. It holds a GeoTIFF for each band, on the provider's grid and with its stored values, and the scene's cloud mask where it has one. The area is by default that of the search. Repeating a call that failed fetches only what is still missing.",
+    "Returns a folder for each scene, ready for calibrate_scene. It holds a GeoTIFF for each band, on the provider's grid and with its stored values, and the product's quality bands. The area is by default that of the search. Repeating a call that failed fetches only what is still missing.",
   params: {
     results_path: file("The results of search_catalog, or any file of STAC items."),
-    bands: shaped("Common names such as red, nir, swir1 and thermal, or the catalogue's own.", () =>
+    bands: shaped("Common names such as red, nir, rededge1, thermal and ndvi, or the catalogue's own.", () =>
       z.array(z.string()).min(1),
     ),
     scenes: optional(shaped("The ids of the scenes; by default all.", () => z.array(z.string()).min(1))),
     ...AREA,
-    max_megabytes: number("A larger download is refused before it starts.", { default: 1000, min: 0 }),
+    max_megabytes: number("A larger download is refused before it starts.", { default: MOST_MEGABYTES, min: 0 }),
     output_path: output("A new folder for the scenes.", { suffix: "scenes", extension: "" }),
   },
   async run(args, context) {
     const [results, client] = [readResults(args.results_path), clientFor(context)];
     const area = (await areaOf(args, context)) ?? results.area;
-    const warn = (problem: string, path: string): void => context.findings.warn(problem, { file: path });
-    const planned = await mapInOrder(chosen(results.items, args.scenes), SCENES_AT_ONCE, async (item) => ({
-      item,
-      folder: context.workspace.outputPath(join(args.output_path, safeName(item.id))),
-      cutouts: await planScene(client, item, args.bands, area, warn),
-    }));
+    const warn = warnOfFile(context);
+    const planned = await mapInOrder(chosen(results.items, args.scenes), SCENES_AT_ONCE, async (item) => {
+      const folder = context.workspace.outputPath(join(args.output_path, safeName(item.id)));
+      return {
+        item,
+        folder,
+        cutouts: await planScene(client, item, imagesFor(item, args.bands, folder), { area }, warn),
+      };
+    });
     const scenes = planned.filter(({ cutouts }) => cutouts.length > 0);
     if (scenes.length === 0)
       throw new EarthAgentError("no_data", "The area lies outside every scene.", "Search for that area first.");
@@ -147,19 +141,9 @@ export const fetchScenes = defineTool({
       ({ folder }) => existsSync(folder) || scenes.filter((other) => other.folder === folder).length > 1,
     );
     if (taken) throw badArgument(`${taken.folder} is taken.`, "Name a new folder, or fetch fewer scenes at once.");
-    const cutouts = scenes.flatMap((scene) => scene.cutouts);
-    const bytes = cutouts.reduce((total, { remote, window }) => total + remote.bytesToFetch(window), 0);
-    if (bytes > args.max_megabytes * 1e6) {
-      const problem = `This would download ${megabytes(bytes)} MB, and max_megabytes is ${args.max_megabytes}.`;
-      throw new EarthAgentError("too_large", problem, "Choose fewer scenes or bands or a smaller area, or raise it.");
-    }
-    // Everything arrives before anything is written, so a dropped connection leaves no scene with a band missing.
-    await mapInOrder(cutouts, SCENES_AT_ONCE, ({ remote, window }) => remote.fetch(window));
-    for (const scene of scenes) {
-      throwIfCancelled(context.signal);
-      for (const path of await writeScene(scene.item, scene.cutouts, scene.folder, warn)) context.wrote(path);
-    }
-    context.findings.note(`Downloaded ${megabytes(bytes)} MB.`);
+    const fix = "Choose fewer scenes or bands or a smaller area, or raise it.";
+    const limit = { most: args.max_megabytes, name: "max_megabytes", fix };
+    for (const path of await download(scenes, limit, context)) context.wrote(path);
     const labels = scenes.map(({ item, folder }) => ({ file: folder, date: dateOfItem(item) }));
     return annotated(
       labels.map((label) => label.file),

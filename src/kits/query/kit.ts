@@ -7,12 +7,13 @@ import { pixelsBehind } from "../../data/reduce/requests.ts";
 import { intervalsOf } from "../../query/intervals.ts";
 import type { QueryPlan } from "../../query/query.ts";
 import { explain, fieldsOfSlice, planQuery, runPlan } from "../../query/query.ts";
+import type { Host } from "../../query/sources.ts";
 import { isCondition } from "../../query/units.ts";
 import type { Numbers, Rasters } from "../../query/values.ts";
 import { Lazy } from "../../query/values.ts";
 import type { ToolContext } from "../../toolbox/declare/context.ts";
 import type { Part } from "../../toolbox/declare/outcome.ts";
-import { boolean, output, text } from "../../toolbox/declare/params.ts";
+import { boolean, file, optional, output, text } from "../../toolbox/declare/params.ts";
 import type { Kit } from "../../toolbox/declare/tool.ts";
 import { annotated, defineTool } from "../../toolbox/declare/tool.ts";
 import { formatCsv } from "../../vector/table.ts";
@@ -90,7 +91,7 @@ const query = defineTool({
   summary: "Answers a whole question in one expression, such as ndvi.mean(space).argmax(time).",
   details: [
     'Names are the data\'s variables, calibrated and without cloud: ndvi, lst, red, any index, a NetCDF variable, files("pattern", band=, dates=) or $r1.',
-    'Select with .during("2016-07" or "summer 2018"; or from, to), .within(zones("file", "field"), "name"), .within(box(w, s, e, n)), .at(lon, lat), .where(test), .of("word") or .unmasked().',
+    'Select with .during("2016-07" or "summer 2018"; or from, to), .within(zones("file", "field"), "name"), .within(box(w, s, e, n)), .at(lon, lat), .where(test), .of("word"), .quality("best") or .unmasked().',
     "Reduce with .mean, .median, .min, .max, .sum, .std, .count, .percentile(axis, p), or for a test .share (0 to 1) and .area (km²), over space, time, zone, zones(…), day, month, season or year.",
     'Also .argmax(axis), .argmin(axis), .trend(), .trend("sen"), .diff(), .anomaly(), .corr(other, axis), .smooth(), .spi(3), .slope(), .on(other, "sum"), .to("°C"), arithmetic, band_math\'s functions, and definitions: t = lst.mean(space); t.max(time) - t.min(time).',
     "Means and shares over space weigh by ground area. A result that still has space is written as rasters.",
@@ -101,9 +102,14 @@ const query = defineTool({
     output_path: output("Saves numbers as .csv, or names the .tif of a raster.", { suffix: SUFFIX }),
     explain: boolean("Only say what would be computed, from which files and in which passes.", { default: false }),
     sentinel2_offset: sentinel2OffsetParam,
+    results_path: optional(file("The results of search_catalog, as the data. Only what is needed is downloaded.")),
   },
   async run(args, context) {
-    const plan = await planQuery(args.expression, context, { offset: args.sentinel2_offset });
+    const planOn = (host: Host): Promise<QueryPlan> =>
+      planQuery(args.expression, host, { offset: args.sentinel2_offset });
+    const plan = args.results_path
+      ? await (await import("./on-search.ts")).planOnSearch(args.results_path, planOn, !args.explain, context)
+      : await planOn(context);
     const { value, sentence } = plan;
     if (args.explain) return explain(plan, context);
     const path = destinationOf(plan, args.output_path, context);

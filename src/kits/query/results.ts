@@ -99,9 +99,9 @@ export function partsOfPlan({ value: result, named, reduced }: QueryPlan): Recor
 }
 
 /** A query for the raster behind the numbers: that of the time which was found, or else the one with most valid pixels. */
-export function mapOf({ query, value: result, reduced }: QueryPlan): string | undefined {
+export function mapOf({ query, value: result, reduced, isOfDataFolders }: QueryPlan): string | undefined {
   const first = reduced.find(({ value }) => cellsOf(value).length > 0);
-  if (!first || result.axis === "space" || query.source.includes("$")) return undefined;
+  if (!first || !isOfDataFolders || result.axis === "space" || query.source.includes("$")) return undefined;
   const found = cellsOf(result)[0]?.cell.found?.time;
   const validAt = ({ content }: Slice<Cell[]>): number =>
     content.known?.reduce((sum, { valid = 0 }) => sum + valid, 0) ?? -1;
