@@ -135,6 +135,8 @@ function readArgument(
   const resolved =
     (isTable && param.fromRows?.(referred)) ||
     (areTables && param.fromTables?.(referred as JsonObject[][], origin?.labels)) ||
+    // A search's result names its file.
+    (param.role && isRecord(referred) && referred.results) ||
     referred;
   if (references.length > 0) requireBoundedValue(resolved, name);
   const read = (value: unknown): unknown => validated(tool, name, param, value, setting);
