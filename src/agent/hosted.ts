@@ -9,8 +9,11 @@ import {
   type ToolSet,
   wrapLanguageModel,
 } from "ai";
-import { messageOf } from "../core/errors.ts";
+import { EarthAgentError, messageOf } from "../core/errors.ts";
+import { waitAskedFor } from "../core/http.ts";
 import { redact } from "../core/secrets.ts";
+import { boundThinking, markedForCaching } from "./dialects/claude.ts";
+import { schemaForGemini } from "./dialects/gemini.ts";
 import { ModelFault } from "./fault.ts";
 import type { ModelRequest, Reply } from "./model.ts";
 
@@ -30,13 +33,6 @@ const NO_CREDIT = /insufficient[ _](quota|balance|credits)/i;
 const TOO_LONG =
   /context[ _](length|size|window)|prompt is too long|input token count.*exceeds|too many (input )?tokens|request_too_large/i;
 
-function waitAskedFor(headers: Record<string, string> = {}): number | undefined {
-  const after = headers["retry-after"];
-  const readings = [Number(headers["retry-after-ms"]), 1000 * Number(after), Date.parse(after ?? "") - Date.now()];
-  const wait = readings.find(Number.isFinite);
-  return wait === undefined ? undefined : Math.max(0, wait);
-}
-
 function faultOf({ spec, keyVariable }: Server, error: unknown): ModelFault {
   const { statusCode = 0, responseBody = "", responseHeaders } = APICallError.isInstance(error) ? error : {};
   const status = statusCode >= 400 ? statusCode : 0;
@@ -51,7 +47,10 @@ function faultOf({ spec, keyVariable }: Server, error: unknown): ModelFault {
     return new ModelFault(problem, "Check the server's address, and that it is running.", { retries: FEW_RETRIES });
   // With no status, the connection dropped or a proxy sent something other than a reply.
   if (status === 0 || status === 408 || status === 409 || status === 429 || status >= 500)
-    return new ModelFault(problem, "Try again later.", { retries: RETRIES, waitMs: waitAskedFor(responseHeaders) });
+    return new ModelFault(problem, "Try again later.", {
+      retries: RETRIES,
+      waitMs: waitAskedFor(new Headers(responseHeaders)),
+    });
   return new ModelFault(problem, "Check the model's name and address.");
 }
 
@@ -96,30 +95,45 @@ const MEND_CALLS: LanguageModelMiddleware = {
   },
 };
 
+function toolsFor({ client: { provider, modelId } }: Server, { tools }: ModelRequest): ToolSet {
+  // OpenAI may otherwise take a schema as strict, which makes every parameter required.
+  const strict = provider.startsWith("openai.") ? false : undefined;
+  const isGemini = provider.startsWith("google.") || /gemini/i.test(modelId);
+  return Object.fromEntries(
+    tools.map(({ name, description, schema }) => {
+      const inputSchema = jsonSchema((isGemini ? schemaForGemini(schema()) : schema()) as JSONSchema7);
+      return [name, { description, inputSchema, strict }];
+    }),
+  );
+}
+
+function optionsFor(
+  { client: { provider } }: Server,
+  isClaude: boolean,
+): Record<string, Record<string, JSONValue>> | undefined {
+  // Reasoning then comes back encrypted rather than kept by OpenAI, so that a record is enough to resume from.
+  if (provider === "openai.responses") return { openai: { store: false } };
+  return isClaude ? { openrouter: { cache_control: { type: "ephemeral" } } } : undefined;
+}
+
 /** One request. The tools have no `execute`: the loop runs them, so that every call is recorded and none refused. */
 export async function hostedReply(server: Server, request: ModelRequest): Promise<Reply> {
-  const { system, messages, temperature, signal } = request;
-  // OpenAI may otherwise take a schema as strict, which makes every parameter required.
-  const strict = server.client.provider.startsWith("openai.") ? false : undefined;
-  const tools: ToolSet = Object.fromEntries(
-    request.tools.map(({ name, description, schema }) => [
-      name,
-      { description, inputSchema: jsonSchema(schema() as JSONSchema7), strict },
-    ]),
-  );
+  const { system, temperature, signal } = request;
+  const isAnthropic = server.client.provider.startsWith("anthropic.");
+  const thinking = isAnthropic || /claude/i.test(server.client.modelId) ? boundThinking(request) : undefined;
+  const { messages } = thinking ?? request;
   const timer = AbortSignal.timeout(Math.ceil(1000 * server.timeout));
   const { text, toolCalls, response, usage, finishReason } = await generateText({
     model: wrapLanguageModel({ model: server.client, middleware: MEND_CALLS }),
-    system,
-    messages,
-    tools,
+    ...(isAnthropic ? markedForCaching(system, messages) : { system, messages }),
+    tools: toolsFor(server, request),
     temperature,
     toolChoice: request.mustAnswer ? "none" : undefined,
-    // Reasoning then comes back encrypted rather than kept by OpenAI, so that a record is enough to resume from.
-    providerOptions: server.client.provider === "openai.responses" ? { openai: { store: false } } : undefined,
+    providerOptions: optionsFor(server, Boolean(thinking)),
     maxRetries: 0,
     abortSignal: signal ? AbortSignal.any([signal, timer]) : timer,
   }).catch((error: unknown) => {
+    if (error instanceof EarthAgentError) throw error;
     if (!timer.aborted) throw faultOf(server, error);
     const problem = `${server.spec} did not reply within ${server.timeout} s.`;
     throw new ModelFault(problem, "Allow longer with --timeout.", { retries: FEW_RETRIES });
@@ -127,9 +141,9 @@ export async function hostedReply(server: Server, request: ModelRequest): Promis
   return {
     text,
     calls: toolCalls.map(({ toolCallId, toolName, input }) => ({ callId: toolCallId, tool: toolName, args: input })),
-    messages: response.messages.flatMap((message) =>
-      message.role === "assistant" ? withReasoning(message, response.body) : [],
-    ),
+    messages: response.messages
+      .flatMap((message) => (message.role === "assistant" ? withReasoning(message, response.body) : []))
+      .map((message) => thinking?.stamp(message) ?? message),
     usage: { inputTokens: usage.inputTokens ?? 0, outputTokens: usage.outputTokens ?? 0 },
     cutShort: finishReason === "length",
   };

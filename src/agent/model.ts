@@ -14,6 +14,7 @@ export interface ModelOptions {
   readonly timeout?: number;
   /** Follows the download of an embedded model, in bytes. */
   readonly onDownload?: (progress: Progress) => void;
+  readonly onWarning?: (warning: string) => void;
   readonly signal?: AbortSignal;
 }
 
@@ -44,6 +45,8 @@ export interface Model {
   readonly spec: string;
   readonly sees: boolean;
   readonly contextTokens: number;
+  /** The most tools that one request may declare. */
+  readonly mostTools?: number;
   reply(request: ModelRequest): Promise<Reply>;
   close?(): Promise<void>;
 }

@@ -23,6 +23,7 @@ export interface FetchOptions extends Subset {
   readonly imagery?: boolean;
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: Progress) => void;
+  readonly onWait?: (ms: number) => void;
 }
 
 export interface Fetched {
@@ -85,6 +86,7 @@ export async function fetchBenchmark(folder: string, options: FetchOptions): Pro
       headers: hubHeaders(),
       bytes: size ?? undefined,
       sha256: lfs?.sha256,
+      onWait: options.onWait,
       signal,
     });
     options.onProgress?.({ done: ++done, total: files.length });

@@ -21,7 +21,10 @@ export async function generateCommand(options: DataOptions & { readonly seed: nu
 
 export async function fetchCommand(options: DataOptions & FetchOptions): Promise<void> {
   const bar = progressBar("imagery");
-  const got = await fetchBenchmark(options.out, { ...options, signal: interruptSignal(), onProgress: bar.update });
+  const onWait = (ms: number): void =>
+    tell(`The hub limits its requests: waiting ${Math.ceil(ms / 1000)} s.`, "yellow");
+  const watching = { signal: interruptSignal(), onProgress: bar.update, onWait };
+  const got = await fetchBenchmark(options.out, { ...options, ...watching });
   bar.close();
   if (got.withoutImagery.length > 0)
     tell(`The data set has no imagery for question ${listSome(got.withoutImagery, 8)}.`, "yellow");

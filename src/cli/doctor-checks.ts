@@ -3,7 +3,7 @@ import { availableParallelism, tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { type AskOptions, chooseModel } from "../agent/ask.ts";
 import { DEFAULT_LOCAL_MODEL, isGguf, isHubId } from "../agent/embedded/weights.ts";
-import { connectModel } from "../agent/providers.ts";
+import { settingsFor } from "../agent/providers.ts";
 import { packageFile, packageVersion } from "../core/assets.ts";
 import { cacheFolder } from "../core/cache.ts";
 import { configPath, loadConfig } from "../core/config.ts";
@@ -96,7 +96,7 @@ async function model(options: DoctorOptions): Promise<Finding> {
   if (spec === "none")
     return absent("The planner answers only common questions. For others, give --model or set EARTH_AGENT_MODEL.");
   if (/^local(:|$)/.test(spec)) return localModel(spec.slice("local:".length) || DEFAULT_LOCAL_MODEL);
-  await connectModel(spec, { baseUrl });
+  settingsFor(spec, baseUrl);
   return ok(`${spec} has the settings that it needs. Nothing was sent to it.`);
 }
 

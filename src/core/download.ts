@@ -5,10 +5,13 @@ import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { EarthAgentError, messageOf, throwIfCancelled } from "./errors.ts";
 import { hashFile } from "./hash.ts";
+import { proxiedFetch, waitAskedFor } from "./http.ts";
 import { isRunning } from "./leftovers.ts";
 
 const RETRIES = 4;
 const RETRY_DELAY_MS = 500;
+/** Hugging Face counts requests over five minutes. */
+const LONGEST_WAIT_MS = 600_000;
 
 export interface DownloadOptions {
   readonly headers?: Readonly<Record<string, string>>;
@@ -19,6 +22,8 @@ export interface DownloadOptions {
   readonly onProgress?: ((progress: { done: number; total: number }) => void) | undefined;
   /** The first wait after a failed attempt; it doubles each time. */
   readonly retryDelayMs?: number | undefined;
+  /** Learns that the server has asked for a pause, of so many milliseconds. */
+  readonly onWait?: ((ms: number) => void) | undefined;
 }
 
 /** `status` is the server's refusal, where there was one. */
@@ -36,7 +41,15 @@ export class DownloadError extends EarthAgentError {
 }
 
 /** A failure that another attempt may not meet. */
-class Interruption extends Error {}
+class Interruption extends Error {
+  constructor(
+    reason: string,
+    /** What the server asked for. */
+    readonly waitMs?: number,
+  ) {
+    super(reason);
+  }
+}
 
 const inUse = new Set<string>();
 const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
@@ -86,13 +99,14 @@ class PartialFile {
 }
 
 const interrupted = (error: unknown): never => {
+  if (error instanceof EarthAgentError) throw error;
   throw new Interruption(messageOf((error as Error).cause ?? error) || messageOf(error));
 };
 
 async function receive(url: string, partial: PartialFile, options: DownloadOptions): Promise<void> {
   const held = sizeOf(partial.path);
   const headers = { ...options.headers, "accept-encoding": "identity", ...(held > 0 && { range: `bytes=${held}-` }) };
-  const response = await fetch(url, { headers, signal: options.signal }).catch(interrupted);
+  const response = await proxiedFetch(url, { headers, signal: options.signal }).catch(interrupted);
   const { status } = response;
   const header = (name: string): string => response.headers.get(name) ?? "";
   const version = digest([new URL(url).pathname, options.sha256 || header("etag") || header("last-modified")].join());
@@ -103,7 +117,8 @@ async function receive(url: string, partial: PartialFile, options: DownloadOptio
     await response.body?.cancel();
     if (status === 206 || status === 416) partial.discard();
     const reason = `the server answered ${status}`;
-    if ([206, 408, 416, 429].includes(status) || status >= 500) throw new Interruption(reason);
+    if ([206, 408, 416, 429].includes(status) || status >= 500)
+      throw new Interruption(reason, waitAskedFor(response.headers));
     throw new DownloadError(url, reason, status);
   }
   if (!resumed) partial.discard();
@@ -157,7 +172,11 @@ export async function download(url: string, path: string, options: DownloadOptio
         if (sizeOf(partial.path) > furthest) failures = 0;
         furthest = Math.max(furthest, sizeOf(partial.path));
         if (failures === RETRIES) throw new DownloadError(url, error.message);
-        const delay = (options.retryDelayMs ?? RETRY_DELAY_MS) * 2 ** failures++;
+        const { waitMs = 0 } = error;
+        if (waitMs > LONGEST_WAIT_MS)
+          throw new DownloadError(url, `${error.message}, and asks for ${Math.ceil(waitMs / 60_000)} minutes' wait`);
+        if (waitMs > 0) options.onWait?.(waitMs);
+        const delay = Math.max(waitMs, (options.retryDelayMs ?? RETRY_DELAY_MS) * 2 ** failures++);
         await sleep(delay, undefined, { signal: options.signal }).catch(() => {});
         continue;
       }
