@@ -4,18 +4,20 @@ import { estimateTokens } from "../core/tokens.ts";
 import { summarizeData } from "../data/summary.ts";
 import type { Ending, ModelReplied } from "../run/events.ts";
 import type { Run } from "../run/run.ts";
+import { WHOLE_TOKENS } from "../toolbox/call/result-text.ts";
 import { traceNumbers } from "./evidence.ts";
 import { ModelFault, withRetries } from "./fault.ts";
 import { recall } from "./memory.ts";
 import type { Model, Reply } from "./model.ts";
-import { LOAD_TOOLS, tokensOf } from "./offer.ts";
+import { tokensOf } from "./offer.ts";
 import { DEFAULT_MAX_STEPS, type LoopOptions } from "./options.ts";
-import { REMINDERS, systemPrompt } from "./prompt.ts";
+import { REMINDERS, summaryTokensFor, systemPrompt } from "./prompt.ts";
 import { ToolLoader } from "./tool-loader.ts";
-import { answerCalls, repeated } from "./turn.ts";
+import { answerCalls, numbered, repeated, type TurnSetting } from "./turn.ts";
 
 /** Of the context, for a request. The rest is for the reply, and for tokenizers that count more than we estimate. */
 const REQUEST_SHARE = 0.8;
+const RESULT_SHARE = 0.1;
 const LEAST_MEMORY_TOKENS = 600;
 const MOST_UNUSABLE_REPLIES = 3;
 const MOST_REPEATING_TURNS = 3;
@@ -38,6 +40,7 @@ function reminderFor(text: string, { cutShort }: Reply): string | undefined {
 class Loop {
   private readonly plain: boolean;
   private readonly loader: ToolLoader;
+  private readonly turnSetting: TurnSetting;
   private readonly began = performance.now();
   private readonly spent = { steps: 0, tokens: 0, unusable: 0, repeating: 0 };
   private system: string | undefined;
@@ -51,12 +54,15 @@ class Loop {
   ) {
     this.plain = options.harness === "paper";
     this.loader = new ToolLoader(run, model, options);
+    const resultTokens = Math.min(WHOLE_TOKENS, RESULT_SHARE * model.contextTokens);
+    this.turnSetting = { run, loader: this.loader, plain: this.plain, resultTokens };
   }
 
   async answer(): Promise<Ending> {
-    const { run, loader, plain, spent } = this;
-    const data = plain ? "" : await summarizeData(run.toolbox.workspace);
-    this.system = plain ? undefined : systemPrompt(data, loader, this.model.contextTokens);
+    const { run, model, loader, plain, spent } = this;
+    const { workspace, profile } = run.toolbox.setting;
+    const data = plain ? "" : await summarizeData(workspace, { tokens: summaryTokensFor(model), profile });
+    this.system = plain ? undefined : systemPrompt(data, loader, profile, model);
     await this.catchUp();
     for (;;) {
       const stop = this.reasonToStop();
@@ -65,9 +71,9 @@ class Loop {
       if (turn && turn.calls.length > 0) {
         spent.unusable = 0;
         spent.repeating = turn.calls.every((call) => repeated(run, call)) ? spent.repeating + 1 : 0;
-        await answerCalls({ run, loader, plain }, turn.calls);
+        await answerCalls(this.turnSetting, turn.calls);
       } else if (turn?.text && (plain || !turn.reminder)) {
-        const evidence = traceNumbers(turn.text, run, data);
+        const evidence = traceNumbers(turn.text, this.turnSetting, data);
         return { reason: stop?.reason ?? "answered", answer: turn.text, forced: stop && true, evidence };
       } else if (stop)
         return { reason: stop.reason, answer: null, error: { code: "no_answer", message: stop.message } };
@@ -82,9 +88,8 @@ class Loop {
 
   /** Finishes the turn in which a resumed run had stopped. */
   private async catchUp(): Promise<void> {
-    const { run, loader, plain } = this;
-    const last = run.sinceQuestion().findLast(({ type }) => type === "model_replied" || type === "model_told");
-    if (last?.type === "model_replied" && last.calls.length > 0) await answerCalls({ run, loader, plain }, last.calls);
+    const last = this.run.sinceQuestion().findLast(({ type }) => type === "model_replied" || type === "model_told");
+    if (last?.type === "model_replied" && last.calls.length > 0) await answerCalls(this.turnSetting, last.calls);
     else if (last) this.tell(REMINDERS.resumed);
   }
 
@@ -110,7 +115,7 @@ class Loop {
   private async request(mustAnswer: boolean): Promise<Reply> {
     const { run, model, loader, system, plain } = this;
     const { temperature, retryDelayMs } = this.options;
-    const tools = loader.loaded();
+    const tools = loader.declared;
     const free = REQUEST_SHARE * model.contextTokens - estimateTokens(system ?? "") - tokensOf(tools);
     const room = plain ? Infinity : Math.max(LEAST_MEMORY_TOKENS, Math.min(free, this.memoryLimit));
     const messages = recall(run, room, model.sees);
@@ -144,15 +149,11 @@ class Loop {
   }
 
   private async takeTurn(mustAnswer: boolean): Promise<ModelReplied & { readonly reminder?: string }> {
-    const { run, loader, spent } = this;
+    const { run, spent } = this;
     const began = performance.now();
     const reply = await this.request(mustAnswer);
     const text = reply.text.replace(THINKING, "").trim();
-    const calls = reply.calls.map((call) => ({
-      ...call,
-      args: toJson(call.args),
-      id: call.tool === LOAD_TOOLS.name && !loader.whole ? undefined : run.toolbox.results.reserveId(),
-    }));
+    const calls = reply.calls.map((call) => numbered(this.turnSetting, call));
     const event: ModelReplied = {
       type: "model_replied",
       turn: run.events.filter(({ type }) => type === "model_replied").length + 1,

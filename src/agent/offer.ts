@@ -2,6 +2,7 @@ import { lazy, mapValues } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
 import { estimateTokens } from "../core/tokens.ts";
 import type { Recipe, Slot } from "../run/recipe.ts";
+import { callTool, toolPage } from "../toolbox/call/indirect.ts";
 import { alternatives, exactSchema, inputSchema, type JsonSchema } from "../toolbox/declare/schema.ts";
 import { describeTool, type Tool } from "../toolbox/declare/tool.ts";
 
@@ -12,6 +13,8 @@ export interface Offer {
   readonly summary: string;
   readonly description: string;
   readonly schema: () => JsonSchema;
+  /** What `load_tools` shows of it. */
+  readonly page?: () => string;
   readonly recipe?: Recipe;
 }
 
@@ -19,7 +22,7 @@ export const LOAD_TOOLS: Offer = {
   name: "load_tools",
   kit: "",
   summary: "",
-  description: "Loads tools from the catalogue, so that you can see their parameters and call them.",
+  description: "Shows the parameters of tools from the catalogue, which call_tool then runs.",
   schema: () => ({
     type: "object",
     properties: {
@@ -42,8 +45,17 @@ function literalSchema(tool: Tool): JsonSchema {
 
 export function offerTool(tool: Tool, literal: boolean): Offer {
   const schema = lazy(() => (literal ? literalSchema : inputSchema)(tool));
-  return { name: tool.name, kit: tool.kit, summary: tool.summary, description: describeTool(tool), schema };
+  return {
+    name: tool.name,
+    kit: tool.kit,
+    summary: tool.summary,
+    description: describeTool(tool),
+    schema,
+    page: () => toolPage(tool),
+  };
 }
+
+export const CALL_TOOL = offerTool({ ...callTool, kit: "" }, false);
 
 const SLOT_SCHEMAS: Readonly<Record<Slot["type"], string>> = {
   files: "string",

@@ -2,23 +2,35 @@ import { groupBy, unique } from "../core/collections.ts";
 import { asList, isRecord, type Json, quote } from "../core/json.ts";
 import { listSome, plural } from "../core/text.ts";
 import { estimateTokens, linesWithin } from "../core/tokens.ts";
+import type { Profile } from "../engine/policy.ts";
+import { DATA_GUIDES } from "../kits/data/guides.ts";
 import { VIEW_IMAGE } from "../kits/data/view-image.ts";
 import type { Run } from "../run/run.ts";
+import { ranked } from "../toolbox/call/indirect.ts";
+import type { Tool } from "../toolbox/declare/tool.ts";
 import type { Model } from "./model.ts";
-import { LOAD_TOOLS, type Offer, offerRecipe, offerTool, tokensOf } from "./offer.ts";
+import { CALL_TOOL, declaration, LOAD_TOOLS, type Offer, offerRecipe, offerTool } from "./offer.ts";
 import type { LoopOptions } from "./options.ts";
 
-/** Most questions need these, so they save a turn. */
-const LOADED_FROM_THE_START = ["find_files", "calc_batch_image_mean"];
-/** Of the model's context, for schemas. Beyond it, those least recently asked for are put back. */
-const SCHEMA_SHARE = 0.3;
-const LISTING_TOKENS = 1500;
+/** Most questions need no other, so they save a turn. */
+const DECLARED: Readonly<Record<Profile, readonly string[]>> = {
+  standard: ["query"],
+  earthbench: ["find_files", "calc_batch_image_mean"],
+};
+const MOST_PAGE_TOKENS = 4000;
+/** Of the model's context, for what one call of `load_tools` shows. */
+const PAGE_SHARE = 0.15;
+const MOST_MATCHES = 4;
 
-/** What a model may call, and which schemas it has in front of it. */
+/**
+ * What a model may call. The tools that a request declares never change within a run: a change would void the provider's
+ * cache and Claude's earlier thinking. Others are read about through `load_tools`, and run through `call_tool`.
+ */
 export class ToolLoader {
-  readonly offers: readonly Offer[];
-  /** Every schema is always sent, so there is nothing to load. */
-  readonly whole: boolean;
+  readonly declared: readonly Offer[];
+  /** Those that only the catalogue names. */
+  readonly undeclared: readonly Offer[];
+  private readonly offers: readonly Offer[];
 
   constructor(
     private readonly run: Run,
@@ -26,13 +38,21 @@ export class ToolLoader {
     { harness, allTools, offeredRecipes = [] }: LoopOptions,
   ) {
     const { registry, setting } = run.toolbox;
-    const viewer = model.sees ? registry.find(VIEW_IMAGE) : undefined;
-    const tools = unique([...registry.list(), ...(viewer ? [viewer] : [])]);
-    this.offers = [
-      ...tools.map((tool) => offerTool(tool, Boolean(setting.literal))),
+    const offered = (tools: readonly Tool[]): Offer[] => tools.map((tool) => offerTool(tool, Boolean(setting.literal)));
+    const named = (names: readonly string[]): Tool[] => names.flatMap((name) => registry.find(name) ?? []);
+    const guides = offered(named(harness === "paper" ? [] : DATA_GUIDES.map(({ name }) => name)));
+    const tools = [
+      ...offered(unique([...registry.list(), ...named(model.sees ? [VIEW_IMAGE] : [])])),
       ...offeredRecipes.map(offerRecipe),
     ];
-    this.whole = harness === "paper" || Boolean(allTools);
+    this.offers = [...tools, ...guides];
+    const room = (model.mostTools ?? Number.POSITIVE_INFINITY) - guides.length;
+    const isWhole = harness === "paper" || (allTools && tools.length <= room);
+    const first = allTools
+      ? tools.slice(0, room - 2)
+      : tools.filter(({ name }) => DECLARED[setting.profile].includes(name));
+    this.declared = isWhole ? this.offers : [...first, ...guides, LOAD_TOOLS, CALL_TOOL];
+    this.undeclared = tools.filter((offer) => !this.declared.includes(offer));
   }
 
   find(name: string): Offer | undefined {
@@ -40,26 +60,13 @@ export class ToolLoader {
   }
 
   callable(): Offer[] {
-    return [...(this.whole ? [] : [LOAD_TOOLS]), ...this.offers];
+    return [...(this.declared.includes(LOAD_TOOLS) ? [LOAD_TOOLS] : []), ...this.offers];
   }
 
-  atFirst(): Offer[] {
-    return [LOAD_TOOLS, ...LOADED_FROM_THE_START.flatMap((name) => this.find(name) ?? [])];
-  }
-
-  /** In the order of their first loading, which lets a provider reuse what it has cached. */
-  loaded(): readonly Offer[] {
-    if (this.whole) return this.offers;
-    const asked = this.run.events.flatMap((event) => (event.type === "tools_loaded" ? event.tools.toReversed() : []));
-    const names = [...LOADED_FROM_THE_START, ...asked];
-    let room = SCHEMA_SHARE * this.model.contextTokens;
-    const kept = unique(names.toReversed())
-      .flatMap((name) => this.find(name) ?? [])
-      .filter((offer, index) => {
-        room -= tokensOf([offer]);
-        return room >= 0 || index === 0;
-      });
-    return [LOAD_TOOLS, ...kept.toSorted((a, b) => names.indexOf(a.name) - names.indexOf(b.name))];
+  /** Whether the model has been shown the tool's description. */
+  wasShown(offer: Offer): boolean {
+    const loads = this.run.events.filter((event) => event.type === "tools_loaded");
+    return this.declared.includes(offer) || loads.some(({ tools }) => tools.includes(offer.name));
   }
 
   /** Answers a call of `load_tools`. */
@@ -70,26 +77,33 @@ export class ToolLoader {
     );
     if (words.length === 0) return 'Name what to load, as in {"names": ["mean", "index"]}.';
     const found = words.map((word) => ({ word, offers: this.search(word) }));
-    const wanted = unique(found.flatMap(({ offers }) => offers));
-    if (wanted.length > 0) this.run.emit({ type: "tools_loaded", tools: wanted.map(({ name }) => name) });
-    const loaded = this.loaded();
-    const [done, left] = [true, false].map((is) => wanted.filter((offer) => loaded.includes(offer) === is));
-    const listing = linesWithin(left?.map(({ name, summary }) => `${name}: ${summary}`) ?? [], LISTING_TOKENS);
+    // What was asked for by name must not lose its room to a whole kit.
+    const wanted = unique(found.toSorted((a, b) => a.offers.length - b.offers.length).flatMap(({ offers }) => offers));
+    const room = Math.min(MOST_PAGE_TOKENS, PAGE_SHARE * this.model.contextTokens);
+    const pages = wanted.map((offer) => `${offer.page?.() ?? declaration(offer)}\n`);
+    const count = Math.max(1, linesWithin(pages, room).length);
+    const left = wanted.slice(count).map(({ name, summary }) => `${name}: ${summary}`);
+    if (wanted.length > 0)
+      this.run.emit({ type: "tools_loaded", tools: wanted.slice(0, count).map(({ name }) => name) });
     return [
-      ...(done?.length ? [`Loaded: ${done.map(({ name }) => name).join(", ")}.`] : []),
+      ...pages.slice(0, count),
       ...found.flatMap(({ word, offers }) => (offers.length > 0 ? [] : `Nothing matches ${quote(word)}.`)),
-      ...(left?.length ? [`No room for ${plural(left.length, "more tool")}; load those you need by name.`] : []),
-      ...listing,
-    ].join("\n");
+      ...(left.length > 0 ? [`No room for ${plural(left.length, "more tool")}; load those you need by name.`] : []),
+      ...linesWithin(left, room / 2),
+    ]
+      .join("\n")
+      .trim();
   }
 
   private search(word: string): Offer[] {
     const { registry } = this.run.toolbox;
     const named = this.find(word);
-    const kit = this.offers.filter((offer) => offer.kit === word.toLowerCase());
+    const kit = this.undeclared.filter((offer) => offer.kit === word.toLowerCase());
     if (named || kit.length > 0) return named ? [named] : kit;
     const meant = this.find(registry.meant(word)?.name ?? "");
-    return meant ? [meant] : registry.nearest(word).flatMap(({ name }) => this.find(name) ?? []);
+    if (meant) return [meant];
+    const matches = ranked(registry.list(), word).slice(0, MOST_MATCHES);
+    return (matches.length > 0 ? matches : registry.nearest(word)).flatMap(({ name }) => this.find(name) ?? []);
   }
 
   /**
@@ -98,7 +112,7 @@ export class ToolLoader {
    */
   catalogue(tokens: number): string {
     const summaries = new Map(this.run.toolbox.registry.kits.map(({ name, summary }) => [name, summary]));
-    const kits = [...groupBy(this.offers, ({ kit }) => kit)].map(([name, offers]) => ({
+    const kits = [...groupBy(this.undeclared, ({ kit }) => kit)].map(([name, offers]) => ({
       name,
       offers,
       heading: `[${name}] ${summaries.get(name) ?? ""}`.trim(),

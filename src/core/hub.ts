@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { cacheFolder } from "./cache.ts";
 import { DownloadError, type DownloadOptions, download } from "./download.ts";
 import { badArgument, EarthAgentError } from "./errors.ts";
+import { proxiedFetch } from "./http.ts";
 import { quote } from "./json.ts";
 
 /** One file of a Hugging Face repository. */
@@ -54,7 +55,7 @@ export function hubPath(wanted: HubFile): string {
 /** The hub announces the SHA-256 of a large file before it redirects to the file's storage. */
 async function announcedHash(url: string, signal: AbortSignal | undefined): Promise<string | undefined> {
   const request = { method: "HEAD", redirect: "manual", headers: hubHeaders(), signal } as const;
-  const response = await fetch(url, request).catch(() => undefined);
+  const response = await proxiedFetch(url, request).catch(() => undefined);
   return /^"?([0-9a-f]{64})"?$/.exec(response?.headers.get("x-linked-etag") ?? "")?.[1];
 }
 

@@ -57,7 +57,7 @@ export function inventoryOf({ rasters, unreadable, others }: Collection): Invent
   };
 }
 
-export function describeContent({ meaning, raster }: InventoryFile): string {
+export function describeContent({ meaning, raster }: Pick<InventoryFile, "meaning" | "raster">): string {
   const { product, quantity, unit, scaledBy } = meaning;
   const what = product ?? (quantity && QUANTITIES[quantity].label);
   const bands = raster.bands.length > 1 ? `${raster.bands.length} bands of ` : "";
@@ -70,7 +70,7 @@ export function describeContent({ meaning, raster }: InventoryFile): string {
   return facts.filter(Boolean).join(", ");
 }
 
-export function describeSize({ raster: { grid } }: InventoryFile): string {
+export function describeSize({ raster: { grid } }: Pick<InventoryFile, "raster">): string {
   const pixel = grid.geotransform ? `, pixel ${brief(Math.hypot(grid.geotransform[1], grid.geotransform[4]), 4)}` : "";
   return `${grid.width} x ${grid.height}, ${describeCrs(grid.crs)}${pixel}`;
 }

@@ -2,6 +2,7 @@
 
 import { groupBy, mapInOrder, unique } from "../core/collections.ts";
 import type { Bounds } from "../core/grid.ts";
+import { quote } from "../core/json.ts";
 import { listSome } from "../core/text.ts";
 import type { IsoDate } from "../sensors/dates.ts";
 import { knownVariable } from "../sensors/variables.ts";
@@ -12,6 +13,8 @@ import { bandsHolding } from "./scenes/scene.ts";
 export interface VariableFacts {
   readonly name: string;
   readonly derived: boolean;
+  /** As its file describes it. */
+  readonly longName?: string;
   readonly quantity?: string;
   readonly unit?: string;
   readonly dates: readonly IsoDate[];
@@ -24,7 +27,17 @@ const unitOf = ({ unit }: Pick<VariableFacts, "unit">): string => (unit && unit 
 async function factsOf({ name, derived, measure: { quantity, unit }, scenes }: Variable): Promise<VariableFacts> {
   const bands = scenes.flatMap((scene) => (derived ? scene.bands.slice(0, 1) : bandsHolding(scene, name)));
   const dates = unique(scenes.flatMap(({ date }) => date ?? [])).sort();
-  return { name, derived, quantity, unit, dates, footprint: await footprintOf(bands.map(({ raster }) => raster)) };
+  const longName = derived ? undefined : bands[0]?.raster.layout.slicing?.variable.attributes.long_name;
+  const described = typeof longName === "string" && longName.toLowerCase() !== name && { longName };
+  return {
+    name,
+    derived,
+    ...described,
+    quantity,
+    unit,
+    dates,
+    footprint: await footprintOf(bands.map(({ raster }) => raster)),
+  };
 }
 
 export function listVariables(collection: Collection): Promise<VariableFacts[]> {
@@ -44,7 +57,8 @@ export function describeVariables(variables: readonly VariableFacts[]): string[]
       : [
           heading,
           ...[...groupBy(some, extentOf)].map(
-            ([extent, alike]) => `  ${alike.map((each) => `${each.name}${unitOf(each)}`).join(", ")}: ${extent}`,
+            ([extent, alike]) =>
+              `  ${alike.map((each) => `${each.name}${each.longName ? ` ${quote(each.longName, 60)}` : ""}${unitOf(each)}`).join(", ")}: ${extent}`,
           ),
         ];
   return [

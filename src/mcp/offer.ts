@@ -1,13 +1,19 @@
 import type { Tool as ListedTool } from "@modelcontextprotocol/server";
 import { lazy, unique } from "../core/collections.ts";
+import { DATA_GUIDES } from "../kits/data/guides.ts";
+import { callTool } from "../toolbox/call/indirect.ts";
 import { ToolRegistry } from "../toolbox/call/registry.ts";
 import type { ToolboxSetting } from "../toolbox/call/toolbox.ts";
 import { inputSchema } from "../toolbox/declare/schema.ts";
 import { describeTool, type ToolDeclaration, writesFiles } from "../toolbox/declare/tool.ts";
-import { callTool, guideKit } from "./guides.ts";
+import { guideKit } from "./guides.ts";
 
 /** What most questions need. Some clients take no more than 40 tools from all their servers together. */
 const COMPACT_SET = [
+  "query",
+  "spectral_index",
+  "band_math",
+  "zonal_statistics",
   "find_files",
   "apply_cloud_mask",
   "calculate_batch_ndvi",
@@ -46,12 +52,13 @@ function listing(tool: ToolDeclaration): ListedTool {
 export function makeOffer(setting: ToolboxSetting, kits?: readonly string[]): Offer {
   const { registry } = setting;
   const guides = guideKit(registry);
+  const looking = [...DATA_GUIDES, ...guides.tools];
   const chosen = kits
-    ? registry.list(kits.includes("all") ? undefined : unique(["data", ...kits]))
-    : COMPACT_SET.flatMap((name) => registry.find(name) ?? []);
+    ? registry.list(kits.includes("all") ? undefined : unique(["query", "data", ...kits]))
+    : COMPACT_SET.flatMap((name) => registry.list().filter((tool) => tool.name === name));
   return {
     setting: { ...setting, registry: new ToolRegistry([guides, ...registry.kits]) },
-    listed: lazy(() => [...guides.tools, ...chosen].map(listing)),
-    isGuide: (name) => guides.tools.some((tool) => tool.name === name),
+    listed: lazy(() => [...looking, ...chosen].map(listing)),
+    isGuide: (name) => looking.some((tool) => tool.name === name),
   };
 }

@@ -8,9 +8,11 @@ import { isInside, realPath, writeFileAtomically } from "../core/files.ts";
 import { LIMITS } from "../core/limits.ts";
 import { decodeText } from "../core/text.ts";
 import type { Workspace } from "../core/workspace.ts";
-import { headline, outcomeText, type Shorten } from "../toolbox/call/outcome-text.ts";
+import { guidanceIn } from "../kits/data/guides.ts";
+import { headline, type Shorten } from "../toolbox/call/outcome-text.ts";
+import { resultText } from "../toolbox/call/result-text.ts";
 import type { Outcome, Success } from "../toolbox/declare/outcome.ts";
-import type { Guidance } from "./guides.ts";
+import { picturesOf } from "./pictures.ts";
 
 /** Clients hand the structured form to their model, and some refuse a reply of more than 25,000 tokens. */
 const MOST_CHARACTERS = 16_000;
@@ -37,9 +39,10 @@ function summarized(outcome: Success, stored: string[], shorten: Shorten): Succe
 export async function outcomeReply(tool: string, outcome: Outcome, workspace: Workspace): Promise<CallToolResult> {
   const shorten: Shorten = (path) => workspace.nameOf(path);
   const unknown = !outcome.ok && outcome.error.code === "unknown_tool";
-  const text = `${outcomeText(outcome, shorten)}${unknown ? " Here, search_tools shows the catalogue." : ""}`;
+  const text = `${resultText(outcome, shorten)}${unknown ? " Here, search_tools shows the catalogue." : ""}`;
+  const pictures = outcome.ok ? await picturesOf(outcome.outputs) : [];
   if (!outcome.ok || fits(outcome))
-    return { content: [{ type: "text", text }], structuredContent: { ...outcome }, isError: !outcome.ok };
+    return { content: [{ type: "text", text }, ...pictures], structuredContent: { ...outcome }, isError: !outcome.ok };
   let path: string;
   try {
     path = workspace.outputPath(`results/${tool}-${randomUUID().slice(0, 13)}.json`);
@@ -48,7 +51,7 @@ export async function outcomeReply(tool: string, outcome: Outcome, workspace: Wo
     const warnings = [...outcome.warnings, `The whole result could not be saved. ${toFailure(error).message}`];
     const unsaved = { ...outcome, warnings };
     return {
-      content: [{ type: "text", text: outcomeText(unsaved, shorten) }],
+      content: [{ type: "text", text: resultText(unsaved, shorten) }],
       structuredContent: { ...summarized(unsaved, [], shorten) },
     };
   }
@@ -56,6 +59,7 @@ export async function outcomeReply(tool: string, outcome: Outcome, workspace: Wo
     content: [
       { type: "text", text: `${text}\nThe whole result is in ${path}, and behind "$${outcome.id}".` },
       { type: "resource_link", uri: pathToFileURL(path).href, name: basename(path), mimeType: "application/json" },
+      ...pictures,
     ],
     structuredContent: { ...summarized(outcome, [path], shorten), storedIn: path },
     isError: false,
@@ -63,8 +67,8 @@ export async function outcomeReply(tool: string, outcome: Outcome, workspace: Wo
 }
 
 /** A guide's words are for reading: they are never cut, and have no id. */
-export function guidanceReply({ value, warnings }: Success): CallToolResult {
-  const { text, images = [] } = value as unknown as Guidance;
+export function guidanceReply(outcome: Success): CallToolResult {
+  const [{ text, images }, { warnings }] = [guidanceIn(outcome), outcome];
   return {
     content: [
       { type: "text", text: [text, ...warnings.map((warning) => `Warning: ${warning}`)].join("\n") },

@@ -1,18 +1,20 @@
 import { pathToFileURL } from "node:url";
 import { type CallToolResult, Server, type ServerContext } from "@modelcontextprotocol/server";
 import { packageVersion } from "../core/assets.ts";
-import { isRecord, tryParseJson } from "../core/json.ts";
+import type { Profile } from "../engine/policy.ts";
+import { BRIEFINGS } from "../kits/briefing.ts";
+import { unwrapped } from "../toolbox/call/indirect.ts";
 import type { Progress } from "../toolbox/declare/outcome.ts";
 import type { Connection } from "./connection.ts";
-import { callTool } from "./guides.ts";
 import type { Offer } from "./offer.ts";
 import { guidanceReply, outcomeReply, readResource } from "./reply.ts";
 
-const INSTRUCTIONS = `Tools for satellite rasters. Let them do every calculation: they apply each product's scale, fill values and unit.
-- Start with summarize_data. If no listed tool fits, use search_tools, then call_tool.
-- Never list files. Give a pattern from summarize_data: the tool runs once for each match, and patterns pair up by date. find_files selects by date or season.
+const instructionsFor = (profile: Profile): string => `Tools for satellite rasters. Let them do every calculation.
+- Call summarize_data first, for the names of variables, files and zones.
+${BRIEFINGS[profile]}
+- If no listed tool fits, use search_tools, then call_tool.
 - Never copy numbers or paths between calls. Each result has an id; for the id r1, pass "$r1", or a part: "$r1[0]", "$r1[2:5]", "$r1.field", "$r1.dates", "$r1.years". Use the ids exactly as they are returned.
-- Output names are optional. Outputs go to the output folder, and no input is ever overwritten.
+- Outputs go to the output folder, and no input is ever overwritten.
 - A warning puts a number in doubt: resolve it or tell the user. preview_raster shows a raster.`;
 
 const PROGRESS_INTERVAL_MS = 100;
@@ -30,15 +32,6 @@ function progressReporter({ mcpReq }: ServerContext): ((progress: Progress) => v
   };
 }
 
-/** The call that a call of call_tool stands for. Models also write the arguments beside the name, or as JSON text. */
-function unwrapped(name: string, args: unknown): [name: string, args: unknown] {
-  if (name !== callTool.name || !isRecord(args) || typeof args.name !== "string") return [name, args];
-  const { name: inner, arguments: spelled, args: short, ...beside } = args;
-  const given = spelled ?? short ?? {};
-  const read = typeof given === "string" ? (tryParseJson(given) ?? given) : given;
-  return [inner, isRecord(read) ? { ...beside, ...read } : read];
-}
-
 /**
  * The protocol's side of one connection. It is the SDK's low-level server, because the high-level one would reject
  * unlisted tools and loose arguments before the toolbox could mend them.
@@ -47,7 +40,7 @@ export function createServer(offer: Offer, connection: Connection): Server {
   const { workspace } = connection;
   const server = new Server(
     { name: "earth-agent", version: packageVersion() },
-    { capabilities: { tools: {}, resources: {} }, instructions: INSTRUCTIONS },
+    { capabilities: { tools: {}, resources: {} }, instructions: instructionsFor(offer.setting.profile) },
   );
   server.setRequestHandler("tools/list", () => ({ tools: offer.listed() }));
   server.setRequestHandler("tools/call", async ({ params }, context): Promise<CallToolResult> => {

@@ -69,7 +69,9 @@ export interface ModelCall {
   readonly callId: string;
   readonly tool: string;
   readonly args: Json;
-  /** The id of its result. Loading tools has none, and is no step. */
+  /** The tool that the provider saw called, where that only passed the call on. */
+  readonly through?: string;
+  /** The id of its result. Looking at tools, data or results has none, and is no step. */
   readonly id?: string;
 }
 
@@ -135,6 +137,29 @@ export interface ToolFinished extends Step {
   readonly ms: number;
 }
 
+export interface InputChange {
+  readonly name: string;
+  readonly change: "changed" | "added" | "missing";
+}
+
+export interface ResultChange {
+  readonly id: string;
+  readonly tool: string;
+  /** The value, or the error. Where only the pixels of a written file differ, the two are equal. */
+  readonly before: Json;
+  readonly after: Json;
+}
+
+/** What a replay found, once every step has been repeated. */
+export interface ReplayJudged {
+  readonly type: "replay_judged";
+  readonly verdict: "reproduced" | "changed" | "nothing_ran";
+  /** How many steps were repeated. */
+  readonly repeated: number;
+  readonly changedInputs: readonly InputChange[];
+  readonly changedResults: readonly ResultChange[];
+}
+
 /** Where a number in a model's answer came from. */
 export interface Evidence {
   readonly text: string;
@@ -172,6 +197,7 @@ export type RunEvent =
   | ToolStarted
   | ToolProgressed
   | ToolFinished
+  | ReplayJudged
   | RunFinished;
 
 /** Its steps and tokens are those of one question. */

@@ -8,11 +8,17 @@ export interface WrittenNumber {
   readonly digits: number;
   readonly signed: boolean;
   readonly percent: boolean;
+  /** Where it starts in the text. */
+  readonly at: number;
 }
 
 const MONTH = `(?:${MONTH_NAMES.map((name) => `${name.slice(0, 3)}(?:${name.slice(3)})?`).join("|")})\\b\\.?`;
 const YEAR = "(?:19[5-9]\\d|20[0-7]\\d)";
 const DAY = "(?:[12]\\d|3[01]|0?[1-9])(?:st|nd|rd|th)?";
+
+const JOINT = "[-:\\s\\u2010-\\u2013]?";
+/** The number of a satellite or a band. What goes on as a quantity is none. */
+const SERIAL = "\\d\\d?(?![.,]?\\d| ?(?:%|°|k?m\\b|K\\b|ha\\b))";
 
 /** Digits that measure nothing: dates, times, file names, references, codes and the numbers of a list's items. */
 const NOT_QUANTITIES = new RegExp(
@@ -25,7 +31,8 @@ const NOT_QUANTITIES = new RegExp(
     `(?<![\\d.,])${YEAR}(?![\\d%]|[.,]\\d| ?(?:k?m|ha|K|pixels?|files?)\\b)`,
     "\\b\\d\\d?:\\d\\d\\b",
     "\\$\\w+(?:\\[[^\\]]*\\])*",
-    "\\b(?:EPSG|Landsat|Sentinel|Collection|Level|[Bb]and)[-: ]\\d+",
+    `\\b(?:EPSG|Collection|Level|Tier|[Bb]and|[Pp]ath|[Rr]ow|UTM(?: zone)?|WGS)${JOINT}\\d+(?![.,]?\\d)`,
+    `(?:\\b(?:[Ll]andsats?|LANDSAT|[Ss]entinels?|SENTINEL|[Bb]ands|NOAA|GOES|SPOT)|哨兵|波段)${JOINT}${SERIAL}(?:(?:,? (?:and|or|&) |, |[/–和、-])${SERIAL})*`,
     "^\\s*\\d+[.)] ",
   ].join("|"),
   "gm",
@@ -46,20 +53,27 @@ function plainSpellings(digits: string): string[] {
 }
 
 export function numbersIn(text: string): WrittenNumber[] {
-  return [...text.replace(NOT_QUANTITIES, " ").matchAll(NUMBER)].flatMap((match): WrittenNumber[] => {
-    const [whole, sign, digits = "", exponent, power, percent, magnitude = ""] = match;
-    const spellings = plainSpellings(digits);
-    if (spellings.length === 0) return numbersIn(whole.replaceAll(",", ", ").replace(/(\.\d+)\./g, "$1 "));
-    const shift = Number((exponent ?? power ?? "0").replace("−", "-")) + (MAGNITUDES[magnitude] ?? 0);
-    const readings = spellings.map((plain) => {
-      // The zeros of 12,000 are rounding; the one of 300 may be too, but too much would match it.
-      const zeros = plain.length > 3 ? (/^\d{2,}?(0*)$/.exec(plain)?.[1]?.length ?? 0) : 0;
-      const place = zeros - (plain.split(".")[1]?.length ?? 0) + shift;
-      return { value: Number(`${sign && sign !== "+" ? "-" : ""}${plain}e${shift}`), margin: 0.5 * 10 ** place };
-    });
-    const significant = digits.replace(/\D/g, "").replace(/^0+/, "").length;
-    return [{ text: whole, readings, digits: significant, signed: Boolean(sign), percent: Boolean(percent) }];
-  });
+  return [...text.replace(NOT_QUANTITIES, (name) => " ".repeat(name.length)).matchAll(NUMBER)].flatMap(
+    (match): WrittenNumber[] => {
+      const [whole, sign, digits = "", exponent, power, percent, magnitude = ""] = match;
+      const spellings = plainSpellings(digits);
+      const at = match.index;
+      if (spellings.length === 0)
+        return numbersIn(whole.replaceAll(",", " ").replace(/(\.\d+)\./g, "$1 ")).map((each) => ({
+          ...each,
+          at: at + each.at,
+        }));
+      const shift = Number((exponent ?? power ?? "0").replace("−", "-")) + (MAGNITUDES[magnitude] ?? 0);
+      const readings = spellings.map((plain) => {
+        // The zeros of 12,000 are rounding; the one of 300 may be too, but too much would match it.
+        const zeros = plain.length > 3 ? (/^\d{2,}?(0*)$/.exec(plain)?.[1]?.length ?? 0) : 0;
+        const place = zeros - (plain.split(".")[1]?.length ?? 0) + shift;
+        return { value: Number(`${sign && sign !== "+" ? "-" : ""}${plain}e${shift}`), margin: 0.5 * 10 ** place };
+      });
+      const significant = digits.replace(/\D/g, "").replace(/^0+/, "").length;
+      return [{ text: whole, readings, digits: significant, signed: Boolean(sign), percent: Boolean(percent), at }];
+    },
+  );
 }
 
 /** Whether the written number is `value`, rounded. */

@@ -1,9 +1,11 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import sharp from "sharp";
 import { describe, expect, test } from "vitest";
 import { openToolbox } from "../../src/kits/open.ts";
+import { openRaster } from "../../src/raster/open.ts";
 import { replay } from "../../src/run/replay.ts";
 import { numbersIn, roundsTo } from "../../src/run/written-numbers.ts";
 import { askScript } from "../support/ask.ts";
@@ -21,7 +23,7 @@ describe("the first request", () => {
   test("names every tool within 4,000 tokens, beside a full summary of the data", async () => {
     const [request] = (await askScript([{ text: "A" }], { data: [await crowded()] })).requests;
     expect(tokensOf(request)).toBeLessThanOrEqual(4000);
-    for (const { name } of TOOLS) expect(request.body.messages[0].content).toContain(name);
+    for (const { name } of TOOLS) expect(`${request.body.messages[0].content} ${request.tools}`).toContain(name);
   });
 
   test.each([
@@ -38,28 +40,79 @@ describe("the first request", () => {
     const script = [call("load_tools", { names: [`more${count - 1}`] }), { text: "A" }];
     const { requests } = await askScript(script, { kits, data: [await crowded()] });
     expect(tokensOf(requests[0])).toBeLessThanOrEqual(4000);
-    expect(requests[1].tools).toContain(wanted);
+    expect(requests[1].results[0]).toContain(`${wanted}(`);
   });
 
-  test("holds every schema with allTools", async () => {
-    const [request] = (await askScript([{ text: "A" }], { allTools: true })).requests;
-    expect(request.tools).toEqual(TOOLS.map(({ name }) => name));
+  test("declares query, with examples, and is never changed by a later turn", async () => {
+    const script = [
+      call("query", { expression: "lst.mean(space).argmax(time)" }),
+      call("load_tools", { names: ["zones"] }),
+    ];
+    const { requests } = await askScript([...script, { text: "A" }]);
+    expect(requests[0].tools[0]).toBe("query");
+    expect(requests[0].body.messages[0].content).toContain("ndvi.mean(space).argmax(time)");
+    expect(requests[1].results[0]).toContain('{"label":"2020-07-01","value":311.25}');
+    expect(requests[2].body.tools).toEqual(requests[0].body.tools);
+    expect(requests[2].body.messages.slice(0, 4)).toEqual(requests[1].body.messages);
+  });
+
+  test("under earthbench has no query, and its tools say what they then do", async () => {
+    const script = [call("load_tools", { names: ["lst_multi_channel", "query"] }), call("query", { expression: "1" })];
+    const { requests, steps } = await askScript([...script, { text: "A" }], { profile: "earthbench" });
+    expect(JSON.stringify(requests[0].body)).not.toMatch(/\bquery\b/);
+    expect(JSON.stringify(requests[0].body.tools)).toContain("all its bands pooled");
+    expect(requests[1].results[0]).toMatch(/1\.022·T₃₁.*emissivity: Ignored/s);
+    expect([requests[2].results[1], steps]).toEqual([expect.stringContaining("not offered"), []]);
   });
 });
 
-test("schemas are loaded by name, kit or words at any step, and an unloaded tool runs too", async () => {
+test("tools are read about by name, kit or words, and run through call_tool or directly", async () => {
   const { requests, steps } = await askScript([
     call("division", { a: 2, b: 6 }),
     call("load_tools", { names: ["mean", "index", "celsius", "zzzz"] }),
+    call("call_tool", { name: "mean", arguments: '{"x": ["$r1", 5]}' }),
+    call("call_tool", { tool: "mean" }),
     { text: "A" },
   ]);
-  expect(requests[0].tools).not.toContain("division");
-  expect(requests[1].results[0]).toMatch(/^\$r1 = 3\n.*first argument is the divisor/);
-  expect(requests[2].tools).toEqual(
-    expect.arrayContaining(["division", "mean", "calculate_batch_evi", "kelvin_to_celsius"]),
-  );
-  expect(requests[2].results[1]).toContain('Nothing matches "zzzz"');
-  expect(steps).toHaveLength(1);
+  const [divided, loaded, mean, malformed] = requests.at(-1).results;
+  expect(divided).toMatch(/^\$r1 = 3\n.*first argument is the divisor/);
+  for (const text of ["mean(x: ", "calculate_batch_evi(", "kelvin_to_celsius(", 'Nothing matches "zzzz"'])
+    expect(loaded).toContain(text);
+  expect([mean, malformed]).toEqual(["$r2 = 4", expect.stringContaining("not given a tool")]);
+  expect(steps.map(({ tool }) => tool)).toEqual(["division", "mean"]);
+});
+
+describe("a result", () => {
+  const series = async (count) => [
+    await folderOf(
+      daysFrom("2020-01-01", count, 1).map((date) => `v_${date}.tif`),
+      (name) => Date.parse(name.slice(2, 12)) / 864e8,
+    ),
+  ];
+  const means = call("query", { expression: "v.mean(space)" });
+
+  test("is shown whole where it is short, with the numbers that a query named", async () => {
+    const difference = call("query", { expression: "a = $r1.max(time); b = $r1.min(time); a - b" });
+    const { requests } = await askScript([means, difference, { text: "A" }], { data: await series(60) });
+    expect(requests[1].results[0].match(/2020-0\d-\d\d: 18\.\d+/g)).toHaveLength(60);
+    expect(requests[2].results[1]).toMatch(/\$r2\.a = 18\.321.*\n\$r2\.b = 18\.262/);
+  });
+
+  test("can be paged through to its end, and what was paged counts as evidence", async () => {
+    const text = "On day 200 it was 18.461.";
+    const paging = ({ results }) => {
+      const from = results.length === 1 ? 0 : /from=(\d+)/.exec(results.at(-1))?.[1];
+      return from === undefined ? { text } : call("show_result", { result: "$r1", from });
+    };
+    const data = await series(300);
+    const { requests, steps, evidence } = await askScript([means, paging], { data });
+    const [first, ...pages] = requests.at(-1).results;
+    expect(first).toContain("show_result pages through");
+    expect(pages.length).toBeGreaterThan(1);
+    expect(pages.join("\n").match(/(?<=^\[\d+\] )[\d-]+/gm)).toEqual(daysFrom("2020-01-01", 300, 1));
+    expect([steps.length, evidence.at(-1)]).toEqual([1, { text: "18.461", source: "result", step: "r1" }]);
+    expect((await askScript([means, { text }], { data })).evidence.at(-1).source).toBe("none");
+  });
 });
 
 test("a seasonal comparison over 670 files takes five short calls, and results stay short", async () => {
@@ -132,7 +185,45 @@ describe("evidence", () => {
     ["2020年6月1日的比例为66.67%，最大值约1.2万，不是58%。", ["66.67% r2", "1.2万 r1", "58% none"]],
     ["1. On 1 June 2020 (2020-06-01, v_2020-06-01.tif, B10, $r2) over 30 m pixels.", ["30 data"]],
     ["The mean is 42.5.", ["42.5 r4argument"]],
+    ["Landsat 5, 7 and 8, Landsat\u202f8/9, landsat-8, Sentinel‑2 and bands 4 and 5 gave 0.75.", ["0.75 r1"]],
+    ["With Landsat 8, 66.7% did.", ["66.7% r2"]],
   ])("%s", async (text, expected) => expect(await traced(text)).toEqual(expected));
+
+  test("follows a change of unit, and tells a zone's name and value from another step's", async () => {
+    const data = scratch();
+    await makeRaster(join(data, "lst_2020-06-01.tif"), [[300.5, 310.25]]);
+    const {
+      geotransform: [x, , , y],
+    } = (await openRaster(join(data, "lst_2020-06-01.tif"))).grid;
+    const features = [7, 12].map((id, at) => {
+      const ring = [
+        [0, 0],
+        [30, 0],
+        [30, -30],
+        [0, -30],
+        [0, 0],
+      ].map(([dx, dy]) => [x + 30 * at + dx, y + dy]);
+      return { type: "Feature", properties: { id }, geometry: { type: "Polygon", coordinates: [ring] } };
+    });
+    const crs = { type: "name", properties: { name: "EPSG:32633" } };
+    writeFileSync(join(data, "z.geojson"), JSON.stringify({ type: "FeatureCollection", crs, features }));
+    const calls = [
+      ...['lst.mean(zones("z.geojson", "id"))', "(lst > 305).area(space)"].map((expression) => ({
+        tool: "query",
+        args: { expression },
+      })),
+      ...[
+        [11, 12.8],
+        [310, 310.6],
+      ].map((x) => ({ tool: "mean", args: { x } })),
+    ];
+    const text =
+      "Zone 12 had 310.3 K, or 37.1 °C (98.8 °F), not 310.25 °C. Zone 3 had 28 °C. It covers 0.09 ha, not 0.0009 ha.";
+    const { evidence } = await askScript([{ calls }, { text }], { data: [data] });
+    expect(evidence.map(({ text, step, source }) => `${text} ${step ?? source}`).join("; ")).toBe(
+      "12 r1; 310.3 r1; 37.1 r1; 98.8 r1; 310.25 none; 3 none; 28 none; 0.09 r2; 0.0009 none",
+    );
+  });
 
   test("a number rounded to any precision is traced to its value, and one a step off is not", () => {
     const rounding = fc.property(

@@ -48,6 +48,25 @@ async function cancelAt(bytes, url, path) {
 afterEach(() => vi.unstubAllEnvs());
 
 describe("download", () => {
+  test.each([
+    [{ "retry-after": "0.05" }, 50],
+    [{ ratelimit: '"resolvers";r=0;t=0' }, 1000],
+  ])("waits as %j asks", async (headers, waitMs) => {
+    let opens = Number.POSITIVE_INFINITY;
+    const { url, requests } = await serve((request, response) => {
+      opens = Math.min(opens, Date.now() + waitMs - 10);
+      return Date.now() < opens ? response.writeHead(429, headers).end() : sendFile(request, response);
+    });
+    const waits = [];
+    await download(url, join(scratch(), "a"), { ...quick, onWait: (ms) => waits.push(ms) });
+    expect([requests.length, waits]).toEqual([2, [waitMs]]);
+  });
+
+  test("says so when the wait would be too long", async () => {
+    const { url } = await serve((_, response) => response.writeHead(429, { "retry-after": "7200" }).end());
+    await expect(download(url, join(scratch(), "a"))).rejects.toThrow(/120 minutes' wait/);
+  });
+
   test("goes on after every dropped connection, and leaves only the whole file", async () => {
     let current = null;
     const { url, requests } = await serve((request, response) => {

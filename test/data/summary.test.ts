@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
@@ -21,18 +21,18 @@ test("a series is told by its pattern, dates, gaps and grid", async () => {
 test.each([
   [67, "670"],
   [1000, "10,000"],
-])("%i dates of ten bands, %s files, take under 600 tokens and name every band", async (count) => {
+])("%i dates of ten bands, %s files, take under 1,100 tokens and name every band", async (count) => {
   const bands = ["QA_PIXEL", "ST_B10", "ST_EMIS", ...[1, 2, 3, 4, 5, 6, 7].map((band) => `SR_B${band}`)];
   const names = daysFrom("2014-01-01", count, 4).flatMap((date) => {
     const day = date.replaceAll("-", "");
     return bands.map((band) => `LC08_L2SP_014032_${day}_${day}_02_T1_${band}.TIF`);
   });
   const summary = await summarize(await folderOf(names));
-  expect(countTokens(summary)).toBeLessThan(600);
+  expect(countTokens(summary)).toBeLessThan(1100);
   for (const fact of [...bands, "in K", "2014-01-01"]) expect(summary).toContain(fact);
 });
 
-test("names of any kind take under 600 tokens", async () => {
+test("names of any kind take under 1,100 tokens", async () => {
   const word = fc.oneof(
     fc.stringMatching(/^[a-z]{3,20}$/),
     fc.stringMatching(/^[A-Z0-9]{3,20}$/),
@@ -45,16 +45,49 @@ test("names of any kind take under 600 tokens", async () => {
     { selector: (text) => text.toLowerCase(), minLength: 5, maxLength: 90, size: "max" },
   );
   const fits = fc.asyncProperty(names, async (all) => {
-    expect(countTokens(await summarize(await folderOf(all)))).toBeLessThan(600);
+    expect(countTokens(await summarize(await folderOf(all)))).toBeLessThan(1100);
   });
   await fc.assert(fits, { seed: 4, numRuns: 15 });
 });
 
+test("every folder is named, and any folder or file can be asked about, a page at a time", async () => {
+  const names = Array.from(
+    { length: 400 },
+    (_, n) => `site${"abcdefghijklmnopqrst"[n % 20]}/${n % 2 ? "x" : "deep/y"}${n.toString(26)}_band.tif`,
+  );
+  const data = await folderOf(names);
+  writeFileSync(join(data, "stations.csv"), "name;lon;lat\nNord;15,1;45,2\nSüd;15,2;45,1\n");
+  writeFileSync(join(data, "notes.txt"), "private words");
+  const summary = await summarize(data);
+  for (const name of names) expect(summary).toContain(`${name.split("/")[0]}/`);
+  expect(summary).toContain('stations.csv: 2 rows; fields name ("Nord", "Süd")');
+  const toolbox = openToolbox({ data: [data], out: scratch() });
+  const look = async (args) => (await toolbox.call("summarize_data", args)).value.text;
+  let text = await look({ folder: "." });
+  for (let from = 0; /from=\d+\.$/.test(text); text += `\n${await look({ folder: ".", from })}`)
+    from = Number(/(\d+)\.$/.exec(text)[1]);
+  expect(text.split("\n")).toEqual(expect.arrayContaining(names));
+  expect(await look({ folder: "siteb" })).not.toContain("sitec");
+  expect(await look({ folder: names[1] })).toContain("band 1");
+  expect(await look({ folder: "notes.txt" })).not.toContain("private");
+});
+
 describeShared("summaries of real folders", () => {
-  test("each takes under 600 tokens, as do all together", async () => {
+  test.each([
+    ["netcdf", ["variables pr, tas", "sst", "12 dates, 1999-01"]],
+    ["sentinel1-flood-spain", ["named VV, VH"]],
+    ["landsat7-olinda-zones", ["olinda1.shp: 470 polygons", 'NM_BAIR ("']],
+    ["modis-ndvi-somalia", ["2000-02-18 to 2012-01-17"]],
+  ])("%s", async (folder, facts) => {
+    const summary = await summarize(join(SHARED, "samples", folder));
+    for (const fact of facts) expect(summary).toContain(fact);
+    expect(summary).not.toContain("unreadable");
+  });
+
+  test("each takes under 1,100 tokens, as do all together", async () => {
     const samples = join(SHARED, "samples");
     const folders = readdirSync(samples, { withFileTypes: true }).filter((entry) => entry.isDirectory());
     for (const name of [".", ...folders.map((folder) => folder.name)])
-      expect(countTokens(await summarize(join(samples, name))), name).toBeLessThan(600);
+      expect(countTokens(await summarize(join(samples, name))), name).toBeLessThan(1100);
   });
 });

@@ -62,7 +62,10 @@ describe.each(DOORS)("the official client over %s, revision %s", (door, revision
     const { tools } = await client.listTools();
     const annotations = Object.fromEntries(tools.map((tool) => [tool.name, tool.annotations.readOnlyHint]));
     expect(client.getNegotiatedProtocolVersion()).toBe(revision);
-    expect(tools).toHaveLength(18);
+    expect(tools).toHaveLength(23);
+    expect(Object.keys(annotations)).toEqual(
+      expect.arrayContaining(["query", "spectral_index", "band_math", "zonal_statistics"]),
+    );
     expect(annotations).toMatchObject({
       mean: true,
       search_tools: true,

@@ -2,9 +2,12 @@ import { appendFileSync, cpSync, readFileSync, rmSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ask, replay } from "../../src/index.ts";
-import { askScript } from "../support/ask.ts";
+import { followPlan, unlessRefused } from "../../src/run/follow-plan.ts";
+import { Run } from "../../src/run/run.ts";
+import { askScript, eventsOf, twoMonths } from "../support/ask.ts";
 import { cli } from "../support/cli.ts";
 import { makeRaster, scratch } from "../support/files.ts";
+import { folderOf } from "../support/many-files.ts";
 import { call } from "../support/model-server.ts";
 
 async function recordedRun() {
@@ -81,6 +84,48 @@ test.each([
   const { changedInputs, changedResults } = await replay(run, { out: scratch() });
   expect(changedInputs).toEqual([{ name: `${id}_MTL.json`, change: "changed" }]);
   expect(changedResults).toHaveLength(1);
+});
+
+test("a conversation replays each question with its own answer, and keeps the verdict", async () => {
+  const data = await twoMonths();
+  const month = (name) => call("query", { expression: `lst.during("${name}").mean(space)` });
+  const { run } = await askScript([month("june"), { text: "June had 301.25 K." }], { data: [data], question: "June?" });
+  await askScript([month("july"), { text: "July had 311.25 K." }], { resume: run, question: "July?" });
+  const { stdout } = await cli(["replay", run]);
+  expect(stdout).toMatch(/^Reproduced.*> June\?\nJune had 301.25 K.*> July\?\nJuly had 311.25 K/s);
+  await makeRaster(join(data, "lst_2020-07-01.tif"), [[320, 320]]);
+  const again = await replay(run, { out: scratch() });
+  expect(again.answers.map(({ question, answer }) => [question, answer])).toEqual([
+    ["June?", "June had 301.25 K."],
+    ["July?", null],
+  ]);
+  expect(eventsOf(again.run).filter(({ type }) => type === "replay_judged")).toMatchObject([
+    { verdict: "changed", changedInputs: [{ name: "lst_2020-07-01.tif" }], changedResults: [{ id: "r2" }] },
+  ]);
+});
+
+test.each([
+  ["no call", []],
+  ["only a failed call", [call("mean", {})]],
+])("a run with %s is not reproduced", async (_, script) => {
+  const { run } = await askScript([...script, { text: "It is 300 K." }]);
+  expect(await replay(run, { out: scratch() })).toMatchObject({
+    identical: false,
+    verdict: "nothing_ran",
+    answer: null,
+  });
+});
+
+test("a date added to the data never turns an answer into a list", async () => {
+  const data = await folderOf(["lst_2020-06-01.tif"], () => 300);
+  const steps = [{ id: "r1", tool: "query", args: { expression: "lst.mean(space)" } }];
+  const first = new Run({ question: "Q", model: "none" }, { data: [data], out: scratch() });
+  const plan = { steps, answer: "It is {{$r1}}." };
+  const { run, answer } = await first.complete(() => unlessRefused(() => followPlan(first, plan)));
+  await makeRaster(join(data, "lst_2020-07-01.tif"), [[310, 310]]);
+  const again = await replay(run, { out: scratch() });
+  expect([answer, again.answer, again.verdict]).toEqual(["It is 300.00 K.", null, "changed"]);
+  expect(again.error.message).toContain("2 values where the answer had one");
 });
 
 test("a record cut short in mid-line still replays", async () => {

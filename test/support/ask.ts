@@ -17,8 +17,8 @@ export const twoMonths = (first = 301.25) =>
   folderOf(["lst_2020-06-01.tif", "lst_2020-07-01.tif"], (name) => (name.includes("-06-") ? first : first + 10));
 
 /** Asks in this process, over HTTP. Naming the harness keeps the developer's own recipes and servers out. */
-export async function askScript(script, { question = "Q", ...options } = {}) {
-  const server = await scriptedModel(script);
+export async function askScript(script, { question = "Q", rules = {}, ...options } = {}) {
+  const server = await scriptedModel(script, rules);
   const place = "resume" in options ? {} : { data: [await twoMonths()], out: scratch() };
   const setting = { model: "compatible:m", baseUrl: server.url, harness: "earth-agent", retryDelayMs: 1, ...place };
   const result = await askWith(question, { ...setting, ...options });

@@ -1,6 +1,7 @@
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
+import { anthropicRules, breachOf, ollamaRules } from "./provider-rules.ts";
 
 const parsed = (args) => (typeof args === "string" ? JSON.parse(args) : args);
 const printed = (args) => (typeof args === "string" ? args : JSON.stringify(args));
@@ -76,7 +77,7 @@ const FORMATS = {
         .filter(({ type }) => type === "tool_result")
         .map(({ content }) => content),
     tools: (body) => (body.tools ?? []).map(({ name }) => name),
-    reply: ({ text, calls, reasoning }) => ({
+    reply: ({ text, calls, reasoning, cached }) => ({
       id: "msg_1",
       type: "message",
       role: "assistant",
@@ -87,7 +88,7 @@ const FORMATS = {
         ...calls.map(({ id, tool, args }) => ({ type: "tool_use", id, name: tool, input: parsed(args) })),
       ],
       stop_reason: calls.length > 0 ? "tool_use" : "end_turn",
-      usage: { input_tokens: 100, output_tokens: 10 },
+      usage: { input_tokens: cached ? 20 : 100, cache_read_input_tokens: cached ? 80 : 0, output_tokens: 10 },
     }),
   },
   google: {
@@ -123,10 +124,14 @@ const FORMATS = {
  * A model on loopback that follows a script, in whichever format it is addressed. A turn is
  * `{text, calls: [{tool, args}], reasoning}`, a fault `{status, headers, body}`, or a function of the request
  * (`{body, results, tools, headers, response}`) that returns one; returning nothing leaves the reply to the function.
+ * A request that its provider would refuse is refused. `ollamaContext` is what Ollama's own routes report.
  */
-export async function scriptedModel(script) {
-  const requests = [];
+export async function scriptedModel(script, { ollamaContext = 32_768, anthropic = anthropicRules() } = {}) {
+  const [requests, ollama] = [[], ollamaRules(ollamaContext)];
   const server = createServer(async (incoming, response) => {
+    const send = (status, body, headers) =>
+      response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
+    if (incoming.url.startsWith("/api/")) return send(...(await ollama(incoming)));
     const [name, format] = Object.entries(FORMATS).find(([, { path }]) => path.test(incoming.url.split("?")[0]));
     const body = await json(incoming);
     const request = {
@@ -135,21 +140,25 @@ export async function scriptedModel(script) {
       headers: incoming.headers,
       results: format.results(body),
       tools: format.tools(body),
+      cached: name === "anthropic" ? anthropic.cachedBlocks(body) : 0,
     };
+    const message = breachOf(request) ?? (name === "anthropic" ? anthropic.breachOf(body) : undefined);
+    if (message)
+      return send(400, { type: "error", error: { type: "invalid_request_error", code: 400, status: "", message } });
     const index = requests.push(request) - 1;
     const entry = script[Math.min(index, script.length - 1)];
     const turn = typeof entry === "function" ? await entry({ ...request, response }) : entry;
     if (!turn) return;
     const calls = (turn.calls ?? []).map((call, position) => ({ id: `call_${index}_${position}`, ...call }));
-    response.writeHead(turn.status ?? 200, { "content-type": "application/json", ...turn.headers });
-    response.end(JSON.stringify(turn.body ?? format.reply({ ...turn, calls })));
+    if (name === "anthropic" && turn.reasoning) anthropic.bind(turn.reasoning, body);
+    send(turn.status ?? 200, turn.body ?? format.reply({ ...turn, calls, cached: request.cached }), turn.headers);
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   onTestFinished(() => {
     server.closeAllConnections();
     server.close();
   });
-  return { url: `http://127.0.0.1:${server.address().port}/v1`, requests };
+  return { url: `http://127.0.0.1:${server.address().port}/v1`, requests, anthropic };
 }
 
 export const call = (tool, args) => ({ calls: [{ tool, args }] });

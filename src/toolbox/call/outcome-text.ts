@@ -12,7 +12,7 @@ const PATHS_SHOWN_WHOLE = 4;
 const LONGEST_VALUE = 2000;
 const DIGITS = 7;
 
-function compact(value: Json, shorten: Shorten): unknown {
+export function compact(value: Json, shorten: Shorten): unknown {
   if (typeof value === "number") return Number.isInteger(value) ? value : Number(value.toPrecision(DIGITS));
   if (typeof value === "string") return shorten(value);
   if (Array.isArray(value)) return abridge(value, LIST_SHOWN_WHOLE, (item) => compact(item, shorten));
@@ -45,9 +45,8 @@ function describeValue({ value, labels }: Success, shorten: Shorten): string {
 }
 
 /** The first line of an outcome's text: its value, unit, label and share of valid pixels. Long lists are cut. */
-export function headline(outcome: Success, shorten: Shorten): string {
+export function headline(outcome: Success, shorten: Shorten, text = describeValue(outcome, shorten)): string {
   const { unit, label, pixels, value } = outcome;
-  const text = describeValue(outcome, shorten);
   const facts = [
     Array.isArray(value) &&
       value.length > LIST_SHOWN_WHOLE &&

@@ -14,6 +14,7 @@ import {
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { packageVersion } from "../../core/assets.ts";
 import { EarthAgentError, messageOf, present, throwIfCancelled } from "../../core/errors.ts";
+import { proxiedFetch } from "../../core/http.ts";
 import { splitLines } from "../../core/text.ts";
 import type { Settings } from "./settings.ts";
 
@@ -110,7 +111,7 @@ export class RemoteServer {
     if (!command) {
       if (!/^https?:/i.test(url) || !URL.canParse(url)) throw new Error("its url is not an http or https address");
       const Http = type === "sse" ? SSEClientTransport : StreamableHTTPClientTransport;
-      return new Http(new URL(url), { requestInit: { headers } });
+      return new Http(new URL(url), { requestInit: { headers }, fetch: proxiedFetch });
     }
     // The SDK passes on only a few harmless variables, so the model's key stays here.
     const transport = new StdioClientTransport({ command, args, env, cwd, stderr: "pipe" });
