@@ -37,10 +37,14 @@ export interface RunOptions
   readonly onEvent?: (event: RunEvent) => void;
 }
 
-/** What a benchmark sets beyond a user's options. */
+/** What a benchmark or the web app sets beyond a user's options. */
 export interface RunSetup extends RunOptions, Pick<ToolboxOptions, "literal" | "replacements" | "tools"> {
   /** The run's own folder, in place of a new one under `out`. It must hold no record yet. */
   readonly folder?: string;
+  /** Sees the run before its first call. */
+  readonly onOpen?: (run: Run) => void;
+  /** Gives the arguments that a call is made and recorded with. It may make calls of its own first. */
+  readonly prepare?: (run: Run, call: { id: string; tool: string; args: unknown }) => Promise<unknown>;
 }
 
 export type RunSubject = Pick<RunStarted, "question" | "model" | "ownServer" | "recipe" | "replayOf">;
@@ -76,6 +80,7 @@ export class Run {
       const setting = { data, profile, literal, tools, out: folder, outRoot: dirname(folder), confined: true };
       [this.folder, this.toolbox] = [folder, openToolbox({ ...options, ...setting })];
       this.restore(record.events);
+      options.onOpen?.(this);
       return;
     }
     const outRoot = realPath(resolve(options.out ?? options.folder ?? DEFAULT_OUT));
@@ -98,6 +103,7 @@ export class Run {
       sidecars: true,
     });
     this.letGo = holdRecord(this.folder);
+    options.onOpen?.(this);
   }
 
   emit(event: RunEvent): void {
@@ -134,10 +140,12 @@ export class Run {
   }
 
   /** Calls a tool and records the step. It throws only when the run is cancelled. */
-  async call(tool: string, given: unknown, wantedId?: string): Promise<Outcome> {
+  async call(tool: string, asked: unknown, wantedId?: string): Promise<Outcome> {
     const { toolbox, signal } = this;
     throwIfCancelled(signal);
-    const [id, args, began] = [toolbox.results.reserveId(wantedId), toJson(given), performance.now()];
+    const id = toolbox.results.reserveId(wantedId);
+    const given = this.options.prepare ? await this.options.prepare(this, { id, tool, args: asked }) : asked;
+    const [args, began] = [toJson(given), performance.now()];
     this.emit({ type: "tool_started", id, tool, args });
     const { outcome, resolved, inputs } = await toolbox.execute(tool, given, {
       id,

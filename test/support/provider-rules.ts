@@ -19,7 +19,9 @@ export function breachOf({ format, body, tools }) {
   const isGemini = format === "google" || /gemini/.test(body.model);
   if (isGemini && nodesOf(body.tools).some((node) => node.anyOf && Object.keys(node).length > 1))
     return "A schema specified other fields alongside any_of. When using any_of, it must be the only field set.";
-  const schemas = nodesOf(body.tools).flatMap(({ parameters }) => (parameters?.properties ? schemasIn(parameters) : []));
+  const schemas = nodesOf(body.tools).flatMap(({ parameters }) =>
+    parameters?.properties ? schemasIn(parameters) : [],
+  );
   if (isGemini && schemas.some(({ type, anyOf }) => !anyOf && typeof type !== "string"))
     return "A schema didn't specify the schema type field.";
   return undefined;
