@@ -41,5 +41,5 @@ export function systemPrompt(data: string, loader: ToolLoader, profile: Profile,
   const head = `${opening}\n\nThe catalogue of other tools, by [kit]. See their parameters with load_tools, and run them with call_tool:\n`;
   const room =
     Math.min(PROMPT_TOKENS, CONTEXT_SHARE * contextTokens) - estimateTokens(head) - tokensOf(loader.declared);
-  return head + loader.catalogue(Math.max(LEAST_CATALOGUE_TOKENS, room));
+  return head + loader.catalogue(Math.max(loader.isFull ? PROMPT_TOKENS : LEAST_CATALOGUE_TOKENS, room));
 }

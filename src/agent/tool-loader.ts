@@ -1,13 +1,14 @@
-import { groupBy, unique } from "../core/collections.ts";
+import { unique } from "../core/collections.ts";
 import { asList, isRecord, type Json, quote } from "../core/json.ts";
-import { listSome, plural } from "../core/text.ts";
-import { estimateTokens, linesWithin } from "../core/tokens.ts";
+import { plural } from "../core/text.ts";
+import { linesWithin } from "../core/tokens.ts";
 import type { Profile } from "../engine/policy.ts";
 import { DATA_GUIDES } from "../kits/data/guides.ts";
 import { VIEW_IMAGE } from "../kits/data/view-image.ts";
 import type { Run } from "../run/run.ts";
 import { ranked } from "../toolbox/call/indirect.ts";
 import type { Tool } from "../toolbox/declare/tool.ts";
+import { catalogueOf } from "./catalogue.ts";
 import type { Model } from "./model.ts";
 import { CALL_TOOL, declaration, LOAD_TOOLS, type Offer, offerRecipe, offerTool } from "./offer.ts";
 import type { LoopOptions } from "./options.ts";
@@ -30,6 +31,8 @@ export class ToolLoader {
   readonly declared: readonly Offer[];
   /** Those that only the catalogue names. */
   readonly undeclared: readonly Offer[];
+  /** As many tools as the provider takes are declared, whatever they cost. */
+  readonly isFull: boolean;
   private readonly offers: readonly Offer[];
 
   constructor(
@@ -52,6 +55,7 @@ export class ToolLoader {
       ? tools.slice(0, room - 2)
       : tools.filter(({ name }) => DECLARED[setting.profile].includes(name));
     this.declared = isWhole ? this.offers : [...first, ...guides, LOAD_TOOLS, CALL_TOOL];
+    this.isFull = Boolean(allTools);
     this.undeclared = tools.filter((offer) => !this.declared.includes(offer));
   }
 
@@ -106,45 +110,7 @@ export class ToolLoader {
     return (matches.length > 0 ? matches : registry.nearest(word)).flatMap(({ name }) => this.find(name) ?? []);
   }
 
-  /**
-   * Every kit and tool, within `tokens` however many there are. Room goes first to the kits, then to the tools' names,
-   * then to the summaries of the tools whose names say least.
-   */
   catalogue(tokens: number): string {
-    const summaries = new Map(this.run.toolbox.registry.kits.map(({ name, summary }) => [name, summary]));
-    const kits = [...groupBy(this.undeclared, ({ kit }) => kit)].map(([name, offers]) => ({
-      name,
-      offers,
-      heading: `[${name}] ${summaries.get(name) ?? ""}`.trim(),
-      count: plural(offers.length, "tool"),
-    }));
-    const headings = linesWithin(
-      kits.map(({ heading, count }) => `${heading}\n${count}`),
-      tokens,
-    );
-    if (headings.length < kits.length) {
-      const rest = `More kits: ${listSome(
-        kits.slice(headings.length >> 1).map(({ name }) => name),
-        20,
-      )}`;
-      return linesWithin([...headings.slice(0, headings.length >> 1), rest], tokens).join("\n");
-    }
-    let room = tokens - estimateTokens(headings.join("\n"));
-    const affords = (text: string): boolean => {
-      const cost = estimateTokens(text) + 1;
-      if (cost <= room) room -= cost;
-      else return false;
-      return true;
-    };
-    const namesOf = (offers: readonly Offer[]): string => offers.map(({ name }) => name).join(", ");
-    const listed = kits.filter(({ offers }) => affords(namesOf(offers)));
-    const byLength = listed.flatMap(({ offers }) => offers).sort((a, b) => a.name.length - b.name.length);
-    const explained = new Set(byLength.filter(({ summary }) => affords(summary)));
-    const lines = kits.flatMap((kit) => [
-      kit.heading,
-      ...kit.offers.flatMap((offer) => (explained.has(offer) ? `${offer.name}: ${offer.summary}` : [])),
-      listed.includes(kit) ? namesOf(kit.offers.filter((offer) => !explained.has(offer))) : kit.count,
-    ]);
-    return lines.filter(Boolean).join("\n");
+    return catalogueOf(this.undeclared, this.run.toolbox.setting, tokens);
   }
 }

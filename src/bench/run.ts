@@ -14,6 +14,7 @@ import { Engine } from "../engine/engine.ts";
 import type { Profile } from "../engine/policy.ts";
 import { BUILT_IN_KITS } from "../kits/all.ts";
 import { DEFAULT_OUT } from "../kits/open.ts";
+import { PAPER_KITS } from "../kits/paper/as-released.ts";
 import type { ToolFinished } from "../run/events.ts";
 import { callsOf } from "./calls.ts";
 import { writeConversation } from "./export.ts";
@@ -33,7 +34,6 @@ import {
   writeSettings,
 } from "./results.ts";
 
-const PAPER_KITS = ["index", "inversion", "perception", "analysis", "statistics"];
 /** So many failures in a row mean a wrong key or a dead server, not hard questions. */
 const MOST_FAILURES = 5;
 const DEFAULT_CONCURRENCY = 4;

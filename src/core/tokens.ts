@@ -1,5 +1,5 @@
-/** About one token each: a short word with the space or underscore before it, a few digits, or any other sign. */
-const PIECE = /[ _]?[A-Z]?[a-z]{1,8}|[ _]?[A-Z]{1,2}|\d{1,3}|[^ ]| (?=\d)/gu;
+/** About one token each: a short word with the space or underscore before it, a few digits, JSON's signs, or any other. */
+const PIECE = /[ _]?[A-Z]?[a-z]{1,8}|[ _]?[A-Z]{1,2}|\d{1,3}|"[:,]"|":[{[]"?|["}\]]{1,2},?"?|[^ ]| (?=\d)/gu;
 /** Words seldom hold these, and a tokenizer cuts what it does not know into small parts. */
 const CONSONANT_RUN = /[b-df-hj-np-tv-xz]{3}|[jqxz]/gi;
 const NOT_LATIN = /[^\0-\u024f]/g;

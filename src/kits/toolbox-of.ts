@@ -4,6 +4,7 @@ import type { Profile } from "../engine/policy.ts";
 import { ToolRegistry } from "../toolbox/call/registry.ts";
 import { Toolbox } from "../toolbox/call/toolbox.ts";
 import type { Kit } from "../toolbox/declare/tool.ts";
+import { kitsAsReleased } from "./paper/as-released.ts";
 
 export const DEFAULT_OUT = "earth-agent-out";
 
@@ -35,7 +36,7 @@ function registryOf(builtIn: readonly Kit[], { kits = [], replacements = [], too
 export function toolboxOf(builtIn: readonly Kit[], options: ToolboxOptions): Toolbox {
   const { data = ["."], out = DEFAULT_OUT, outRoot, confined = true, profile = "standard", literal, workers } = options;
   return new Toolbox({
-    registry: registryOf(builtIn, options),
+    registry: registryOf(profile === "earthbench" ? kitsAsReleased(builtIn) : builtIn, options),
     engine: options.engine ?? new Engine({ workers, queue: options.queue }),
     workspace: new Workspace({ data, out, outRoot, confined }),
     profile,

@@ -1,6 +1,8 @@
 import { mapValues } from "../../core/collections.ts";
 import type { Kit, ToolDeclaration } from "../../toolbox/declare/tool.ts";
 
+export const PAPER_KITS = ["index", "inversion", "perception", "analysis", "statistics"];
+
 const STORED = "Stored values are used as they are, fill values included.";
 const POOLED =
   "One number a file, with all its bands pooled. Stored values are used as they are, and only NaN is left out.";
