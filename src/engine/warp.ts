@@ -9,9 +9,12 @@ import {
   type Window,
 } from "../core/grid.ts";
 import { longitudeNear, type Projection, type Transform, transformBetween } from "../core/projection.ts";
+import { byOverlap, halves, isByOverlap, MOST_SOURCE_PIXELS, type Outlines, OVERLAP_METHODS } from "./overlap.ts";
 import { align, EDGE_SLACK, type ReadSource } from "./resample.ts";
 
-export const WARP_METHODS = ["nearest", "bilinear", "average"] as const;
+/** These take a value at each pixel's centre. */
+export const SAMPLING_METHODS = ["nearest", "bilinear", "average"] as const;
+export const WARP_METHODS = [...SAMPLING_METHODS, ...OVERLAP_METHODS] as const;
 
 /** How the pixels of a job's grid find their values in a raster on another grid. */
 export interface Warp {
@@ -27,7 +30,6 @@ export interface Warp {
 /** How far, in source pixels, an interpolated position may lie from the exact one. */
 const TOLERANCE = 0.002;
 const LARGEST_PATCH = 128;
-const MOST_SOURCE_PIXELS = 1 << 21;
 
 /** Takes positions in the target's pixels to positions in the source's. */
 export async function locator(
@@ -42,14 +44,6 @@ export async function locator(
     const [x, y] = convert(applyAffine(target, pixel));
     return pixelOf([projections[1].geographic ? longitudeNear(x, middle) : x, y]);
   };
-}
-
-function halves({ x, y, width, height }: Window): Window[] {
-  const [across, down] = width > height ? [width >> 1, 0] : [0, height >> 1];
-  return [
-    { x, y, width: across || width, height: down || height },
-    { x: x + across, y: y + down, width: width - across, height: height - down },
-  ];
 }
 
 /** Columns and rows in the source, for each pixel of a window. */
@@ -93,6 +87,26 @@ function positions(locate: Transform, window: Window): Positions {
   };
   fill(window);
   return { us, vs, stride: window.width };
+}
+
+/** A pixel this many times as wide as is typical may lie on both sides of the source's seam. */
+const SUSPECT_WIDTH = 8;
+
+function outlinesOf(locate: Transform, { span, source, projections }: Warp, window: Window): Outlines {
+  // Corners must be true to a share of the smaller of the two pixels.
+  const zoom = 1 / Math.min(1, ...span);
+  const atCorner: Transform = ([x, y]) => {
+    const [u, v] = locate([x - 0.5, y - 0.5]);
+    return [u * zoom, v * zoom];
+  };
+  const { us, vs } = positions(atCorner, { ...window, width: window.width + 1, height: window.height + 1 });
+  for (const plane of [us, vs])
+    for (let at = 0; at < plane.length; at++) plane[at] = ((plane[at] as number) - EDGE_SLACK) / zoom;
+  const turn = projections?.[1].geographic ? 360 / Math.abs(source[1]) : undefined;
+  const suspect = projections && !turn ? SUSPECT_WIDTH * span[0] : Number.POSITIVE_INFINITY;
+  const isTorn: Outlines["isTorn"] = (column, row, middle, width) =>
+    width > suspect && !(Math.abs(locate([window.x + column + 0.5, window.y + row + 0.5])[0] - middle) < width / 8);
+  return { us, vs, turn, isTorn };
 }
 
 type Sampler = (u: number, v: number) => number;
@@ -176,7 +190,9 @@ export async function warp(read: ReadSource, plan: Warp, source: Size, window: W
   const covered = window.width * window.height * plan.span[0] * plan.span[1];
   if (plan.method === "nearest" && !plan.projections && covered <= MOST_SOURCE_PIXELS)
     return align(read, source, affineBetween(plan.target, plan.source), window);
-  const found = positions(await locator(plan, source), window);
+  const locate = await locator(plan, source);
+  if (isByOverlap(plan.method)) return byOverlap(read, plan.method, outlinesOf(locate, plan, window), source, window);
+  const found = positions(locate, window);
   const parts: Window[] = [{ ...window, x: 0, y: 0 }];
   for (let part = parts.pop(); part; part = parts.pop()) {
     const cover = coverOf(found, part, source, reachOf(plan));

@@ -2,6 +2,7 @@ import { groupBy, mapInOrder, unique } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
 import { pixelCount, sharedWindow, wholeWindow } from "../core/grid.ts";
 import { byCodePoint, plural } from "../core/text.ts";
+import { keepingTotals } from "../data/fields/counts.ts";
 import { cropped, windowAround } from "../data/fields/crop.ts";
 import { ownerOf } from "../data/fields/extents.ts";
 import type { Field } from "../data/fields/field.ts";
@@ -69,7 +70,7 @@ export async function fieldsOfSlice(
   { content }: Slice<Field>,
   reader: Reader,
 ): Promise<Field[]> {
-  const [first, ...others] = withP ? await withP.get() : [await content.get()];
+  const [first, ...others] = withP ? await withP.get() : [keepingTotals(await content.get(), reader.findings, false)];
   const { grid, meaning } = present(first);
   const placed = await mapInOrder(areas, 1, (area) => area.on(ownerOf(present(first)), reader));
   const window = placed.reduce(

@@ -3,6 +3,7 @@ import { EarthAgentError, present } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
 import { quote } from "../core/json.ts";
 import { listSome } from "../core/text.ts";
+import { keepingTotals } from "../data/fields/counts.ts";
 import { areConnected, ownerOf } from "../data/fields/extents.ts";
 import type { Field } from "../data/fields/field.ts";
 import { formulaField } from "../data/fields/field.ts";
@@ -111,7 +112,10 @@ export function reduceSpace(value: Rasters, reduction: Reduction, measure: Kind,
     value.slices,
     over,
     { measure, ranks },
-    async (field, keep) => ({ requests: [{ ...reduction, field: await keep(field) }], finish: theOnly }),
+    async (given, keep) => {
+      const field = reduction.statistic === "sum" ? keepingTotals(given, reader.findings, true) : given;
+      return { requests: [{ ...reduction, field: await keep(field) }], finish: theOnly };
+    },
     reader,
   );
 }

@@ -3,7 +3,7 @@ import { range } from "../core/collections.ts";
 import { EarthAgentError, present } from "../core/errors.ts";
 import { ownerOf } from "../data/fields/extents.ts";
 import type { Field } from "../data/fields/field.ts";
-import { onGrid } from "../data/fields/regrid.ts";
+import { measureUnder, onGrid } from "../data/fields/regrid.ts";
 import type { Zones } from "../data/zones.ts";
 import { WARP_METHODS } from "../engine/warp.ts";
 import { coveredInPart } from "../sensors/periods.ts";
@@ -140,13 +140,13 @@ export const SELECTIONS: Readonly<Record<string, Method>> = {
     apply: unchanged,
   },
   on: {
-    usage: '.on(other) or .on(other, "average")',
+    usage: '.on(other) or .on(other, "average"), or by bilinear, sum, mode or fraction',
     least: 1,
     most: 2,
     say: (subject, [other, method = "nearest"]) => `${subject} resampled (${method}) onto the grid of ${other}`,
     async apply(given, call) {
       const value = requireSpace(given, "on");
-      const method = call.has(1) ? call.choice(1, WARP_METHODS) : "nearest";
+      const method = call.has(1) ? call.choice(1, WARP_METHODS) : undefined;
       const { content: target } = present(requireSpace(await call.value(0), "on").slices[0]);
       const moved = (content: Lazy<Field>): Lazy<Field> =>
         Lazy.all([content, target]).map(([field, other]) =>
@@ -154,6 +154,7 @@ export const SELECTIONS: Readonly<Record<string, Method>> = {
         );
       return {
         ...value,
+        measure: measureUnder(method ?? "nearest", value.measure),
         withP: undefined,
         slices: value.slices.map(({ time, content }) => ({ time, content: moved(content) })),
       };

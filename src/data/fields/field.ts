@@ -26,7 +26,14 @@ export interface KernelRun extends Omit<InnerKernel, "layers"> {
 export type Node =
   | { readonly kind: "stored"; readonly input: BandInput }
   | { readonly kind: "formula"; readonly formula: Formula; readonly inputs: Readonly<Record<string, Field | number>> }
-  | { readonly kind: "warped"; readonly field: Field; readonly warp: Warp; readonly extent: Bounds }
+  | {
+      readonly kind: "warped";
+      readonly field: Field;
+      readonly warp: Warp;
+      readonly extent: Bounds;
+      /** Nobody chose the method: the field had to meet another's pixels. */
+      readonly isUnasked?: boolean;
+    }
   | { readonly kind: "kernel"; readonly run: KernelRun; readonly plane: number };
 
 /** One band's worth of values that knows its grid and meaning. It only says how to get them: nothing is read yet. */
@@ -38,7 +45,7 @@ export interface Field {
   readonly files: readonly string[];
 }
 
-function computed(measure: Measure): Meaning {
+export function computed(measure: Measure): Meaning {
   const { quantity, unit, bandName, classes, classColours } = measure;
   return { quantity, unit, bandName, classes, classColours, scale: 1, offset: 0, scaledBy: "none" };
 }

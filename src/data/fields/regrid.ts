@@ -8,15 +8,17 @@ import type { PlacedGrid } from "../../core/projection.ts";
 import { datumDoubt, placedGrid, projectionOf } from "../../core/projection.ts";
 import type { Formula } from "../../engine/formula/parse.ts";
 import { kernelNamed } from "../../engine/kernel.ts";
+import { isByOverlap } from "../../engine/overlap.ts";
 import type { Warp } from "../../engine/warp.ts";
 import { locator } from "../../engine/warp.ts";
 import type { Measure } from "../../sensors/meaning.ts";
-import { isCodes } from "../../sensors/meaning.ts";
+import { isCodes, measureOfStatistic } from "../../sensors/meaning.ts";
 import type { Reader } from "../reader.ts";
+import { warnIfTotalChanges } from "./counts.ts";
 import type { Owned } from "./extents.ts";
 import { extentOn, ownerOf, shareCoordinates } from "./extents.ts";
 import type { Field } from "./field.ts";
-import { formulaField, kernelFields } from "./field.ts";
+import { computed, formulaField, kernelFields } from "./field.ts";
 import type mosaicKernel from "./mosaic.kernel.ts";
 import type { Overlap } from "./mosaic.kernel.ts";
 
@@ -62,14 +64,22 @@ async function isWide(grid: Grid): Promise<boolean> {
 
 const ANYWHERE: Bounds = [-Infinity, -Infinity, Infinity, Infinity];
 
-/** A field as it is read on another grid. Classes and flags always take the nearest pixel. */
+/** What a field's values are once they are resampled. */
+export function measureUnder(method: Method, measure: Measure): Measure {
+  if (method === "fraction") return { unit: "1" };
+  return method === "sum" ? measureOfStatistic(measure, "sum") : measure;
+}
+
+/** A field as it is read on another grid. Classes and flags are never interpolated. */
 export async function onGrid(
   field: Field,
   target: Owned,
   { findings }: Pick<Reader, "findings">,
-  wanted: Method = "nearest",
+  asked?: Method,
 ): Promise<Field> {
-  if (gridKey(field.grid) === gridKey(target.grid) || (await sameGrid(target.grid, field.grid))) return field;
+  const wanted = asked ?? "nearest";
+  if (gridKey(field.grid) === gridKey(target.grid) || (await sameGrid(target.grid, field.grid)))
+    return wanted === "fraction" ? formulaField("x != 0", { x: field }, measureUnder(wanted, {})) : field;
   const owner = ownerOf(field);
   const [source, grid] = [placedGrid(owner), placedGrid(target)];
   const projections = (await shareCoordinates(source, grid))
@@ -77,7 +87,7 @@ export async function onGrid(
     : ([await projectionOf(grid.crs, target.path), await projectionOf(source.crs, owner.path)] as const);
   const doubt = projections && datumDoubt(...projections);
   if (doubt) findings.warn(doubt, { file: owner.path });
-  const method = isCodes(field.meaning) ? "nearest" : wanted;
+  const method = isCodes(field.meaning) && !isByOverlap(wanted) ? "nearest" : wanted;
   if (method !== wanted) findings.note("holds classes or flags, so nearest was used.", owner.path);
   const plan = { target: grid.geotransform, source: source.geotransform, projections };
   const span = await spanOf(plan, source, grid);
@@ -86,7 +96,11 @@ export async function onGrid(
   // The outline of a wide raster need not be sound in another CRS.
   const isSound = !projections || (!(await isWide(source)) && !(await isWide(grid)));
   const extent: Bounds = isSound ? [left - margin, top - margin, right + margin, bottom + margin] : ANYWHERE;
-  return { ...field, grid, node: { kind: "warped", field, warp: { ...plan, span, method }, extent } };
+  const warp = { ...plan, span, method };
+  if (asked) warnIfTotalChanges(field, warp, findings);
+  const measure = measureUnder(method, field.meaning);
+  const meaning = measure === field.meaning ? field.meaning : computed(measure);
+  return { ...field, grid, meaning, node: { kind: "warped", field, warp, extent, isUnasked: !asked } };
 }
 
 /** The pixels of `base`, carried on over the union of some rasters. */

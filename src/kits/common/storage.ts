@@ -52,10 +52,12 @@ export async function likeSource(
   const { raster } = present(bands[0]);
   const described = bands
     .filter((band) => band.raster === raster)
-    .map(({ meaning: { quantity, unit, bandName }, reading }) => ({
+    .map(({ meaning: { quantity, unit, bandName, classes, classColours }, reading }) => ({
       quantity,
       unit,
       bandName,
+      classes,
+      classColours,
       description: raster.bands[reading.band]?.description,
     }));
   return { ...(await storageOf(bands, exact, gapless, context)), bands: described };

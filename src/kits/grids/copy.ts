@@ -4,13 +4,13 @@ import type { BandInput, Field } from "../../data/fields/field.ts";
 import { storedField } from "../../data/fields/field.ts";
 import { onGrid } from "../../data/fields/regrid.ts";
 import type { Warp } from "../../engine/warp.ts";
-import { WARP_METHODS } from "../../engine/warp.ts";
+import { SAMPLING_METHODS } from "../../engine/warp.ts";
 import { isCodes } from "../../sensors/meaning.ts";
 import type { ToolContext } from "../../toolbox/declare/context.ts";
 import type { Dataset } from "../../toolbox/declare/params.ts";
 import { choice } from "../../toolbox/declare/params.ts";
 
-export const resamplingParam = choice("Classes and quality flags always use nearest.", WARP_METHODS, {
+export const resamplingParam = choice("Classes and quality flags always use nearest.", SAMPLING_METHODS, {
   default: "nearest",
 });
 
@@ -30,5 +30,5 @@ export function onGridAll(
 
 /** Whether resampling only moves values. */
 export function isExact(bands: readonly BandInput[], method: Warp["method"]): boolean {
-  return method === "nearest" || bands.every(({ meaning }) => isCodes(meaning));
+  return /nearest|mode/.test(method) || bands.every(({ meaning }) => isCodes(meaning));
 }

@@ -1,37 +1,74 @@
+import * as z from "zod";
+import { mapInOrder } from "../../core/collections.ts";
 import { badArgument, EarthAgentError, present } from "../../core/errors.ts";
 import { boundsMeet, boundsOf, centre, describeGrid, samplePlaces } from "../../core/grid.ts";
 import { type PlacedGrid, placedGrid, projectionOf } from "../../core/projection.ts";
 import { brief } from "../../core/text.ts";
-import { placesIn } from "../../data/fields/extents.ts";
+import { COUNT_DESCRIPTION } from "../../data/fields/counts.ts";
+import { type Owned, placesIn } from "../../data/fields/extents.ts";
+import { type BandInput, formulaField, storedField } from "../../data/fields/field.ts";
 import { jobOf } from "../../data/fields/jobs.ts";
-import { requireSaneSize } from "../../data/fields/regrid.ts";
+import { measureUnder, onGrid, requireSaneSize } from "../../data/fields/regrid.ts";
 import { crsArgument } from "../../data/zones.ts";
-import type { Warp } from "../../engine/warp.ts";
-import type { ToolContext } from "../../toolbox/declare/context.ts";
-import { type Dataset, number, optional, output, raster, text } from "../../toolbox/declare/params.ts";
+import { WARP_METHODS, type Warp } from "../../engine/warp.ts";
+import type { OutputBand, ToolContext } from "../../toolbox/declare/context.ts";
+import { choice, type Dataset, number, optional, output, raster, shaped, text } from "../../toolbox/declare/params.ts";
 import { defineTool } from "../../toolbox/declare/tool.ts";
+import { MOST_CLASSES } from "../common/classes.ts";
 import { likeSource } from "../common/storage.ts";
-import { allBands, isExact, onGridAll, resamplingParam } from "./copy.ts";
+import { allBands, isExact } from "./copy.ts";
+
+const resamplingParam = choice(
+  "sum keeps the total of counts, such as people. mode is the class that covers most, and fraction the share in `values`. Classes are never interpolated.",
+  WARP_METHODS,
+  { default: "nearest" },
+);
+const valuesParam = optional(
+  shaped("For fraction: the classes to count; by default all but 0.", () =>
+    z.array(z.number()).min(1).max(MOST_CLASSES),
+  ),
+);
+
+interface Resampling {
+  readonly resampling: Warp["method"];
+  readonly values?: readonly number[];
+  readonly output_path: string;
+}
 
 async function writeWarped(
   source: Dataset,
-  grid: PlacedGrid,
-  owner: string,
-  method: Warp["method"],
-  path: string,
+  target: Owned,
+  { resampling: method, values, output_path: path }: Resampling,
   context: ToolContext,
 ): Promise<string> {
+  if (values && method !== "fraction")
+    throw badArgument(`values has no use with ${method}.`, 'Give resampling "fraction", or leave values out.');
   const bands = allBands(source, context);
-  const options = await likeSource(bands, { exact: isExact(bands, method) }, context);
-  const job = { ...jobOf(await onGridAll(bands, { grid, path: owner }, method, context)), on: grid };
+  const moved = await mapInOrder(bands, 1, (band) => {
+    const x = storedField(band);
+    const chosen = values && formulaField(values.map((value) => `x == ${value}`).join(" or "), { x });
+    return onGrid(chosen ?? x, target, context, method);
+  });
+  const describe = ({ meaning, reading }: BandInput): OutputBand => ({
+    ...measureUnder(method, meaning),
+    description: method === "sum" ? source.bands[reading.band]?.description || COUNT_DESCRIPTION : "fraction",
+  });
+  const options = /sum|fraction/.test(method)
+    ? { bands: bands.map(describe) }
+    : await likeSource(bands, { exact: isExact(bands, method) }, context);
   // The date is the source's alone, even where it has none.
-  return context.write(path, job, { ...options, date: source.date ?? "", masks: true });
+  return context.write(
+    path,
+    { ...jobOf(moved), on: target.grid },
+    { ...options, date: source.date ?? "", masks: true },
+  );
 }
 
 export const alignRaster = defineTool({
   name: "align_raster",
   summary: "Puts a raster on another raster's grid, in any CRS, so that the two can be combined.",
-  details: "Keeps every band, with its scale applied and its unit. Use average when the new pixels are much larger.",
+  details:
+    "Keeps every band, with its scale applied and its unit. Use average when the new pixels are much larger, and sum for counts.",
   comparesDates: true,
   acceptsCloud: true,
   params: {
@@ -39,8 +76,9 @@ export const alignRaster = defineTool({
     reference_path: raster("The raster whose grid it takes."),
     resampling: resamplingParam,
     output_path: output("Where to write.", { suffix: "aligned", keepsName: true }),
+    values: valuesParam,
   },
-  async run({ raster_path: source, reference_path: reference, resampling, output_path }, context) {
+  async run({ raster_path: source, reference_path: reference, ...how }, context) {
     const grid = placedGrid(reference);
     const [there, here] = [
       await projectionOf(grid.crs, reference.path),
@@ -57,7 +95,7 @@ export const alignRaster = defineTool({
       const problem = `${source.path} is ${describeGrid(source.grid)}, and does not overlap ${reference.path}, which is ${describeGrid(grid)}.`;
       throw new EarthAgentError("grid_mismatch", problem, "Use rasters of one place.");
     }
-    return writeWarped(source, grid, reference.path, resampling, output_path, context);
+    return writeWarped(source, { grid, path: reference.path }, how, context);
   },
 });
 
@@ -72,8 +110,9 @@ export const reprojectRaster = defineTool({
     resolution: optional(number("The side of a pixel in that CRS's unit: metres, or degrees.", { min: 0 })),
     resampling: resamplingParam,
     output_path: output("Where to write.", { suffix: "reprojected", keepsName: true }),
+    values: valuesParam,
   },
-  async run({ raster_path: source, crs: name, resolution, resampling, output_path }, context) {
+  async run({ raster_path: source, crs: name, resolution, ...how }, context) {
     const own = placedGrid(source);
     if (!name && !resolution)
       throw badArgument("reproject_raster was given nothing to change.", "Give crs, resolution or both.");
@@ -100,6 +139,6 @@ export const reprojectRaster = defineTool({
       geotransform: [west, side, 0, north, 0, -side],
     };
     requireSaneSize(grid, fix);
-    return writeWarped(source, grid, "The output", resampling, output_path, context);
+    return writeWarped(source, { grid, path: "The output" }, how, context);
   },
 });
