@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { appendFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { cacheFolder } from "../core/cache.ts";
+import { inCache } from "../core/cache.ts";
 import { mapInOrder } from "../core/collections.ts";
 import { writeFileAtomically } from "../core/files.ts";
 import type { Window } from "../core/grid.ts";
@@ -65,7 +65,7 @@ export class RemoteTiff {
   ) {
     const key = JSON.stringify([redact(url), first.size, first.version]);
     const name = createHash("sha256").update(key).update(first.bytes.subarray(0, HEADER_BYTES)).digest("hex");
-    this.folder = join(cacheFolder(), "blocks", "v1", name.slice(0, 32));
+    this.folder = inCache("blocks", "v1", name.slice(0, 32));
   }
 
   /** The header is always fetched anew, which tells whether the cached blocks are still this file's. */

@@ -3,6 +3,7 @@ import { packageVersion } from "../core/assets.ts";
 import { redact } from "../core/secrets.ts";
 import { addAskCommands } from "./commands/ask.ts";
 import { addBenchCommands } from "./commands/bench.ts";
+import { addCacheCommands } from "./commands/cache.ts";
 import { addDemoCommand } from "./commands/demo.ts";
 import { addDoctorCommand } from "./commands/doctor.ts";
 import { addMcpCommand } from "./commands/mcp.ts";
@@ -30,6 +31,7 @@ for (const add of [
   addBenchCommands,
   addWorkerCommand,
   addSetupCommand,
+  addCacheCommands,
   addDoctorCommand,
 ])
   add(program);

@@ -28,3 +28,13 @@ export async function inSlices<Result>(work: Generator<undefined, Result>, signa
     throwIfCancelled(signal);
   }
 }
+
+/** A map, as work for `inSlices`. */
+export function* mapping<T, R>(items: readonly T[], change: (item: T) => R): Generator<undefined, R[]> {
+  const results: R[] = [];
+  for (const item of items) {
+    results.push(change(item));
+    yield;
+  }
+  return results;
+}

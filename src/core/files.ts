@@ -1,15 +1,40 @@
-import { type BigIntStats, existsSync, readlinkSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
+import {
+  type BigIntStats,
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readlinkSync,
+  realpathSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { open } from "node:fs/promises";
 import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { aboutFile } from "./errors.ts";
 import { release, temporaryIn } from "./leftovers.ts";
 import { splitVariable } from "./variables.ts";
+
+async function flush(path: string, mode: "r" | "r+"): Promise<void> {
+  const handle = await open(path, mode);
+  await handle.sync().finally(() => handle.close());
+}
+
+/** Gives a finished file or folder its name, such that a power cut leaves all of it there or none. */
+export async function publish(temporary: string, path: string): Promise<void> {
+  const inside = isFolder(temporary) ? readdirSync(temporary, { recursive: true, encoding: "utf8" }) : [""];
+  for (const file of inside.map((name) => join(temporary, name))) if (lstatSync(file).isFile()) await flush(file, "r+");
+  renameSync(temporary, path);
+  // Windows and some network file systems cannot flush a folder.
+  await flush(dirname(path), "r").catch(() => {});
+}
 
 /** Has `write` fill a hidden temporary file or folder, which takes the final name only once it is whole. */
 export async function writeAtomically<T>(path: string, write: (temporary: string) => Promise<T> | T): Promise<T> {
   const temporary = temporaryIn(dirname(path));
   try {
     const result = await write(temporary);
-    renameSync(temporary, path);
+    await publish(temporary, path);
     return result;
   } catch (error) {
     throw aboutFile(error, path, temporary);

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { cacheFolder } from "./cache.ts";
+import { inCache } from "./cache.ts";
 import { DownloadError, type DownloadOptions, download } from "./download.ts";
 import { badArgument, EarthAgentError } from "./errors.ts";
 import { proxiedFetch } from "./http.ts";
@@ -49,7 +48,7 @@ export function hubHeaders(): Record<string, string> {
 /** Where the file is, or will be, in the cache. */
 export function hubPath(wanted: HubFile): string {
   const { repo, file } = segments(wanted);
-  return join(cacheFolder(), "hub", ...repo, ...file);
+  return inCache("hub", ...repo, ...file);
 }
 
 /** The hub announces the SHA-256 of a large file before it redirects to the file's storage. */

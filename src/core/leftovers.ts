@@ -94,6 +94,10 @@ export function temporaryIn(folder: string): string {
   return hold(join(folder, `.${self()}-${Math.random().toString(36).slice(2) || 0}.partial`));
 }
 
+export function isTemporary(path: string): boolean {
+  return TEMPORARY.test(basename(path));
+}
+
 export function claimOn(path: string): string {
   return join(dirname(path), `.${basename(path)}${CLAIM_ENDING}`);
 }

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { cacheFolder } from "./cache.ts";
+import { inCache } from "./cache.ts";
 import { EarthAgentError, messageOf, throwIfCancelled } from "./errors.ts";
 
 interface Part {
@@ -41,7 +41,7 @@ const MACHINE = `${process.platform}-${process.arch}`;
 
 export function optionalFolder(name: OptionalPart): string {
   const part = OPTIONAL_PARTS[name];
-  return join(cacheFolder(), "runtimes", `${part.package}-${part.version}-${MACHINE}`);
+  return inCache("runtimes", `${part.package}-${part.version}-${MACHINE}`);
 }
 
 export function isSetUp(name: OptionalPart): boolean {

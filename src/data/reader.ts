@@ -13,6 +13,7 @@ export interface Reader {
   readonly scenes: SceneIndex;
   /** The files that the result rests on, sidecars included. A record fingerprints them. */
   readonly sources: Set<string>;
+  readonly signal?: AbortSignal;
 }
 
 /** For reading outside a tool's call. */
@@ -21,6 +22,7 @@ export function openReader(workspace: Workspace, engine: Engine, signal?: AbortS
   return {
     engine: computation,
     workspace,
+    signal,
     findings: new Findings(),
     scenes: new SceneIndex(workspace),
     sources: new Set(),

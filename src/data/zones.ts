@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { entryOf } from "../core/collections.ts";
 import { type Crs, LON_LAT, parseCrs } from "../core/crs.ts";
 import { badArgument, EarthAgentError, present } from "../core/errors.ts";
+import { inSlices, mapping } from "../core/event-loop.ts";
 import { boundsMeet, boundsOf, describeGrid, type Grid, gridKey } from "../core/grid.ts";
 import { type Json, quote } from "../core/json.ts";
 import {
@@ -16,12 +17,12 @@ import { brief, listSome } from "../core/text.ts";
 import { mapRings, mergeShapes, verticesOf } from "../vector/geometry.ts";
 import { crsOfLayer, placer, type Warn } from "../vector/place.ts";
 import { type PackedZones, packZones } from "../vector/rasterize.ts";
-import { readVector } from "../vector/read.ts";
 import type { Feature, Shape, VectorLayer } from "../vector/types.ts";
 import type { Zone } from "../vector/zones.ts";
 import { zonesOf } from "../vector/zones.ts";
 import type { Owned } from "./fields/extents.ts";
 import type { Reader } from "./reader.ts";
+import { loadVector } from "./vectors.ts";
 
 export interface ZoneOptions {
   readonly group_by?: string;
@@ -59,16 +60,8 @@ export function warnAbout(path: string, reader: Reader): Warn {
   return (message) => reader.findings.warn(message, { file: path });
 }
 
-async function readLayer(
-  path: string,
-  { layer, crs, mayBeEmpty }: ZoneOptions,
-  { workspace, sources }: Reader,
-): Promise<VectorLayer> {
-  const guard = (sidecar: string): string => {
-    sources.add(workspace.readable(sidecar));
-    return sidecar;
-  };
-  const found = await readVector(guard(path), { layer, guard });
+async function readLayer(path: string, { layer, crs, mayBeEmpty }: ZoneOptions, reader: Reader): Promise<VectorLayer> {
+  const found = await loadVector(path, layer, reader);
   if (found.features.length === 0 && !mayBeEmpty)
     throw new EarthAgentError("no_data", `${path} holds no features.`, "Give a file with at least one.");
   return crs ? { ...found, crs: crsArgument(crs) } : found;
@@ -149,7 +142,7 @@ export class Zones {
   on(raster: Owned, reader: Reader): Promise<PlacedZones> {
     return entryOf(this.placed, gridKey(raster.grid), async () => {
       const grid = placedGrid(raster);
-      const shapes = this.members.map(await this.placer(raster, reader));
+      const shapes = await inSlices(mapping(this.members, await this.placer(raster, reader)), reader.signal);
       const reasons = shapes.map((shape, index) => {
         if (meetsGrid(shape, grid)) return undefined;
         return verticesOf(this.members[index] as Shape).length === 0 ? "has no geometry" : "outside the raster";

@@ -1,6 +1,8 @@
+import { dirname } from "node:path";
 import { forEachInOrder, mapInOrder } from "../core/collections.ts";
 import { throwIfCancelled } from "../core/errors.ts";
-import { pixelCount } from "../core/grid.ts";
+import { pixelCount, wholeWindow } from "../core/grid.ts";
+import { release, temporaryIn } from "../core/leftovers.ts";
 import { createGeoTiff } from "../raster/write.ts";
 import type { RasterSpec } from "../raster/write-types.ts";
 import { EMPTY_SUMMARY, mergeSummaries, type Summary } from "../stats/summary.ts";
@@ -8,6 +10,7 @@ import type { Executor } from "./executors.ts";
 import { commonLattice } from "./formula/compile.ts";
 import type { Input } from "./input.ts";
 import type { FormulaJob, Job, KernelJob } from "./job.ts";
+import type { KernelRef } from "./kernel.ts";
 import type { OutputType } from "./machine.ts";
 import { selectPercentiles } from "./percentiles.ts";
 import type { Policy } from "./policy.ts";
@@ -78,6 +81,16 @@ export class Computation {
     await this.run<"gather">(await this.prepare(job), { kind: "gather" }, (result) => take(result as Result));
   }
 
+  /** Runs a kernel that reads no raster. Work that takes as long as many `pixels` goes to a thread, and can be cancelled. */
+  async aside<Params, Result>({ name }: KernelRef<Params, Result>, params: Params, pixels: number): Promise<Result> {
+    const { executor, signal } = this.setting;
+    await this.expect(pixels);
+    const [window, work] = [wholeWindow({ width: 1, height: 1 }), { name, params, halo: 0, layers: [], reused: false }];
+    const done = await executor.run({ grid: window, window, work, goal: { kind: "gather" }, local: true }, signal);
+    throwIfCancelled(signal);
+    return done.result as Result;
+  }
+
   /** Writes one band for each result, and returns a summary of each. */
   async write(job: Job, path: string, output: OutputSpec): Promise<Summary[]> {
     const prepared = await this.prepare(job);
@@ -85,13 +98,14 @@ export class Computation {
     const invalid = floating ? Number.NaN : (output.nodata ?? 0);
     const storage = { type: output.type, invalid, keepsInfinity: floating && !this.setting.policy.strict };
     let totals: Summary[] = [];
+    const spool = temporaryIn(dirname(path));
     await createGeoTiff(path, { ...output, grid: prepared.grid }, prepared.tiling, (sink, append) =>
-      this.run<"write">(prepared, { kind: "write", sink, storage }, ({ summaries, tiles }) => {
+      this.run<"write">(prepared, { kind: "write", sink, storage, spool }, ({ summaries, tiles }) => {
         if (summaries.length !== output.bands.length) throw new Error("a job's results must match its output's bands");
         totals = mergeEach(totals, summaries);
         append(tiles);
       }),
-    );
+    ).finally(() => release(spool));
     return totals;
   }
 
@@ -101,7 +115,7 @@ export class Computation {
   }
 
   private async run<Kind extends GoalKind>(
-    { grid, work, observers, windows, needs }: PreparedJob & WindowPlan,
+    { grid, work, observers, windows, needs, effort }: PreparedJob & WindowPlan,
     goal: Goal<Kind>,
     take: (result: Goals[Kind]["result"]) => void,
   ): Promise<void> {
@@ -111,7 +125,7 @@ export class Computation {
     const pixels = bands * windows.reduce((sum, window) => sum + pixelCount(window), 0);
     const observed = new Map<number, Summary>();
     onWork?.(pixels, 0);
-    await this.expect(pixels);
+    await this.expect(pixels * effort);
     await forEachInOrder(
       windows,
       executor.capacity,

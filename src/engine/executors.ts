@@ -3,7 +3,7 @@ import { throwIfCancelled } from "../core/errors.ts";
 import { runTask } from "./run-task.ts";
 import type { Task, TaskResult } from "./task.ts";
 
-/** Runs tasks somewhere. A task that has begun is never interrupted: each is short, and may be writing. */
+/** Runs tasks somewhere. A cancelled task is rejected only once it can no longer write to its output. */
 export interface Executor {
   /** How many tasks to keep in flight. */
   readonly capacity: number;
@@ -22,9 +22,10 @@ export const inlineExecutor: Executor = {
   capacity: 1,
   run(task, signal) {
     const result = inlineTurn.then(async () => {
-      await setImmediate(); // Lets signals and messages in between tasks.
       throwIfCancelled(signal);
-      return runTask(task);
+      const done = await runTask(task);
+      await setImmediate(); // Lets in the signals and messages that came meanwhile.
+      return done;
     });
     inlineTurn = result.catch(() => {});
     return result;

@@ -38,6 +38,8 @@ interface KernelWork {
   readonly halo?: number;
   /** How many float64 planes the kernel holds at once; by default two for each layer. */
   readonly planes?: number;
+  /** For a slow kernel: its time for a pixel of one band, over a formula's. It sends small jobs to workers too. */
+  readonly effort?: number;
 }
 
 export interface InnerKernel extends KernelWork {

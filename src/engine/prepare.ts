@@ -34,6 +34,8 @@ export interface PreparedJob {
   readonly work: CompiledLayer | KernelCall;
   readonly observers: readonly Observer[];
   readonly needs: WindowNeeds;
+  /** Roughly how many times a pixel costs what it would in a formula. */
+  readonly effort: number;
 }
 
 /** A grid, and what an error calls it. */
@@ -176,6 +178,7 @@ export async function prepareJob(job: Job, policy: Policy): Promise<PreparedJob>
     grid: base.grid,
     work,
     observers: compilation.observers,
+    effort: 1 + most([...compilation.calls.keys()].map(({ halo = 0, effort = halo / 4 }) => effort)),
     needs: {
       layouts: unique(compilation.layouts),
       warps: compilation.warps,

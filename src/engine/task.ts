@@ -47,7 +47,8 @@ export interface Goals {
   summary: { goal: { readonly moments: boolean }; result: Summary[] };
   tally: { goal: TallyPass; result: Tally[] };
   write: {
-    goal: { readonly sink: TileSink; readonly storage: Storage };
+    /** `spool` is a folder beside the output, in which other machines leave their tiles. */
+    goal: { readonly sink: TileSink; readonly storage: Storage; readonly spool?: string };
     result: { readonly summaries: Summary[]; readonly tiles: PackedTile[] };
   };
   /** Whatever the kernel returns. */
@@ -63,6 +64,8 @@ export interface Task {
   readonly window: Window;
   readonly work: Layer | KernelCall;
   readonly goal: Goal;
+  /** It never goes to another machine. */
+  readonly local?: boolean;
 }
 
 export interface TaskResult<Kind extends GoalKind = GoalKind> {

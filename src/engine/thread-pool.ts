@@ -21,6 +21,8 @@ interface Thread {
 
 /** A thread holds its next task while it works, so that it never waits for a busy main thread. */
 const ORDERS_PER_THREAD = 2;
+/** Most tasks end within this time, and their thread then need not be replaced. */
+const GRACE_MS = 200;
 
 /**
  * Worker threads that stay until closed. Idle ones do not keep the process alive.
@@ -29,6 +31,7 @@ const ORDERS_PER_THREAD = 2;
 export class ThreadPool implements Executor {
   readonly capacity: number;
   private readonly waiting: Order[] = [];
+  private readonly watched = new WeakSet<AbortSignal>();
   private threads: Thread[];
 
   /** Threads beyond `atOnce` start as tasks come. */
@@ -41,6 +44,10 @@ export class ThreadPool implements Executor {
   }
 
   run(task: Task, signal?: AbortSignal): Promise<TaskResult> {
+    if (signal && !this.watched.has(signal)) {
+      this.watched.add(signal);
+      signal.addEventListener("abort", () => this.interrupt(signal), { once: true });
+    }
     return new Promise((resolve, reject) => {
       this.waiting.push({ task, signal, resolve, reject });
       this.dispatch();
@@ -52,6 +59,26 @@ export class ThreadPool implements Executor {
     const unfinished = [...this.waiting.splice(0), ...closing.flatMap(({ orders }) => orders.splice(0))];
     await Promise.all(closing.map(({ worker }) => worker.terminate()));
     for (const order of unfinished) order.reject(cancelled());
+  }
+
+  /** Ends the threads that still hold a cancelled task. Other calls' tasks on them run again. */
+  private interrupt(signal: AbortSignal): void {
+    const isCancelled = (order: Order): boolean => order.signal === signal;
+    for (const order of this.waiting.filter(isCancelled)) order.reject(cancelled());
+    const stop = (): void => {
+      for (const { worker, orders } of this.threads.filter(({ orders }) => orders.some(isCancelled))) {
+        this.threads = this.threads.filter((other) => other.worker !== worker);
+        const held = orders.splice(0);
+        // They are settled only once nothing can write any more.
+        worker.once("exit", () => {
+          for (const order of held.filter(isCancelled)) order.reject(cancelled());
+          this.waiting.unshift(...held.filter((order) => !isCancelled(order)));
+          this.dispatch();
+        });
+        worker.removeAllListeners("message").terminate();
+      }
+    };
+    setTimeout(stop, GRACE_MS).unref();
   }
 
   private dispatch(): void {

@@ -10,7 +10,7 @@ import {
   symlinkSync,
 } from "node:fs";
 import { basename, delimiter, dirname, extname, isAbsolute, join, resolve } from "node:path";
-import { cacheFolder } from "../core/cache.ts";
+import { inCache } from "../core/cache.ts";
 import { EarthAgentError } from "../core/errors.ts";
 import { writeAtomically, writeFileAtomically } from "../core/files.ts";
 import { subtractsOffset } from "./hdf4/modis.ts";
@@ -111,12 +111,7 @@ export async function convertWithGdal(
   const [{ createHash }, { execFile }] = await Promise.all([import("node:crypto"), import("node:child_process")]);
   const cached = (extension: string, ...parts: unknown[]): string => {
     const key = JSON.stringify([source.stamp, files.map((file) => [file, statSync(file).mtimeMs]), drivers, parts]);
-    return join(
-      cacheFolder(),
-      "converted",
-      "v1",
-      createHash("sha256").update(key).digest("hex").slice(0, 32) + extension,
-    );
+    return inCache("converted", "v1", createHash("sha256").update(key).digest("hex").slice(0, 32) + extension);
   };
   const run = async (program: string, args: (input: string) => string[]): Promise<string> => {
     mkdirSync(dirname(cached("")), { recursive: true });

@@ -58,7 +58,7 @@ export function appendEvent(folder: string, event: RunEvent): void {
   const path = join(folder, RECORD_NAME);
   const whole = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
   try {
-    appendFileSync(path, `${redact(JSON.stringify(event))}\n`);
+    appendFileSync(path, `${redact(JSON.stringify(event))}\n`, { flush: true });
   } catch (error) {
     // A full disk takes part of a line, and the next event that fitted would bury it in mid-record.
     if (whole === 0) rmSync(path, { force: true });

@@ -77,3 +77,12 @@ export function fitOfMoments({ count: n, meanX, meanY, xx, yy, xy }: Moments): F
   const r = Math.max(-1, Math.min(1, slope * Math.sqrt(xx / yy)));
   return { r, slope, intercept: meanY - slope * meanX, p: chanceOf(r, n), n };
 }
+
+/** The sums of products of values 0 to `lags` steps apart. */
+export function laggedProducts(values: Float64Array, lags: number): number[] {
+  return Array.from({ length: lags + 1 }, (_, lag) => {
+    let sum = 0;
+    for (let at = lag; at < values.length; at++) sum += (values[at] as number) * (values[at - lag] as number);
+    return sum;
+  });
+}

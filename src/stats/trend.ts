@@ -1,5 +1,6 @@
 import erfc from "@stdlib/math-base-special-erfc";
 import { groupBy } from "../core/collections.ts";
+import { selectMedian } from "./select.ts";
 
 export type Sample = readonly [x: number, y: number];
 
@@ -42,6 +43,12 @@ export function pairwiseSlopes(samples: readonly Sample[]): Float64Array {
     }
   }
   return slopes;
+}
+
+/** The median of those slopes. */
+export function senSlope(samples: readonly Sample[]): number {
+  const slopes = pairwiseSlopes(samples);
+  return slopes.some(Number.isNaN) ? median(slopes) : selectMedian(slopes, slopes.length);
 }
 
 export function median(values: ArrayLike<number>): number {

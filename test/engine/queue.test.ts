@@ -87,6 +87,22 @@ describeQueue("the queue", (newQueue) => {
     expect(readdirSync(out)).toHaveLength(1);
   });
 
+  test("tiles go through shared storage, or through the server from a worker that may not write there", async () => {
+    const args = { expression: "x + 1", inputs: { x: "ndvi_2020-06-01.tif" }, output_path: "more.tif" };
+    const wanted = essence(await localToolbox(large).call("band_math", args));
+    const megabytesSent = async (shares) => {
+      const [queue, out] = [newQueue(), scratch()];
+      const received = async () => Number(/total_net_input_bytes:(\d+)/.exec(await queue.command("INFO", "stats"))[1]);
+      await queue.workerProcess("--data", large, ...(shares ? ["--out", out] : []));
+      const before = await received();
+      expect(essence(await queue.toolbox(large, out).call("band_math", args))).toEqual(wanted);
+      expect(readdirSync(out)).toEqual(["more.tif"]);
+      return ((await received()) - before) / 1e6;
+    };
+    expect(await megabytesSent(true)).toBeLessThan(8);
+    expect(await megabytesSent(false)).toBeGreaterThan(16);
+  });
+
   test("the death of the last worker ends the call, and leaves no file", async () => {
     const [queue, out] = [newQueue(), scratch()];
     const [worker, toolbox] = [await queue.workerProcess("--data", small), queue.toolbox(small, out)];

@@ -1,3 +1,4 @@
+import { mkdirSync } from "node:fs";
 import type { Executor } from "../executors.ts";
 import type { Task, TaskResult } from "../task.ts";
 import type { QueueAddress } from "./address.ts";
@@ -24,8 +25,12 @@ export class QueueExecutor implements Executor {
   }
 
   async run(task: Task, signal?: AbortSignal): Promise<TaskResult> {
-    const parcel = await (await import("./parcels.ts")).parcelOf(task);
-    return parcel ? (await this.connected()).run(parcel, task.window, signal) : this.local().run(task, signal);
+    const parcel = !task.local && (await (await import("./parcels.ts")).parcelOf(task));
+    if (!parcel) return this.local().run(task, signal);
+    const spool = task.goal.kind === "write" && task.goal.spool;
+    if (spool) mkdirSync(spool, { recursive: true });
+    const done = await (await this.connected()).run(parcel, task.window, signal);
+    return spool ? (await import("./tile-files.ts")).fetchTiles(done, spool) : done;
   }
 
   async close(): Promise<void> {

@@ -21,11 +21,12 @@ import {
 import { causeOf, connect, type Job, loadLibraries, type Redis } from "./redis.ts";
 import { ownBuild, signIn, signOut } from "./roster.ts";
 import { adoptFiles } from "./shared-files.ts";
+import { storeTiles } from "./tile-files.ts";
 import { pack, unpack } from "./wire.ts";
 
 export interface WorkerSetting {
   readonly address: QueueAddress;
-  /** The only folders that it reads: absolute, with links resolved. */
+  /** The only folders that it uses: absolute, with links resolved. */
   readonly folders: readonly string[];
   readonly threads: number;
   readonly onNotice: (notice: string) => void;
@@ -41,10 +42,7 @@ const TASKS_PER_THREAD = 2;
 const PARCELS_KEPT = 8;
 const LONGEST_GOODBYE_MS = 20_000;
 
-/**
- * Tiles go back to the client, which alone writes. Network file systems can lose writes that several machines make to
- * one file, and this way a late or repeated task can harm nothing.
- */
+/** The caller alone writes to the output. */
 function withoutWriting(work: Work): Work {
   const { goal } = work;
   return "sink" in goal ? { ...work, goal: { ...goal, sink: { ...goal.sink, path: undefined } } } : work;
@@ -104,7 +102,10 @@ export async function startWorker({ address, folders, threads, onNotice }: Worke
   const [pool, taskOf] = [new ThreadPool(threads), taskReader(redis, folders)];
   let tasks = 0;
   const work = async (job: Job): Promise<void> => {
-    const running = taskOf(job.data).then((task) => pool.run(task));
+    const running = taskOf(job.data).then(async (task) => {
+      const [done, { goal }] = [await pool.run(task), task];
+      return goal.kind === "write" && goal.spool ? storeTiles(done, goal.spool, folders) : done;
+    });
     await answer(job, await running.then((done) => ({ done }), failure));
     tasks++;
   };

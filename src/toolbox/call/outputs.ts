@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { extname } from "node:path";
 import { unique } from "../../core/collections.ts";
 import { badArgument, EarthAgentError } from "../../core/errors.ts";
@@ -53,6 +53,8 @@ const copies = new Map<string, number>();
 /** Names the outputs of one call, and refuses those that would destroy something. */
 export class Outputs {
   private readonly claimed: string[] = [];
+  /** Names that no file had when the call began. */
+  private readonly vacant = new Set<string>();
 
   constructor(private readonly workspace: Workspace) {}
 
@@ -90,8 +92,10 @@ export class Outputs {
           "Leave the output names out, or put {name} in them.",
         );
       seen.add(path);
+      this.vacant.add(path);
     }
     for (const path of existing) {
+      this.vacant.delete(path);
       const real = realPath(path);
       const isInput = read.has(real);
       if (isInput || (this.workspace.isData(real) && !(await this.isEarlierOutput(path)))) {
@@ -99,6 +103,11 @@ export class Outputs {
         throw new EarthAgentError("forbidden_path", problem, "Choose another name, or leave the name out.");
       }
     }
+  }
+
+  /** Takes back what a cancelled call has written. A file that replaced another stays, or both would be lost. */
+  removeNew(): void {
+    for (const path of this.vacant) if (this.workspace.wrote(path) && !isFolder(path)) rmSync(path, { force: true });
   }
 
   /** Frees the default names for other processes, once the call has ended. */
@@ -120,6 +129,7 @@ export class Outputs {
       // Another process may have written it, and let go, in between.
       if (existsSync(path)) continue;
       copies.set(key, copy);
+      this.vacant.add(path);
       return path;
     }
   }

@@ -1,3 +1,4 @@
+import { trimCache } from "../../core/cache.ts";
 import { mapInOrder, unique } from "../../core/collections.ts";
 import { EarthAgentError, throwIfCancelled, toFailure } from "../../core/errors.ts";
 import { yieldIfBusy } from "../../core/event-loop.ts";
@@ -147,13 +148,17 @@ export class Toolbox {
       resolved = spelledOut(args, selections, workspace);
       const plan = await planInvocations(args, selections, { ...call, tool, policy });
       const result = await this.run(tool, args, plan, policy, call, options);
+      await yieldIfBusy();
+      throwIfCancelled(options.signal);
       results.noteFiles(id, [tool.name, policy.profile, resolved], call.written);
       outcome = JSON.parse(JSON.stringify({ ok: true, id, ...result, ...findings.report() })) as Success;
     } catch (error) {
       outcome = { ok: false, id, error: toFailure(error) };
+      if (options.signal?.aborted) call.outputs.removeNew();
       for (const output of outputsNamed(given)) this.workspace.noteUnwritten(output);
     }
     call.outputs.close();
+    await trimCache();
     this.results.keep(outcome);
     const read = selections.flatMap(({ items }) =>
       items.filter(({ error, isQuery }) => !error && !isQuery).map(({ path }) => path),

@@ -84,7 +84,6 @@ export interface Origin extends Annotation {
 
 /** What a tool works with. It applies the profile's policy, so that tools hold only the science. */
 export interface ToolContext extends Reader {
-  readonly signal?: AbortSignal;
   readonly profile: Profile;
   readonly trace: Trace;
   /** Picks between the standard definition and the original's. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { requireWithin } from "../../../core/limits.ts";
-import { segmentEnds } from "../../../stats/change-points.ts";
+import { analyse } from "../../../data/reduce/lists.ts";
 import { boolean, choice, integer, number, series, shaped } from "../../../toolbox/declare/params.ts";
 import { annotated, defineTool } from "../../../toolbox/declare/tool.ts";
 import { requireValues, valuesOf } from "../../common/values.ts";
@@ -24,11 +24,18 @@ export const changePoints = defineTool({
     }),
     jump: integer("Changes fall only on multiples of this.", { default: 1, min: 1, standardOnly: true }),
   },
-  run({ signal, model, penalty, jump }, context) {
+  async run({ signal, model, penalty, jump }, context) {
     const values = requireComplete("signal", signal);
     requireValues("signal", values.length, 2);
     requireWithin("segmentedValues", values.length, "The number of values", "Average the series by period first.");
-    const ends = segmentEnds(values, model, penalty, context.choose({ standard: jump, earthbench: 5 }));
+    const ends = await analyse(
+      context,
+      "segmentEnds",
+      values,
+      model,
+      penalty,
+      context.choose({ standard: jump, earthbench: 5 }),
+    );
     const { labels = [] } = context.originOf("signal");
     if (labels.length !== values.length || !labels.every(({ date }) => date)) return ends;
     const dated = ends.flatMap((end) => labels[Math.min(end, values.length - 1)] ?? []);

@@ -2,9 +2,10 @@ import { range } from "../../../core/collections.ts";
 import { badArgument } from "../../../core/errors.ts";
 import { LIMITS, requireWithin } from "../../../core/limits.ts";
 import { plural } from "../../../core/text.ts";
-import { stl } from "../../../stats/stl.ts";
+import { analyse } from "../../../data/reduce/lists.ts";
 import { isConstant, meanOf, summarizeValues } from "../../../stats/summary.ts";
 import { fitLine } from "../../../stats/trend.ts";
+import type { ToolContext } from "../../../toolbox/declare/context.ts";
 import { boolean, integer, number, series } from "../../../toolbox/declare/params.ts";
 import { annotated, defineTool } from "../../../toolbox/declare/tool.ts";
 import { requireValues, valuesOf } from "../../common/values.ts";
@@ -14,15 +15,11 @@ const NOT_CYCLICAL = "Data is not cyclical";
 const AVERAGE_FIRST = "Average the series by period first.";
 
 /** The autocorrelation at lags 0 to `lags`, with missing values at the mean; NaN for a constant series. */
-function correlations(values: Series, lags: number): number[] {
+async function correlations(values: Series, lags: number, context: ToolContext): Promise<number[]> {
   requireWithin("laggedProducts", values.length * lags, "The number of values times lags", AVERAGE_FIRST);
   const mean = meanOf(summarizeValues(valuesOf(values)));
   const centred = Float64Array.from(values, (value) => (value ?? mean) - mean);
-  const sums = range(lags + 1).map((lag) => {
-    let sum = 0;
-    for (let at = lag; at < centred.length; at++) sum += (centred[at] as number) * (centred[at - lag] as number);
-    return sum;
-  });
+  const sums = await analyse(context, "laggedProducts", centred, lags);
   return sums.map((sum) => sum / (sums[0] as number));
 }
 
@@ -37,14 +34,14 @@ export const decomposition = defineTool({
     period: integer("Steps in one cycle, such as 12 for months.", { min: 2 }),
     robust: boolean("Give outliers less weight.", { default: true }),
   },
-  run({ x, period, robust }, context) {
+  async run({ x, period, robust }, context) {
     const values = requireComplete("x", x);
     if (values.length < context.choose({ standard: 2, earthbench: 1 }) * period)
       throw badArgument(`x holds ${plural(values.length, "value")}.`, `Give at least two periods: ${2 * period}.`);
     requireWithin("valuesTimesPeriod", values.length * period, "The number of values times the period", AVERAGE_FIRST);
     warnIfUneven("x", context);
     const { unit, labels } = context.originOf("x");
-    return annotated(stl(values, period, robust), { unit, labels });
+    return annotated(await analyse(context, "stl", values, period, robust), { unit, labels });
   },
 });
 
@@ -58,16 +55,18 @@ export const autocorrelation = defineTool({
     x: series("The values, evenly spaced in time."),
     nlags: integer("The last lag.", { default: 20, min: 0, max: LIMITS.listLength }),
   },
-  run({ x, nlags }, context) {
+  async run({ x, nlags }, context) {
     const summary = summarizeValues(valuesOf(x));
     requireValues("x", summary.count, 1);
     warnIfUneven("x", context);
     // The original divides each sum by its own number of products.
     if (followsOriginal(x, context))
-      return correlations(x, nlags).map((r, lag) => (lag === 0 ? 1 : (r * x.length) / (x.length - lag)));
+      return (await correlations(x, nlags, context)).map((r, lag) =>
+        lag === 0 ? 1 : (r * x.length) / (x.length - lag),
+      );
     if (isConstant(summary))
       throw badArgument("x is constant, so it has no autocorrelation.", "Give a series that varies.");
-    return correlations(x, Math.min(nlags, x.length - 1));
+    return correlations(x, Math.min(nlags, x.length - 1), context);
   },
 });
 
@@ -88,13 +87,13 @@ export const seasonality = defineTool({
     values: series("The values, evenly spaced in time."),
     min_acf: number("The autocorrelation that a peak must exceed.", { default: 0.3 }),
   },
-  run({ values, min_acf }, context) {
+  async run({ values, min_acf }, context) {
     const samples = samplesOf(values);
     if (samples.length < 6) return NOT_CYCLICAL;
     warnIfUneven("values", context);
     if (followsOriginal(values, context))
       return strongestLag(
-        correlations(values, Math.min(Math.floor(values.length / 3), 40)),
+        await correlations(values, Math.min(Math.floor(values.length / 3), 40), context),
         Math.max(min_acf, 0),
         () => true,
       );
@@ -102,7 +101,7 @@ export const seasonality = defineTool({
     const residuals = values.map((value, at) => (value === null ? null : value - (slope * at + intercept)));
     const size = (list: Series): number => valuesOf(list).reduce((most, value) => Math.max(most, Math.abs(value)), 0);
     if (size(residuals) <= 1e-9 * size(values)) return NOT_CYCLICAL;
-    const r = correlations(residuals, Math.floor(values.length / 2) + 1);
+    const r = await correlations(residuals, Math.floor(values.length / 2) + 1, context);
     return strongestLag(
       r,
       min_acf,

@@ -1,7 +1,8 @@
 import { badArgument } from "../../../core/errors.ts";
 import { requireWithin } from "../../../core/limits.ts";
-import { senInterval, slopeInterval } from "../../../stats/intervals.ts";
-import { fitLine, mannKendall, median, pairwiseSlopes, type Sample } from "../../../stats/trend.ts";
+import { analyse } from "../../../data/reduce/lists.ts";
+import { slopeInterval } from "../../../stats/intervals.ts";
+import { fitLine, pairwiseSlopes, type Sample } from "../../../stats/trend.ts";
 import { boolean, optional, series } from "../../../toolbox/declare/params.ts";
 import { annotated, defineTool } from "../../../toolbox/declare/tool.ts";
 import { requireValues, valuesOf } from "../../common/values.ts";
@@ -55,10 +56,10 @@ export const mannKendallTest = defineTool({
     'trend is "increasing" or "decreasing" where the two-sided p is below 0.05, else "no trend". The variance allows for ties; tau does not. The test assumes independent values, so seasons and autocorrelation mislead it.',
   source: "Mann (1945), Econometrica 13; Kendall (1975), Rank Correlation Methods.",
   params: { x: series("The values, in time order.") },
-  run({ x }) {
+  async run({ x }, context) {
     const values = valuesOf(x);
     requirePairable(values.length);
-    const { p, z, tau } = mannKendall(values);
+    const { p, z, tau } = await analyse(context, "mannKendall", values);
     return [p < SIGNIFICANCE ? (z > 0 ? "increasing" : "decreasing") : "no trend", p, z, tau];
   },
 });
@@ -73,16 +74,16 @@ export const sensSlope = defineTool({
     x: series("The values, in time order."),
     include_slopes: optional(boolean("Also return all n(n−1)/2 slopes. By default only under the earthbench profile.")),
   },
-  run({ x, include_slopes }, context) {
+  async run({ x, include_slopes }, context) {
     const samples = samplesOf(x);
     requirePairable(samples.length);
     warnIfUneven("x", context, USE_TRUE_DATES);
     const listed = include_slopes ?? followsOriginal(x, context);
     const pairs = (samples.length * (samples.length - 1)) / 2;
     if (listed) requireWithin("listLength", pairs, "The number of slopes", "Set include_slopes to false.");
-    const slopes = pairwiseSlopes(samples);
+    const slope = await analyse(context, "senSlope", samples);
     const { unit } = context.originOf("x");
-    const intervals = context.profile === "standard" ? [senInterval(samples)] : undefined;
-    return annotated([median(slopes), listed ? slopes : []], { unit: unit && `${unit}/step`, intervals });
+    const intervals = context.profile === "standard" ? [await analyse(context, "senInterval", samples)] : undefined;
+    return annotated([slope, listed ? pairwiseSlopes(samples) : []], { unit: unit && `${unit}/step`, intervals });
   },
 });
