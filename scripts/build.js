@@ -48,8 +48,8 @@ async function bundle() {
     dts: false,
     fixedExtension: false,
     logLevel: "warn",
-    // Less text to parse at start-up. Names stay, for stack traces.
-    minify: { mangle: false },
+    // Names and lines stay, since Node prints the line on which an uncaught error was made.
+    minify: { mangle: false, codegen: { removeWhitespace: false } },
   };
   // Loading these file by file would cost more than the rest of start-up.
   const deps = {

@@ -3,6 +3,7 @@ import { withReport } from "../report/report.ts";
 import type { RunResult } from "../run/events.ts";
 import { type ReplayResult, replay as replayInternal } from "../run/replay.ts";
 import type { RunOptions as InternalRunOptions } from "../run/run.ts";
+import { checkedOptions, requireText } from "./options.ts";
 import type { ToolboxOptions } from "./toolbox.ts";
 
 export type RunOptions = ToolboxOptions & Pick<InternalRunOptions, "signal" | "onEvent">;
@@ -13,11 +14,13 @@ export type AskOptions = RunOptions &
   >;
 
 /** Answers a question about the data. It throws only for a wrong setting; once a run has begun, it has a result. */
-export async function ask(question: string, options?: AskOptions): Promise<RunResult> {
-  return withReport(await askInternal(question, options), options);
+export async function ask(question: string, given?: AskOptions): Promise<RunResult> {
+  const options = checkedOptions(given);
+  return withReport(await askInternal(options.resume ? question : requireText(question, "the question"), options), options);
 }
 
 /** Repeats a run's calls without a model, in a new run folder, and says what changed. */
-export async function replay(run: string, options?: RunOptions): Promise<ReplayResult> {
-  return withReport(await replayInternal(run, options), options);
+export async function replay(run: string, given?: RunOptions): Promise<ReplayResult> {
+  const options = checkedOptions(given);
+  return withReport(await replayInternal(requireText(run, "the run's folder"), options), options);
 }

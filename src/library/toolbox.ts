@@ -4,6 +4,8 @@ import type { CallOptions } from "../toolbox/call/toolbox.ts";
 import type { Outcome } from "../toolbox/declare/outcome.ts";
 import { inputSchema, type JsonSchema } from "../toolbox/declare/schema.ts";
 import { describeTool, type Kit, type Tool } from "../toolbox/declare/tool.ts";
+import { checkedOptions } from "./options.ts";
+import type { Exactly, ToolArguments, ToolName, ToolValue, TypedOutcome } from "./typed.ts";
 
 export interface ToolboxOptions {
   /** The folders of inputs; by default the current one. */
@@ -38,15 +40,27 @@ export interface Toolbox {
   close(): Promise<void>;
 }
 
+export interface TypedToolbox extends Toolbox {
+  /** As `call`, with the names, arguments and values of the built-in tools checked by the compiler. */
+  run<Name extends ToolName, const Args extends ToolArguments<Name>>(
+    name: Name,
+    args: Exactly<Args, ToolArguments<Name>>,
+    options?: Parameters<Toolbox["call"]>[2],
+  ): Promise<TypedOutcome<ToolValue<Name, Args>>>;
+}
+
 export function toolInfo(tool: Tool): ToolInfo {
   return { name: tool.name, kit: tool.kit, description: describeTool(tool), inputSchema: inputSchema(tool) };
 }
 
 /** Calls read only under `data` and `out`, and may refer to the results of earlier calls. */
-export function openToolbox({ data, out, profile, workers, queue, kits }: ToolboxOptions = {}): Toolbox {
+export function openToolbox(options?: ToolboxOptions): TypedToolbox {
+  const { data, out, profile, workers, queue, kits } = checkedOptions(options);
   const toolbox = openInternal({ data, out, profile, workers, queue, kits });
+  const call: Toolbox["call"] = (name, args, own) => toolbox.call(name, args, own);
   return {
-    call: (name, args, options) => toolbox.call(name, args, options),
+    call,
+    run: call as TypedToolbox["run"],
     tools: () => toolbox.registry.list().map(toolInfo),
     close: () => toolbox.setting.engine.close(),
   };

@@ -1,10 +1,11 @@
+import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import * as library from "../../dist/index.js";
 import { makeRaster, readRaster, scratch } from "../support/files.ts";
 import { call, repeatResult, scriptedModel } from "../support/model-server.ts";
 
-const { ask, defineTool, EarthAgentError, openToolbox, param } = library;
+const { ask, defineTool, EarthAgentError, openToolbox, param, query } = library;
 
 const frost = defineTool({
   name: "frost",
@@ -38,6 +39,7 @@ test("the built package exports these names and no others", () => {
     "defineTool",
     "openToolbox",
     "param",
+    "query",
     "replay",
   ]);
 });
@@ -69,4 +71,29 @@ test("a model can call a user's tool", async () => {
     kits,
   });
   expect(answer).toContain("0.25");
+});
+
+test("query gives a value with its sentence, and throws what went wrong", async () => {
+  const options = { data: await winter(), out: scratch() };
+  expect(await query('files("t_*").max(space)', options)).toMatchObject({ value: [280, 290], sentence: expect.stringMatching(/t_/) });
+  await expect(query('files("t_*").men(space)', options)).rejects.toMatchObject({ code: "bad_formula", message: expect.stringMatching(/mean/) });
+});
+
+test.for([
+  [{ data: 3 }, /option data cannot be 3. Give a folder or a list of folders/],
+  [{ workers: -1 }, /option workers cannot be -1/],
+  [{ profile: "paper" }, /Give standard or earthbench/],
+  [{ kits: [frost] }, /option kits/],
+  [{ onEvent: "log" }, /option onEvent cannot be "log". Give a function/],
+  ["data", /The options are "data". Give an object/],
+])("wrong options are named: %#", async ([options, message]) => {
+  expect(() => openToolbox(options)).toThrow(message);
+  await expect(ask("Q", options)).rejects.toThrow(message);
+});
+
+test("an uncaught error prints a short stack with the names of functions", () => {
+  const program = `import { openToolbox } from "${new URL("../../dist/index.js", import.meta.url)}"; openToolbox({ data: ["absent"] });`;
+  const { stderr } = spawnSync(process.execPath, ["--input-type=module", "-e", program], { encoding: "utf8" });
+  expect(stderr).toMatch(/EarthAgentError: .*absent[\s\S]*at openToolbox/);
+  expect(stderr.length).toBeLessThan(2500);
 });

@@ -44,15 +44,15 @@ export function defineTool<const P extends Params>(declaration: ToolDeclaration<
   return declaration;
 }
 
-export class Annotated {
+export class Annotated<Value = unknown> {
   constructor(
-    readonly value: unknown,
+    readonly value: Value,
     readonly annotation: Annotation & QueryFacts,
   ) {}
 }
 
 /** A value with a unit or labels that only the tool can know. */
-export function annotated(value: unknown, annotation: Annotation & QueryFacts): Annotated {
+export function annotated<const Value>(value: Value, annotation: Annotation & QueryFacts): Annotated<Value> {
   return new Annotated(value, annotation);
 }
 

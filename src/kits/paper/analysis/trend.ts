@@ -60,7 +60,7 @@ export const mannKendallTest = defineTool({
     const values = valuesOf(x);
     requirePairable(values.length);
     const { p, z, tau } = await analyse(context, "mannKendall", values);
-    return [p < SIGNIFICANCE ? (z > 0 ? "increasing" : "decreasing") : "no trend", p, z, tau];
+    return [p < SIGNIFICANCE ? (z > 0 ? "increasing" : "decreasing") : "no trend", p, z, tau] as const;
   },
 });
 
