@@ -16,9 +16,12 @@ const program = ts.createProgram(["src/kits/all.ts"], options);
 const checker = program.getTypeChecker();
 
 function union(types) {
-  if (types.includes("Json") || types.includes(listOf("Json")) && types.includes("boolean")) return "Json";
+  if (types.includes("Json") || (types.includes(listOf("Json")) && types.includes("boolean"))) return "Json";
   const implied = types.includes("Measured") ? "null" : undefined;
-  return [...new Set(types)].filter((type) => type !== implied).sort().join(" | ");
+  return [...new Set(types)]
+    .filter((type) => type !== implied)
+    .sort()
+    .join(" | ");
 }
 const listOf = (type) => `(${type})[]`;
 const comment = (text) => `/** ${text.replaceAll("*/", "*\\/").replaceAll("\n", " ")} */\n`;
@@ -31,8 +34,11 @@ function typeOfSchema(schema) {
       if (prefixItems) return `readonly [${prefixItems.map(typeOfSchema)}]`;
       if (type === "array") return `readonly ${listOf(typeOfSchema(items ?? {}))}`;
       if (type !== "object") return type === "integer" ? "number" : (type ?? "unknown");
-      if (!properties) return `Record<string, ${typeOfSchema(Object(rest.additionalProperties))}>`;
-      const members = Object.entries(properties).map(([key, own]) => member(key, rest.required?.includes(key), typeOfSchema(own)));
+      if (Object.keys(properties ?? {}).length === 0)
+        return `Record<string, ${typeOfSchema(Object(rest.additionalProperties))}>`;
+      const members = Object.entries(properties).map(([key, own]) =>
+        member(key, rest.required?.includes(key), typeOfSchema(own)),
+      );
       return `{ ${members.join(" ")} }`;
     }),
   );
@@ -40,7 +46,8 @@ function typeOfSchema(schema) {
 
 function typeOfParam(param) {
   const own = typeOfSchema(exactSchema(param));
-  if (param.role) return param.arity === "named" ? "Record<string, Files>" : param.role.kind === "folder" ? "string" : "Files";
+  if (param.role)
+    return param.arity === "named" ? "Record<string, Files>" : param.role.kind === "folder" ? "string" : "Files";
   if (own === "string" || own === "boolean") return own;
   return union([own, ...(param.arity === "one" ? [`readonly ${listOf(own)}`] : []), "Reference"]);
 }

@@ -5,7 +5,9 @@ import { POLICIES } from "../engine/policy.ts";
 
 const path = z.string().min(1);
 /** Numbers often come from the environment or a command line, as text. */
-const amount = z.union([z.number(), z.literal(Infinity), z.string().trim().min(1).transform(Number).pipe(z.number())]).refine((value) => value >= 0);
+const amount = z
+  .union([z.number(), z.literal(Infinity), z.string().trim().min(1).transform(Number).pipe(z.number())])
+  .refine((value) => value >= 0);
 const callback = z.custom((value) => typeof value === "function");
 const kit = z.custom((value) => isRecord(value) && typeof value.name === "string" && Array.isArray(value.tools));
 
@@ -39,7 +41,11 @@ export function checkedOptions<Options extends object>(given: Options | undefine
     if (!schema || value === undefined || value === null) return [name, value ?? undefined];
     const { success, data } = schema.safeParse(value);
     if (success) return [name, data];
-    throw new EarthAgentError("usage", `The option ${name} cannot be ${name === "queue" ? "that" : quote(value)}.`, `Give ${wanted}.`);
+    throw new EarthAgentError(
+      "usage",
+      `The option ${name} cannot be ${name === "queue" ? "that" : quote(value)}.`,
+      `Give ${wanted}.`,
+    );
   });
   return Object.fromEntries(entries) as Options;
 }

@@ -1,6 +1,6 @@
 import { EarthAgentError } from "../core/errors.ts";
-import type { Measured } from "./tool-values.ts";
 import { checkedOptions, requireText } from "./options.ts";
+import type { Measured } from "./tool-values.ts";
 import { openToolbox, type ToolboxOptions } from "./toolbox.ts";
 import type { TypedSuccess } from "./typed.ts";
 

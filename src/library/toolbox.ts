@@ -60,7 +60,7 @@ export function openToolbox(options?: ToolboxOptions): TypedToolbox {
   const call: Toolbox["call"] = (name, args, own) => toolbox.call(name, args, own);
   return {
     call,
-    run: call as TypedToolbox["run"],
+    run: call as never,
     tools: () => toolbox.registry.list().map(toolInfo),
     close: () => toolbox.setting.engine.close(),
   };

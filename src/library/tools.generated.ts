@@ -15,9 +15,11 @@ export interface Tools {
       explain?: boolean;
       /** -1000 or 0, for Sentinel-2 bands without their metadata. */
       sentinel2_offset?: Reference | number;
+      /** The results of search_catalog, as the data. Only what is needed is downloaded. */
+      results_path?: Files;
     };
     value: Json;
-    maps: "output_path";
+    maps: "output_path" | "results_path";
   };
   /** Selects files by pattern, date range, months or season, in date order. */
   find_files: {
@@ -192,7 +194,7 @@ export interface Tools {
       /** A map of 0 and 1. */
       binary_map_path: Files;
     };
-    value: Measured | null;
+    value: Measured;
     maps: "binary_map_path";
   };
   /** TVDI, dryness from 0 (wet) to 1 (dry), from NDVI and surface temperature. */
@@ -576,7 +578,7 @@ export interface Tools {
       /** The mask. */
       image_path: Files;
     };
-    value: Measured | null;
+    value: Measured;
     maps: "image_path";
   };
   /** The centre [x, y] of each box. */
@@ -706,7 +708,7 @@ export interface Tools {
       /** Their positions. */
       x?: Reference | readonly (null | number)[];
     };
-    value: Measured[];
+    value: Measured[] | [Measured, Measured];
     maps: never;
   };
   /** Whether a series has a monotonic trend: [trend, p, z, tau]. */
@@ -715,7 +717,7 @@ export interface Tools {
       /** The values, in time order. */
       x: Reference | readonly (null | number)[];
     };
-    value: (Measured | string)[];
+    value: [string, Measured, Measured, Measured];
     maps: never;
   };
   /** Sen's robust slope of a series, per step: [median slope, all slopes]. */
@@ -726,7 +728,7 @@ export interface Tools {
       /** Also return all n(n−1)/2 slopes. By default only under the earthbench profile. */
       include_slopes?: boolean;
     };
-    value: (Measured[] | never[] | Measured)[];
+    value: [Measured, Measured[] | never[]];
     maps: never;
   };
   /** Splits a series into {trend, seasonal, resid} by STL. */
@@ -855,7 +857,7 @@ export interface Tools {
       /** Subtract 3. By default true. */
       fisher?: boolean;
     };
-    value: Measured | null;
+    value: Measured;
     maps: never;
   };
   /** The largest of a list and where it is: [value, index]. */
@@ -864,7 +866,7 @@ export interface Tools {
       /** The numbers; null is a missing value. */
       x: Reference | readonly (null | number)[];
     };
-    value: Measured[];
+    value: [Measured, Measured];
     maps: never;
   };
   /** The smallest of a list and where it is: [value, index]. */
@@ -873,7 +875,7 @@ export interface Tools {
       /** The numbers; null is a missing value. */
       x: Reference | readonly (null | number)[];
     };
-    value: Measured[];
+    value: [Measured, Measured];
     maps: never;
   };
   /** The items of a list at some indexes. */
@@ -1074,7 +1076,7 @@ export interface Tools {
       /** The band, counted from 0. By default 0. */
       band_index?: Reference | number;
     };
-    value: (Measured | null)[];
+    value: Measured[];
     maps: never;
   };
   /** A mask for each image of the pixels BELOW a threshold (or above, by mode). */
@@ -1104,7 +1106,7 @@ export interface Tools {
       /** In the image's unit. By default 0. */
       fire_threshold?: Reference | number;
     };
-    value: (Measured | null)[];
+    value: Measured[];
     maps: never;
   };
   /** The mean of several images' means. */
@@ -1130,7 +1132,7 @@ export interface Tools {
       /** The band, counted from 0. By default 0. */
       band_index?: Reference | number;
     };
-    value: Measured | null;
+    value: Measured;
     maps: never;
   };
   /** Over several images: [mean of their means, largest pixel, smallest pixel]. */
@@ -1162,7 +1164,7 @@ export interface Tools {
       /** A percentage of the images, or their number. By default "ratio". */
       return_type?: "count" | "ratio" | Reference;
     };
-    value: Measured | null;
+    value: Measured;
     maps: never;
   };
   /** The percentage of pixels above (or below) a threshold, averaged over images. */
@@ -1194,7 +1196,7 @@ export interface Tools {
       /** Changes nothing. By default true. */
       verbose?: boolean;
     };
-    value: Measured | null;
+    value: Measured;
     maps: never;
   };
   /** The mean percentage of pixels above (or below) a value, in the images where it is large. */
@@ -1211,7 +1213,7 @@ export interface Tools {
       /** Changes nothing. By default true. */
       verbose?: boolean;
     };
-    value: Measured | null;
+    value: Measured;
     maps: never;
   };
   /** How many images have a mean above (or below) a multiple of the mean of all. */
@@ -1226,7 +1228,7 @@ export interface Tools {
       /** Changes nothing. By default true. */
       verbose?: boolean;
     };
-    value: Measured | null;
+    value: Measured;
     maps: never;
   };
   /** An exact percentile of an image's pixels. */
@@ -1358,7 +1360,7 @@ export interface Tools {
       /** Stretch each image to 0..255 first. By default false. */
       uint8?: boolean;
     };
-    value: (Measured | string)[];
+    value: [string, Measured];
     maps: "file_path" | "output_path";
   };
   /** The mean of several images, pixel by pixel, as a raster. */
@@ -1611,7 +1613,7 @@ export interface Tools {
     value: { mask_path: string; overlay_path?: string; model: string };
     maps: "output_path" | "overlay_path" | "post_image_path" | "pre_image_path";
   };
-  /** A Landsat, Sentinel or MODIS scene's bands as reflectance, kelvin or dB, with cloud masked. */
+  /** A Landsat, Sentinel, HLS, MODIS or VIIRS scene's bands as reflectance, kelvin or dB, with cloud masked. */
   calibrate_scene: {
     args: {
       /** A scene's folder, its metadata file (MTL, MTD or STAC item) or one of its rasters. */
@@ -1624,6 +1626,8 @@ export interface Tools {
       mask_classes?:
         | Reference
         | readonly ("cirrus" | "cloud" | "dilated_cloud" | "fill" | "shadow" | "snow" | "water")[];
+      /** Keep only pixels that the product's own flags grade so. For MODIS, VIIRS, HLS and ECOSTRESS. */
+      quality?: "best" | "good" | Reference;
       /** For one file of unnamed bands: their numbers from 1, such as {"red": 3, "nir": 4}. */
       band_numbers?: Record<string, number> | Reference;
       /** -1000 or 0, for Sentinel-2 bands without their metadata. */
@@ -1685,6 +1689,8 @@ export interface Tools {
       mask_classes?:
         | Reference
         | readonly ("cirrus" | "cloud" | "dilated_cloud" | "fill" | "shadow" | "snow" | "water")[];
+      /** Keep only pixels that the product's own flags grade so. For MODIS, VIIRS, HLS and ECOSTRESS. */
+      quality?: "best" | "good" | Reference;
       /** For one file of unnamed bands: their numbers from 1, such as {"red": 3, "nir": 4}. */
       band_numbers?: Record<string, number> | Reference;
       /** -1000 or 0, for Sentinel-2 bands without their metadata. */
@@ -1702,10 +1708,12 @@ export interface Tools {
       raster_path: Files;
       /** The raster whose grid it takes. */
       reference_path: Files;
-      /** Classes and quality flags always use nearest. By default "nearest". */
-      resampling?: "average" | "bilinear" | "nearest" | Reference;
+      /** sum keeps the total of counts, such as people. mode is the class that covers most, and fraction the share in `values`. Classes are never interpolated. By default "nearest". */
+      resampling?: "average" | "bilinear" | "fraction" | "mode" | "nearest" | "sum" | Reference;
       /** Where to write. */
       output_path?: Files;
+      /** For fraction: the classes to count; by default all but 0. */
+      values?: Reference | readonly number[];
     };
     value: string;
     maps: "output_path" | "raster_path" | "reference_path";
@@ -1719,10 +1727,12 @@ export interface Tools {
       crs?: string;
       /** The side of a pixel in that CRS's unit: metres, or degrees. */
       resolution?: Reference | number;
-      /** Classes and quality flags always use nearest. By default "nearest". */
-      resampling?: "average" | "bilinear" | "nearest" | Reference;
+      /** sum keeps the total of counts, such as people. mode is the class that covers most, and fraction the share in `values`. Classes are never interpolated. By default "nearest". */
+      resampling?: "average" | "bilinear" | "fraction" | "mode" | "nearest" | "sum" | Reference;
       /** Where to write. */
       output_path?: Files;
+      /** For fraction: the classes to count; by default all but 0. */
+      values?: Reference | readonly number[];
     };
     value: string;
     maps: "output_path" | "raster_path";
@@ -1951,7 +1961,7 @@ export interface Tools {
       sum: Measured;
       std: Measured;
       count: Measured;
-      zone?: Json[] | Measured | boolean | null | string | { [name: string]: Json };
+      zone?: Json;
       group_by?: string;
     }[];
     maps: "raster_path" | "zones_path";
@@ -1991,11 +2001,7 @@ export interface Tools {
       /** The vector file's CRS, such as EPSG:32633, if it names none. */
       crs?: string;
     };
-    value: {
-      value: Measured;
-      reason?: string;
-      point?: Json[] | Measured | boolean | null | string | { [name: string]: Json };
-    }[];
+    value: { value: Measured; reason?: string; point?: Json }[];
     maps: "points_path" | "raster_path";
   };
   /** How many objects, such as detections or points, lie in each zone. */
@@ -2015,18 +2021,8 @@ export interface Tools {
       crs?: string;
     };
     value: (
-      | {
-          count: Measured;
-          reason?: string;
-          zone?: Json[] | Measured | boolean | null | string | { [name: string]: Json };
-          group_by?: string;
-        }
-      | {
-          count: null;
-          reason: string;
-          zone?: Json[] | Measured | boolean | null | string | { [name: string]: Json };
-          group_by?: string;
-        }
+      | { count: Measured; reason?: string; zone?: Json; group_by?: string }
+      | { count: null; reason: string; zone?: Json; group_by?: string }
     )[];
     maps: "image_path" | "objects_path" | "zones_path";
   };
@@ -2053,7 +2049,7 @@ export interface Tools {
       /** Whether 1,234 is about one. Needed only if the file leaves that open. */
       decimal_comma?: boolean;
     };
-    value: { [name: string]: Measured | null | string }[];
+    value: { [name: string]: Measured | string }[];
     maps: "table_path";
   };
   /** Saves a result as CSV, or as GeoJSON with its zones' shapes. */
@@ -2122,15 +2118,7 @@ export interface Tools {
       /** Remove cloud and shadow by each scene's quality band. By default false. */
       mask?: boolean;
     };
-    value: (
-      | Measured
-      | {
-          value: Measured;
-          zone?: Json[] | Measured | boolean | null | string | { [name: string]: Json };
-          group_by?: string;
-          date: string;
-        }
-    )[];
+    value: (Measured | { value: Measured; zone?: Json; group_by?: string; date: string })[];
     maps: "zones_path";
   };
   /** Each pixel's median, mean or other statistic over a stack: in all, by year, season, month or day, or as a climatology. */
@@ -2425,7 +2413,7 @@ export interface Tools {
     args: {
       /** The results of search_catalog, or any file of STAC items. */
       results_path: Files;
-      /** Common names such as red, nir, swir1 and thermal, or the catalogue's own. */
+      /** Common names such as red, nir, rededge1, thermal and ndvi, or the catalogue's own. */
       bands: Reference | readonly string[];
       /** The ids of the scenes; by default all. */
       scenes?: Reference | readonly string[];
@@ -2462,7 +2450,7 @@ export interface Tools {
       /** One band, or red, green and blue, counted from 1. */
       bands?: Reference | readonly number[];
       /** Rows, such as the "$r2" of zonal_statistics. */
-      table?: Reference | readonly {}[];
+      table?: Reference | readonly Record<string, unknown>[];
       /** The table's field to draw. By default "mean". */
       field?: string;
       /** GeoJSON, a shapefile (zipped too) or a GeoPackage, in any CRS. */
@@ -2505,7 +2493,7 @@ export interface Tools {
       /** The upper ends. */
       high?: Reference | readonly (null | number)[];
       /** Rows, such as the "$r2" of zonal_statistics. */
-      table?: Reference | readonly {}[];
+      table?: Reference | readonly Record<string, unknown>[];
       /** The table's field to draw. By default "mean". */
       field?: string;
       /** A raster, for the histogram of its valid pixels. */

@@ -89,17 +89,20 @@ describeQueue("the queue", (newQueue) => {
 
   test("tiles go through shared storage, or through the server from a worker that may not write there", async () => {
     const args = { expression: "x + 1", inputs: { x: "ndvi_2020-06-01.tif" }, output_path: "more.tif" };
-    const wanted = essence(await localToolbox(large).call("band_math", args));
+    const wanted = essence(await localToolbox(large, 1024).call("band_math", args));
     const megabytesSent = async (shares) => {
-      const [queue, out] = [newQueue(), scratch()];
+      // A server of its own, whose traffic is this call's alone.
+      const server = await startRedis();
+      const [queue, out] = [newQueue(server.url), scratch()];
+      queue.atEnd(server.stop);
       const received = async () => Number(/total_net_input_bytes:(\d+)/.exec(await queue.command("INFO", "stats"))[1]);
       await queue.workerProcess("--data", large, ...(shares ? ["--out", out] : []));
       const before = await received();
-      expect(essence(await queue.toolbox(large, out).call("band_math", args))).toEqual(wanted);
+      expect(essence(await queue.toolbox(large, out, 1024).call("band_math", args))).toEqual(wanted);
       expect(readdirSync(out)).toEqual(["more.tif"]);
       return ((await received()) - before) / 1e6;
     };
-    expect(await megabytesSent(true)).toBeLessThan(8);
+    expect(await megabytesSent(true)).toBeLessThan(1);
     expect(await megabytesSent(false)).toBeGreaterThan(16);
   });
 

@@ -75,8 +75,14 @@ test("a model can call a user's tool", async () => {
 
 test("query gives a value with its sentence, and throws what went wrong", async () => {
   const options = { data: await winter(), out: scratch() };
-  expect(await query('files("t_*").max(space)', options)).toMatchObject({ value: [280, 290], sentence: expect.stringMatching(/t_/) });
-  await expect(query('files("t_*").men(space)', options)).rejects.toMatchObject({ code: "bad_formula", message: expect.stringMatching(/mean/) });
+  expect(await query('files("t_*").max(space)', options)).toMatchObject({
+    value: [280, 290],
+    sentence: expect.stringMatching(/t_/),
+  });
+  await expect(query('files("t_*").men(space)', options)).rejects.toMatchObject({
+    code: "bad_formula",
+    message: expect.stringMatching(/mean/),
+  });
 });
 
 test.for([
