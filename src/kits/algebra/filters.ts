@@ -87,14 +87,14 @@ export const terrainSlope = defineTool({
   source: "Horn (1981), Proceedings of the IEEE 69.",
   params: {
     dem_path: raster("Elevation.", { aliases: ["raster_path", "image_path"] }),
-    z_factor: number("Metres in one unit of height: 0.3048 for feet.", { default: 1 }),
+    z_factor: number("Metres in one unit of height: 0.3048 for feet that the file does not declare.", { default: 1 }),
     output_path: output("Where to write.", { suffix: "slope", keepsName: true }),
   },
   async run({ dem_path: dem, z_factor, output_path }, context) {
     const x = context.band(dem);
-    if (/^(ft|f(oo|ee)t|us.*f(oo)?t)$/i.test(x.meaning.unit ?? "") && !context.wasGiven("z_factor"))
-      throw badArgument(`The heights of ${dem.path} are in feet.`, "Give z_factor 0.3048.");
-    const layers = [{ inputs: { x }, formula: "x * z_factor", constants: { z_factor } }];
+    const inFeet = /^(ft|f(oo|ee)t|us.*f(oo)?t)$/i.test(x.meaning.unit ?? "") && !context.wasGiven("z_factor");
+    if (inFeet) context.findings.note("has its heights in feet, and they were converted.", dem.path);
+    const layers = [{ inputs: { x }, formula: "x * metres", constants: { metres: inFeet ? 0.3048 : z_factor } }];
     const job = {
       kernel: kernelNamed<typeof slope>("slope"),
       params: await groundOf(placedGrid(dem), dem.path),
