@@ -82,9 +82,16 @@ export function stampFrom({ ino, size, mtimeNs }: BigIntStats): string {
   return `${ino}:${size}:${mtimeNs}`;
 }
 
+/** The archive that a path leads into, or else the path. */
+export function onDisk(path: string): string {
+  let above = path;
+  while (!existsSync(above) && dirname(above) !== above) above = dirname(above);
+  return above !== path && statSync(above, { throwIfNoEntry: false })?.isFile() ? above : path;
+}
+
 /** Undefined once the file is gone. */
 export function stampOf(path: string): string | undefined {
-  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
+  const stats = statSync(onDisk(path), { bigint: true, throwIfNoEntry: false });
   return stats && stampFrom(stats);
 }
 
@@ -92,10 +99,14 @@ export function isFolder(path: string): boolean {
   return existsSync(path) && statSync(path).isDirectory();
 }
 
+export function withoutGz(path: string): string {
+  return path.replace(/\.gz$/i, "");
+}
+
 /** The file's name without its folder or extension, followed by the variable if it names one. */
 export function stem(path: string): string {
   const { file, variable } = splitVariable(path);
-  return basename(file, extname(file)) + (variable ? `_${variable.replace(/\W+/g, "_")}` : "");
+  return basename(withoutGz(file), extname(withoutGz(file))) + (variable ? `_${variable.replace(/\W+/g, "_")}` : "");
 }
 
 /** A relative path with forward slashes, as patterns and records spell it on every system. */

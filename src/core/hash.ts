@@ -1,5 +1,31 @@
 import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
+import { createReadStream, existsSync } from "node:fs";
+import { join } from "node:path";
+import { isFolder } from "./files.ts";
+import { entriesIn, isZarrStore, openStored } from "./inputs.ts";
+
+const PIECE_BYTES = 1 << 20;
+
+/** The bytes of a file or a member. Those of a Zarr store are its names and files in order. */
+async function* piecesOf(path: string, isInStore: boolean, signal?: AbortSignal): AsyncGenerator<Uint8Array> {
+  if (existsSync(path) && !isFolder(path)) return yield* createReadStream(path, { highWaterMark: PIECE_BYTES, signal });
+  if (isInStore || isZarrStore(path)) {
+    for (const { name, kind } of entriesIn(path).sort((a, b) => (a.name < b.name ? -1 : 1))) {
+      yield Buffer.from(name);
+      if (kind === "file" || kind === "folder") yield* piecesOf(join(path, name), kind === "folder", signal);
+    }
+    return;
+  }
+  const member = openStored(path);
+  try {
+    for (let at = 0; at < member.size; at += PIECE_BYTES) {
+      signal?.throwIfAborted();
+      yield member.read(at, Math.min(PIECE_BYTES, member.size - at));
+    }
+  } finally {
+    member.close();
+  }
+}
 
 /** Undefined for a folder, for a file that is gone, and once cancelled. */
 export async function hashFile(
@@ -9,7 +35,7 @@ export async function hashFile(
   const hash = createHash("sha256");
   let bytes = 0;
   try {
-    for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20, signal }) as AsyncIterable<Buffer>) {
+    for await (const chunk of piecesOf(path, false, signal)) {
       hash.update(chunk);
       bytes += chunk.length;
     }

@@ -1,4 +1,6 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { bufferAt, using } from "./bytes.ts";
+import { openInput, sizeOf } from "./inputs.ts";
 import { distance } from "fastest-levenshtein";
 import { requireWithin } from "./limits.ts";
 
@@ -20,8 +22,14 @@ export function requireSmall(what: string, bytes: number): void {
 
 /** For files that are held in memory, as vectors, tables and other text are. */
 export function readWhole(path: string | number): Buffer {
-  if (typeof path === "string") requireSmall(path, statSync(path).size);
-  return readFileSync(path);
+  if (typeof path === "number") return readFileSync(path);
+  requireSmall(path, sizeOf(path));
+  // A pipe has no size to read by.
+  if (existsSync(path) && !/\.gz$/i.test(path)) return readFileSync(path);
+  return using(openInput(path), (source) => {
+    requireSmall(path, source.size);
+    return bufferAt(source, 0, source.size);
+  });
 }
 
 export function readText(path: string | number): string {

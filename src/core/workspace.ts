@@ -1,3 +1,4 @@
+import { exists, hasArchiveExtension, isArchive } from "./inputs.ts";
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { unique } from "./collections.ts";
@@ -58,7 +59,7 @@ export class Workspace {
 
   constructor({ data, out, outRoot = out, confined }: WorkspaceOptions) {
     for (const folder of data) {
-      if (isFolder(folder)) continue;
+      if (isFolder(folder) || isArchive(folder)) continue;
       const problem = `The data folder ${folder} ${existsSync(folder) ? "is a file" : "does not exist"}.`;
       throw new EarthAgentError("not_found", problem, "Give --data a folder that holds your rasters.");
     }
@@ -116,7 +117,7 @@ export class Workspace {
     const name = this.spelling(given);
     if (isAbsolute(name)) {
       const path = this.readable(resolve(name), given);
-      if (!existsSync(path)) return undefined;
+      if (!exists(path)) return undefined;
       // The user's own code may change an output on purpose, and then names it in full.
       return this.confined ? this.unchanged(path) : path;
     }
@@ -124,7 +125,7 @@ export class Workspace {
     const own = asOutput.find((path) => this.written.has(path));
     if (own) return this.unchanged(own);
     const inData = this.data.map((folder) => inDataFolder(folder, name));
-    const existing = (paths: string[]): string[] => paths.filter((path) => existsSync(path) && this.mayRead(path));
+    const existing = (paths: string[]): string[] => paths.filter((path) => this.mayRead(path) && exists(path));
     // The output folder mirrors the data's folders, so only a file there can rival one in the data.
     const rivals =
       existing(inData).length > 0
@@ -152,7 +153,10 @@ export class Workspace {
     );
     const depth = glob.includes("**") ? Number.POSITIVE_INFINITY : glob.split("/").length - 1;
     const under = (folder: string): string[] =>
-      matching(this.filesUnder(folder, depth).filter(accepts), glob).map((name) => join(folder, name));
+      matching(
+        this.filesUnder(folder, depth).filter((name) => accepts(join(folder, name)) || hasArchiveExtension(name)),
+        glob,
+      ).flatMap((name) => this.acceptedIn(join(folder, name), accepts, glob));
     if (isAbsolute(base))
       return under(this.readable(resolve(base), given)).map((path) => (this.confined ? this.unchanged(path) : path));
     const bases = unique([base, `${base}/`.replace(OUTPUT_PREFIX, "")].map((name) => resolve(join(this.out, name))));
@@ -168,6 +172,13 @@ export class Workspace {
     if (used.size > 0 && own.some((path) => !used.has(path))) passedOver?.(own.filter((path) => !used.has(path)));
     const found = [inData, own, outputs].find((files) => files.length > 0) ?? (base ? under(resolve(base)) : []);
     return found.map((path) => this.unchanged(path));
+  }
+
+  /** The file itself, or the members of an archive that a pattern asks for by its ending. */
+  private acceptedIn(path: string, accepts: (path: string) => boolean, glob: string): string[] {
+    if (accepts(path)) return [path];
+    const members = hasArchiveExtension(glob) ? this.filesUnder(path) : [];
+    return members.map((name) => join(path, name)).filter(accepts);
   }
 
   /** The files under a folder, as relative paths in order. It skips the output folder and whatever is out of bounds. */

@@ -1,3 +1,4 @@
+import { decodeNumbers } from "./bare/numbers.ts";
 import { lazy } from "../core/collections.ts";
 import type { Size } from "../core/grid.ts";
 import { decodeDeflate, decodeLzw } from "./fast-codecs.ts";
@@ -106,6 +107,7 @@ const CODECS: Record<Codec, () => Decompress | Promise<Decompress>> = {
   lerc: lazy(loadLerc),
   jpeg: pictures,
   webp: pictures,
+  text: () => decodeNumbers,
   png: lazy(loadPng),
   jpeg2000: lazy(loadJpeg2000),
 };

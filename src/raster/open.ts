@@ -1,6 +1,12 @@
+import { magicOf } from "../core/bytes.ts";
+import { onDisk, withoutGz } from "../core/files.ts";
+import { isZarrStore } from "../core/inputs.ts";
+import { hasRasterExtension } from "../core/raster-names.ts";
+import { readAsciiGrid } from "./bare/ascii.ts";
+import { hasBareHeader, isHeightTile, readBareHeader, readHeightTile } from "./bare/header.ts";
 import { EarthAgentError, messageOf } from "../core/errors.ts";
 import { splitVariable } from "../core/variables.ts";
-import { readClassicHeader, readHdf4Header, readHdf5Header } from "./arrays/header.ts";
+import { readClassicHeader, readHdf4Header, readHdf5Header, readZarrHeader } from "./arrays/header.ts";
 import { toBand } from "./declared.ts";
 import { convertWithGdal, SELF_CONTAINED, withTrueOffsets } from "./gdal.ts";
 import type { Header } from "./header.ts";
@@ -14,14 +20,13 @@ import type { Raster } from "./types.ts";
 
 interface Format {
   readonly name: string;
-  /** Tested on the first bytes, in hexadecimal: extensions are often wrong. */
-  readonly magic: RegExp;
-  readonly read: (source: ByteSource, variable: string | undefined) => Promise<Header>;
+  readonly read: (source: ByteSource, variable: string | undefined, guard: Guard) => Promise<Header>;
   /** GDAL's drivers for what `read` cannot. */
   readonly drivers?: readonly string[];
 }
 
-const FORMATS: readonly Format[] = [
+/** `magic` is tested on the first bytes, in hexadecimal: extensions are often wrong. */
+const FORMATS: readonly (Format & { readonly magic: RegExp })[] = [
   { name: "TIFF", magic: /^(49492[ab]00|4d4d002[ab])/, read: readTiffHeader, drivers: ["GTiff"] },
   { name: "PNG", magic: /^89504e47/, read: readPngHeader },
   { name: "JPEG", magic: /^ffd8ff/, read: (source) => readPhotoHeader(source, "jpeg") },
@@ -30,22 +35,29 @@ const FORMATS: readonly Format[] = [
   { name: "NetCDF", magic: /^4344460[125]/, read: readClassicHeader, drivers: ["netCDF"] },
   { name: "HDF5 or NetCDF 4", magic: /^89484446/, read: readHdf5Header },
   { name: "HDF4", magic: /^0e031301/, read: readHdf4Header, drivers: ["HDF4", "HDF4Image"] },
+  { name: "ASCII grid", magic: /^(efbbbf)?(20|0a|0d)*(6e636f6c73|4e434f4c53|4e436f6c73)/, read: readAsciiGrid },
 ];
 
-/** Whether the name is that of a raster, as opposed to a sidecar, a table or a vector file. */
-export function hasRasterExtension(path: string): boolean {
-  return /\.(g?tiff?|geotiff?|png|jpe?g|webp|jp2|j2k|nc4?|hdf[45]?|h5|he5|img)$/i.test(splitVariable(path).file);
+export { hasRasterExtension };
+
+/** Files of bare pixels start with anything, so their header or their name must tell first. */
+function formatOf(source: ByteSource): Format | undefined {
+  if (hasBareHeader(source)) return { name: "ENVI or BIL", read: readBareHeader, drivers: ["ENVI", "EHdr"] };
+  if (isHeightTile(source.path)) return { name: "SRTM", read: readHeightTile, drivers: ["SRTMHGT"] };
+  const start = magicOf(source, 12);
+  return FORMATS.find(({ magic }) => magic.test(start));
 }
 
 async function readDirectly(
   source: ByteSource,
   format: Format | undefined,
   variable: string | undefined,
+  guard: Guard,
 ): Promise<Header> {
   const { path } = source;
   if (!format) throw new UnsupportedFile(`${path} is not a raster that earth-agent can read by itself.`);
   try {
-    return await format.read(source, variable);
+    return await format.read(source, variable, guard);
   } catch (error) {
     if (error instanceof EarthAgentError) throw error;
     throw corruptFile(path, `its ${format.name} header cannot be read (${messageOf(error).split("\n")[0]})`, error);
@@ -60,11 +72,12 @@ async function readHeader(
 ): Promise<Header> {
   const { path, size } = source;
   if (size === 0) throw new EarthAgentError("corrupt_file", `${path} is empty.`, "Download or export the file again.");
-  const start = Buffer.from(source.read(0, Math.min(size, 12))).toString("hex");
-  const format = FORMATS.find(({ magic }) => magic.test(start));
+  const format = formatOf(source);
   try {
-    return await readDirectly(source, format, variable);
+    return await readDirectly(source, format, variable, guard);
   } catch (error) {
+    if (error instanceof UnsupportedFile && (onDisk(path) !== path || withoutGz(path) !== path))
+      throw new EarthAgentError("unsupported_format", error.problem, "Unpack it, and it is read through GDAL.");
     const drivers = format ? format.drivers : SELF_CONTAINED;
     if (!(error instanceof UnsupportedFile) || !drivers) throw error;
     const conversion = { variable, guard, problem: error.problem, drivers: trusted ? undefined : drivers };
@@ -88,7 +101,9 @@ export async function openRaster(name: string, allow: Guard = (sidecar) => sidec
     return allow(sidecar);
   };
   const { file: path, variable } = splitVariable(name);
-  const header = await withSource(path, (source) => readHeader(source, variable, guard, trusted));
+  const header = isZarrStore(path)
+    ? await readZarrHeader(path, variable, trusted)
+    : await withSource(path, (source) => readHeader(source, variable, guard, trusted));
   // Beside a file of variables, a sidecar describes GDAL's view of them, which may be another.
   const auxiliary = header.layout.slicing ? undefined : await readAuxiliary(path, guard);
   const { width, height } = header.layout;

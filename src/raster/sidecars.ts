@@ -1,4 +1,6 @@
-import { existsSync } from "node:fs";
+import { crsOfProjectionText } from "./bare/projection.ts";
+import { exists } from "../core/inputs.ts";
+import { withoutGz } from "../core/files.ts";
 import { extname } from "node:path";
 import { type Crs, crsFromWkt } from "../core/crs.ts";
 import { EarthAgentError, messageOf } from "../core/errors.ts";
@@ -21,7 +23,18 @@ export interface Auxiliary {
 export type Guard = (path: string) => string;
 
 export function existing(base: string, suffixes: readonly string[]): string | undefined {
-  return suffixes.flatMap((suffix) => [base + suffix, base + suffix.toUpperCase()]).find((path) => existsSync(path));
+  return suffixes.flatMap((suffix) => [base + suffix, base + suffix.toUpperCase()]).find(exists);
+}
+
+/** The path without its extension, as sidecars such as a `.prj` are named. */
+export function baseOf(path: string): string {
+  const plain = withoutGz(path);
+  return plain.slice(0, plain.length - extname(plain).length);
+}
+
+export function readProjectionFile(rasterPath: string, guard: Guard): Crs | undefined {
+  const path = existing(baseOf(rasterPath), [".prj"]);
+  return path === undefined ? undefined : crsOfProjectionText(readText(guard(path)).trim());
 }
 
 /** Sidecars that belong to this file alone, and would misdescribe another written under its name. */
@@ -80,8 +93,7 @@ export async function readAuxiliary(rasterPath: string, guard: Guard): Promise<A
 }
 
 export function readWorldFile(rasterPath: string, guard: Guard): Affine | undefined {
-  const extension = extname(rasterPath).toLowerCase();
-  const base = rasterPath.slice(0, rasterPath.length - extension.length);
+  const [base, extension] = [baseOf(rasterPath), extname(withoutGz(rasterPath)).toLowerCase()];
   const path = existing(base, [`${extension.slice(0, 2)}${extension.slice(-1)}w`, `${extension}w`, ".wld"]);
   if (!path) return undefined;
   const [a, d, b, e, x, y] = sixNumbers(readText(guard(path)).trim().split(/\s+/).slice(0, 6), path);

@@ -15,7 +15,7 @@ export const SAMPLE_ARRAYS = {
 export type SampleType = keyof typeof SAMPLE_ARRAYS;
 export type Samples = InstanceType<(typeof SAMPLE_ARRAYS)[SampleType]>;
 
-export type Codec = "none" | "lzw" | "deflate" | "packbits" | "zstd" | "lerc" | "jpeg" | "webp" | "png" | "jpeg2000";
+export type Codec = "none" | "lzw" | "deflate" | "packbits" | "zstd" | "lerc" | "jpeg" | "webp" | "png" | "jpeg2000" | "text";
 
 /** Where an image's blocks lie and how to decode them: plain data, so that a task can carry it to any worker. */
 export interface Layout extends Size {
@@ -63,6 +63,8 @@ export interface Variable extends Pick<Layout, "format" | "bits"> {
   readonly placement?: { readonly offset: number; readonly strides: readonly number[] };
   /** The reference number of an HDF4 data set's values, if any were written. */
   readonly element?: number;
+  /** A Zarr array's store, its folder in that, and whether links may lead out of the store. */
+  readonly store?: { readonly path: string; readonly key: string; readonly trusted: boolean };
 }
 
 /** How the dimensions of a variable become columns, rows and bands. */

@@ -1,3 +1,4 @@
+import { zarrContainer } from "../zarr/container.ts";
 import { range } from "../../core/collections.ts";
 import { badArgument, EarthAgentError } from "../../core/errors.ts";
 import { requireWithin } from "../../core/limits.ts";
@@ -96,8 +97,7 @@ function narrow(path: string, extras: readonly Extra[], choices: readonly string
   );
 }
 
-function toHeader(source: ByteSource, container: Container, wanted: string | undefined): Header {
-  const { path, stamp } = source;
+function toHeader(path: string, container: Container, wanted: string | undefined, fileOf: (variable: Variable) => Pick<Layout, "path" | "stamp">): Header {
   const [name, ...choices] = wanted?.split(/(?:^|:)(?=[^:=]+=)/) ?? [];
   const entries = rastersOf(path, container).map((one) => [one.name.replaceAll("/", ":"), one] as const);
   const onlyChoices = name?.includes("=");
@@ -130,9 +130,10 @@ function toHeader(source: ByteSource, container: Container, wanted: string | und
   requireWithin("blockBytes", chunkBytes, `The size in bytes of one chunk of ${path}`, "Rewrite it in smaller chunks.");
   const versions = merged && { axis: merged.axis, count: merged.labels.length, gap: band.nodata };
   const fixed = variable.shape.map((_, axis) => extras.find((extra) => extra.axis === axis)?.start ?? 0);
+  const file = fileOf(variable);
   const layout: Layout = {
-    path,
-    stamp,
+    path: file.path,
+    stamp: file.stamp,
     width,
     height,
     blockWidth: Math.min(width, variable.chunks?.[axes.xAxis] ?? width),
@@ -168,13 +169,18 @@ function toHeader(source: ByteSource, container: Container, wanted: string | und
 }
 
 export async function readClassicHeader(source: ByteSource, variable: string | undefined): Promise<Header> {
-  return toHeader(source, await openClassic(source), variable);
+  return toHeader(source.path, await openClassic(source), variable, () => source);
 }
 
 export async function readHdf4Header(source: ByteSource, variable: string | undefined): Promise<Header> {
-  return toHeader(source, hdf4Container(source), variable);
+  return toHeader(source.path, hdf4Container(source), variable, () => source);
 }
 
 export function readHdf5Header(source: ByteSource, variable: string | undefined): Promise<Header> {
-  return withHdf5(source, (file) => toHeader(source, hdf5Container(file), variable));
+  return withHdf5(source, (file) => toHeader(source.path, hdf5Container(file), variable, () => source));
+}
+
+export async function readZarrHeader(path: string, variable: string | undefined, trusted: boolean): Promise<Header> {
+  const container = await zarrContainer({ path, trusted });
+  return toHeader(path, container, variable, container.fileOf);
 }

@@ -1,3 +1,4 @@
+import { readZarrSlab } from "../zarr/read.ts";
 import { EarthAgentError, messageOf } from "../../core/errors.ts";
 import type { Window } from "../../core/grid.ts";
 import { Elements } from "../hdf4/elements.ts";
@@ -79,7 +80,8 @@ async function readParts(source: ByteSource, { format, variable }: Slicing, part
   const readAll = (read: (slab: Slab) => Samples): void => {
     for (const { slab, take } of parts) take(read(slab));
   };
-  if (format === "HDF4") readAll((slab) => readHdf4Slab(new Elements(source), variable, slab));
+  if (format === "Zarr") for (const { slab, take } of parts) take(await readZarrSlab(variable, slab));
+  else if (format === "HDF4") readAll((slab) => readHdf4Slab(new Elements(source), variable, slab));
   else if (variable.placement) readAll((slab) => readClassicSlab(source, variable, slab));
   else await withHdf5(source, (file) => readAll((slab) => readHdf5Slab(file, variable, slab)));
 }
