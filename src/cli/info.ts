@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { toFailure } from "../core/errors.ts";
-import { isFolder } from "../core/files.ts";
 import { describeGrid } from "../core/grid.ts";
+import { exists, holdsFiles } from "../core/inputs.ts";
 import type { JsonObject } from "../core/json.ts";
 import { brief, plural } from "../core/text.ts";
 import { splitVariable, withVariable } from "../core/variables.ts";
@@ -80,9 +79,9 @@ export async function infoCommand(name: string | undefined, options: InfoOptions
     describeRaster(raster, options.stats ? await summarizeBands(raster, engine, signal) : undefined);
   if (name === undefined) return showFolder(workspace, describe, options);
   const { file, variable } = splitVariable(name);
-  const path = !options.data && existsSync(file) ? resolve(file) : workspace.find(file);
+  const path = !options.data && exists(file) ? resolve(file) : workspace.find(file);
   if (!path) throw workspace.notFound(file);
-  if (isFolder(path)) return showFolder(workspaceOf([path]), describe, options);
+  if (holdsFiles(path)) return showFolder(workspaceOf([path]), describe, options);
   const show = async (part: string | undefined): Promise<JsonObject> => {
     const raster = await openRaster(withVariable(path, part), undefined, true);
     const facts = await describe(raster);

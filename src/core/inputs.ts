@@ -23,6 +23,11 @@ export function withoutArchiveExtension(path: string): string {
   return path.replace(ARCHIVE, "");
 }
 
+/** `scene.zip` for `scene.zip/B04.jp2`, by the name alone. */
+export function upToArchive(name: string): string {
+  return name.replace(/(\.(zip|tar|tgz|gz))\/.*/i, "$1");
+}
+
 /** The archive that a path is or leads into, and the name within it. */
 function inArchive(path: string) {
   const archive = /\.(zip|tar|tgz|gz)([/\\]|$)/i.test(path) ? onDisk(path) : "";

@@ -3,7 +3,8 @@ import { withoutGz } from "./files.ts";
 import { exists, isZarrStore } from "./inputs.ts";
 import { splitVariable } from "./variables.ts";
 
-const RASTER = /\.(g?tiff?|geotiff?|png|jpe?g|webp|jp2|j2k|nc4?|hdf[45]?|h5|he5|img|bil|bip|bsq|flt|asc|hgt|zarr(\.zip)?)$/i;
+const RASTER =
+  /\.(g?tiff?|geotiff?|png|jpe?g|webp|jp2|j2k|nc4?|hdf[45]?|h5|he5|img|bil|bip|bsq|flt|asc|hgt|zarr(\.zip)?)$/i;
 /** Bare pixels have any of these endings, or none. Only the header beside them tells. */
 const BARE = /^(\.(dat|bin|raw|envi))?$/i;
 
@@ -18,5 +19,7 @@ export function headerNames(path: string): string[] {
 export function hasRasterExtension(path: string): boolean {
   const { file } = splitVariable(path);
   if (RASTER.test(withoutGz(file))) return true;
-  return isAbsolute(file) && BARE.test(extname(withoutGz(file))) && (headerNames(file).some(exists) || isZarrStore(file));
+  return (
+    isAbsolute(file) && BARE.test(extname(withoutGz(file))) && (headerNames(file).some(exists) || isZarrStore(file))
+  );
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
+import { distance } from "fastest-levenshtein";
 import { bufferAt, using } from "./bytes.ts";
 import { openInput, sizeOf } from "./inputs.ts";
-import { distance } from "fastest-levenshtein";
 import { requireWithin } from "./limits.ts";
 
 /** Decodes text as editors and shells save it: UTF-8 or UTF-16, with or without a mark, or Windows-1252. */

@@ -3,7 +3,15 @@ import { basename, join } from "node:path";
 import { holdsAny } from "./archives/archive.ts";
 import { groupBy } from "./collections.ts";
 import { isFolder, realPath, withoutGz } from "./files.ts";
-import { type Entry, entriesIn, hasArchiveExtension, isArchive, sizeOf, withoutArchiveExtension, ZARR_MARKS } from "./inputs.ts";
+import {
+  type Entry,
+  entriesIn,
+  hasArchiveExtension,
+  isArchive,
+  sizeOf,
+  withoutArchiveExtension,
+  ZARR_MARKS,
+} from "./inputs.ts";
 import { hasRasterExtension } from "./raster-names.ts";
 
 export interface WalkRules {
@@ -29,14 +37,16 @@ function holdsRasters(archive: string): boolean {
   return holdsAny(archive, isRaster) && entriesIn(archive).length > 0;
 }
 
-/** Why a file that is named as an archive cannot be looked into, if it cannot. */
-export function faultOfArchive(path: string): unknown {
-  try {
-    if (isArchive(path)) holdsRasters(path);
-    return undefined;
-  } catch (error) {
-    return error;
-  }
+/** The archives among some files that cannot be looked into. A walk passes over them. */
+export function damagedArchives(paths: readonly string[]): { path: string; error: unknown }[] {
+  return paths.filter(isArchive).flatMap((path) => {
+    try {
+      holdsRasters(path);
+      return [];
+    } catch (error) {
+      return [{ path, error }];
+    }
+  });
 }
 
 /** Whether a member has been unpacked. Scenes share names such as `B04.tif`, so its name must have a date or a number. */
@@ -76,7 +86,9 @@ export function walkFiles(root: string, { depth, skips }: WalkRules): string[] {
   };
   const start = realPath(root);
   const loose = visit(start, "", [start], []);
-  const sound = archives.filter(({ path }) => isArchive(path) && !faultOfArchive(path) && holdsRasters(path));
+  const sound = archives.filter(
+    ({ path }) => isArchive(path) && damagedArchives([path]).length === 0 && holdsRasters(path),
+  );
   const byName = groupBy(sound.length > 0 ? loose : [], (file) => basename(file));
   const packed = sound.flatMap(({ name, path, ancestors }) =>
     visit(path, `${name}/`, [...ancestors, path], []).filter(

@@ -1,9 +1,9 @@
-import { exists, hasArchiveExtension, isArchive } from "./inputs.ts";
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { unique } from "./collections.ts";
 import { badArgument, EarthAgentError } from "./errors.ts";
 import { isFolder, isInside, portable, realPath, stampOf } from "./files.ts";
+import { exists, hasArchiveExtension, holdsFiles } from "./inputs.ts";
 import { quote } from "./json.ts";
 import { requireWithin } from "./limits.ts";
 import { isPattern, matching, splitPattern } from "./patterns.ts";
@@ -59,7 +59,7 @@ export class Workspace {
 
   constructor({ data, out, outRoot = out, confined }: WorkspaceOptions) {
     for (const folder of data) {
-      if (isFolder(folder) || isArchive(folder)) continue;
+      if (isFolder(folder) || holdsFiles(folder)) continue;
       const problem = `The data folder ${folder} ${existsSync(folder) ? "is a file" : "does not exist"}.`;
       throw new EarthAgentError("not_found", problem, "Give --data a folder that holds your rasters.");
     }
@@ -149,7 +149,7 @@ export class Workspace {
     const { file, variable } = splitVariable(given);
     if (variable) return this.match(file, accepts, passedOver).map((path) => withVariable(path, variable));
     const { base, glob } = splitPattern(this.spelling(given), (folder) =>
-      [...this.data, this.out, "."].some((root) => isFolder(resolve(root, folder))),
+      [...this.data, this.out, "."].some((root) => this.isFolderOrArchive(resolve(root, folder))),
     );
     const depth = glob.includes("**") ? Number.POSITIVE_INFINITY : glob.split("/").length - 1;
     const under = (folder: string): string[] =>
@@ -172,6 +172,10 @@ export class Workspace {
     if (used.size > 0 && own.some((path) => !used.has(path))) passedOver?.(own.filter((path) => !used.has(path)));
     const found = [inData, own, outputs].find((files) => files.length > 0) ?? (base ? under(resolve(base)) : []);
     return found.map((path) => this.unchanged(path));
+  }
+
+  private isFolderOrArchive(path: string): boolean {
+    return isFolder(path) || (this.mayRead(path) && holdsFiles(path));
   }
 
   /** The file itself, or the members of an archive that a pattern asks for by its ending. */

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { groupBy, unique } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
 import { splitVariable, withVariable } from "../core/variables.ts";
+import { damagedArchives } from "../core/walk.ts";
 import type { Workspace } from "../core/workspace.ts";
 import { hasRasterExtension } from "../raster/open.ts";
 import type { Raster } from "../raster/types.ts";
@@ -34,7 +35,7 @@ export interface Variable {
   readonly scenes: readonly Scene[];
 }
 
-const SIDECAR = /\.(aux\.xml|ovr|msk|[a-z]{2}w|wld|shx|dbf|prj|cpg)$/i;
+const SIDECAR = /\.(aux\.xml|ovr|msk|[a-z]{2}w|wld|shx|dbf|prj|cpg|hdr|stx|gpkg-(wal|shm))$/i;
 
 export function isOtherFile(name: string): boolean {
   return !hasRasterExtension(name) && !SIDECAR.test(name);
@@ -69,8 +70,10 @@ export class Collection {
     return new Collection(
       await index.scenesAmong(paths),
       new Map(opened.flatMap((each) => ("raster" in each ? [[each.raster, nameOf(each.path)]] : []))),
-      opened.flatMap((each) => ("error" in each ? { name: nameOf(each.path), error: each.error } : [])),
-      [...names.values()].filter(isOtherFile),
+      [...opened, ...damagedArchives([...names.keys()])].flatMap((each) =>
+        "error" in each ? { name: nameOf(each.path), error: each.error } : [],
+      ),
+      [...names].flatMap(([path, name]) => (isOtherFile(path) ? name : [])),
     );
   }
 

@@ -1,5 +1,6 @@
 import { lazy, mapInOrder, unique } from "../core/collections.ts";
 import { EarthAgentError, present } from "../core/errors.ts";
+import { upToArchive } from "../core/inputs.ts";
 import { splitVariable } from "../core/variables.ts";
 import { nearestTo, partnerOf } from "../sensors/stamps.ts";
 import { knownVariable } from "../sensors/variables.ts";
@@ -49,7 +50,7 @@ function pieceOf(supply: Supply, expectsMask: boolean, options: VariableOptions,
 /** A damaged file of the series is not passed over: its date fails, if it is selected. */
 function damagedPieces(supplies: readonly Supply[], collection: Collection): Piece[] {
   if (collection.unreadable.length === 0) return [];
-  const shapeOf = (name: string): string => name.replace(DATE_OR_SERIAL, "*");
+  const shapeOf = (name: string): string => upToArchive(name).replace(DATE_OR_SERIAL, "*");
   const used = supplies.flatMap(({ scene, inputs }) => [...inputs.flat(), ...qualityBands(scene)]);
   const shapes = new Set(used.map((band) => shapeOf(splitVariable(collection.nameOf(band)).file)));
   return collection.unreadable

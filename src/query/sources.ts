@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import { groupBy, lazy, mapInOrder, unique } from "../core/collections.ts";
 import { EarthAgentError, present, toFailure } from "../core/errors.ts";
-import { isFolder } from "../core/files.ts";
 import { centreLonLat } from "../core/grid.ts";
+import { holdsFiles, isArchive } from "../core/inputs.ts";
 import type { Json, JsonObject } from "../core/json.ts";
 import { asList, isRecord, quote } from "../core/json.ts";
 import { isPattern } from "../core/patterns.ts";
@@ -127,7 +127,7 @@ export function variableCube(given: string, whole: Collection, scope: Scope, rea
 
 function pathsOf(name: string, { workspace }: Reader): string[] {
   const exact = workspace.find(name);
-  const pattern = exact && isFolder(exact) ? `${name.replace(/\/$/, "")}/*` : name;
+  const pattern = exact && holdsFiles(exact) ? `${name.replace(/\/$/, "")}/${isArchive(exact) ? "**" : "*"}` : name;
   const paths =
     exact && pattern === name ? [exact] : isPattern(pattern) ? workspace.match(pattern, hasRasterExtension) : [];
   if (paths.length === 0) throw workspace.notFound(pattern);

@@ -1,6 +1,6 @@
-import { decodeNumbers } from "./bare/numbers.ts";
 import { lazy } from "../core/collections.ts";
 import type { Size } from "../core/grid.ts";
+import { decodeNumbers } from "./bare/numbers.ts";
 import { decodeDeflate, decodeLzw } from "./fast-codecs.ts";
 import { loadJpeg2000 } from "./jpeg2000/decode.ts";
 import { loadPng } from "./png.ts";

@@ -1,12 +1,12 @@
 import { magicOf } from "../core/bytes.ts";
+import { EarthAgentError, messageOf } from "../core/errors.ts";
 import { onDisk, withoutGz } from "../core/files.ts";
 import { isZarrStore } from "../core/inputs.ts";
 import { hasRasterExtension } from "../core/raster-names.ts";
-import { readAsciiGrid } from "./bare/ascii.ts";
-import { hasBareHeader, isHeightTile, readBareHeader, readHeightTile } from "./bare/header.ts";
-import { EarthAgentError, messageOf } from "../core/errors.ts";
 import { splitVariable } from "../core/variables.ts";
 import { readClassicHeader, readHdf4Header, readHdf5Header, readZarrHeader } from "./arrays/header.ts";
+import { readAsciiGrid } from "./bare/ascii.ts";
+import { hasBareHeader, isHeightTile, readBareHeader, readHeightTile } from "./bare/header.ts";
 import { toBand } from "./declared.ts";
 import { convertWithGdal, SELF_CONTAINED, withTrueOffsets } from "./gdal.ts";
 import type { Header } from "./header.ts";

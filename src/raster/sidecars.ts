@@ -1,11 +1,11 @@
-import { crsOfProjectionText } from "./bare/projection.ts";
-import { exists } from "../core/inputs.ts";
-import { withoutGz } from "../core/files.ts";
 import { extname } from "node:path";
 import { type Crs, crsFromWkt } from "../core/crs.ts";
 import { EarthAgentError, messageOf } from "../core/errors.ts";
+import { withoutGz } from "../core/files.ts";
 import { type Affine, type Size, sameSize } from "../core/grid.ts";
+import { exists } from "../core/inputs.ts";
 import { readText } from "../core/text.ts";
+import { crsOfProjectionText } from "./bare/projection.ts";
 import { children, type DeclaredBand, parseNumber, parseXml, textOf, type XmlNode } from "./declared.ts";
 import { withSource } from "./source.ts";
 import { readTiffHeader } from "./tiff/header.ts";

@@ -15,7 +15,8 @@ export const SAMPLE_ARRAYS = {
 export type SampleType = keyof typeof SAMPLE_ARRAYS;
 export type Samples = InstanceType<(typeof SAMPLE_ARRAYS)[SampleType]>;
 
-export type Codec = "none" | "lzw" | "deflate" | "packbits" | "zstd" | "lerc" | "jpeg" | "webp" | "png" | "jpeg2000" | "text";
+export type Codec =
+  "none" | "lzw" | "deflate" | "packbits" | "zstd" | "lerc" | "jpeg" | "webp" | "png" | "jpeg2000" | "text";
 
 /** Where an image's blocks lie and how to decode them: plain data, so that a task can carry it to any worker. */
 export interface Layout extends Size {

@@ -1,8 +1,9 @@
-import { existsSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { EarthAgentError } from "../core/errors.ts";
-import { isInside, realPath } from "../core/files.ts";
+import { isInside, onDisk, realPath } from "../core/files.ts";
 import { hashFile } from "../core/hash.ts";
+import { exists } from "../core/inputs.ts";
 import { Workspace } from "../core/workspace.ts";
 import { isGood, type Story, shortName } from "./story.ts";
 
@@ -41,10 +42,10 @@ export class RecordedFiles {
     const isOutput = this.written.has(name) && (name === file || isInside(started.folder, file));
     const candidates = (isOutput ? [folder] : started.data).map((root) => join(root, name));
     // Two data folders may hold a file of one name.
-    const path = (candidates.includes(file) ? [file] : candidates).find((candidate) => existsSync(candidate));
+    const path = (candidates.includes(file) ? [file] : candidates).find(exists);
     if (!path) throw new EarthAgentError("not_found", `${name} is no longer there.`);
     const seen = isOutput ? [] : inputs.filter((input) => input.name === name);
-    const isUntouched = statSync(this.guard(path)).ctimeMs < Date.parse(started.time);
+    const isUntouched = statSync(onDisk(this.guard(path))).ctimeMs < Date.parse(started.time);
     const now = seen.length > 0 && !isUntouched ? await hashFile(path) : undefined;
     if (now && !seen.some(({ sha256 }) => sha256 === now.sha256))
       throw new EarthAgentError("no_data", `${name} has changed since the run.`);

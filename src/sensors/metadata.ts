@@ -1,7 +1,7 @@
-import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { groupBy } from "../core/collections.ts";
-import { isFolder, realPath, stampOf } from "../core/files.ts";
+import { realPath, stampOf } from "../core/files.ts";
+import { entriesIn, holdsFiles, sizeOf } from "../core/inputs.ts";
 import { isRecord, tryParseData } from "../core/json.ts";
 import { readText, splitLines } from "../core/text.ts";
 import { parseXml } from "../raster/declared.ts";
@@ -134,7 +134,7 @@ function stacFacts(item: unknown): Facts {
 
 /** A Landsat MTL file in any of its forms, a Sentinel-2 MTD file or a STAC item. Undefined for anything else. */
 export function readSceneMetadata(path: string): SceneMetadata | undefined {
-  if (!mayBeMetadata(path) || statSync(path).size > LARGEST_BYTES) return undefined;
+  if (!mayBeMetadata(path) || sizeOf(path) > LARGEST_BYTES) return undefined;
   const [name, text] = [basename(path), readText(path)];
   const items = MTL.test(name) || MTD.test(name) ? itemsIn(name, text) : undefined;
   if (!items) return stacMetadata(tryParseData(text), path);
@@ -166,11 +166,11 @@ const FILES_WATCHED = 8;
 export function metadataBeside(raster: string): SceneMetadata[] {
   const folder = dirname(realPath(raster));
   // A catalogue's scene has no folder until it is fetched.
-  if (!folders.has(folder) && !isFolder(folder)) return [];
+  if (!folders.has(folder) && !holdsFiles(folder)) return [];
   let known = folders.get(folder);
   if (!known || known.stamp !== known.watched.map(stampOf).join()) {
-    const files = readdirSync(folder, { withFileTypes: true })
-      .filter((entry) => entry.isFile() && mayBeMetadata(entry.name))
+    const files = entriesIn(folder)
+      .filter((entry) => entry.kind === "file" && mayBeMetadata(entry.name))
       .map(({ name }) => join(folder, name));
     const watched = [folder, ...files.slice(0, FILES_WATCHED)];
     const stamp = watched.map(stampOf).join();

@@ -6,7 +6,15 @@ import type { Point } from "../core/grid.ts";
 import type { Json } from "../core/json.ts";
 import { countMatches } from "../core/text.ts";
 import { mergeShapes } from "./geometry.ts";
-import { chooseLayer, damaged, type Feature, type Ring, requireFewVertices, type Shape, type VectorLayer } from "./types.ts";
+import {
+  chooseLayer,
+  damaged,
+  type Feature,
+  type Ring,
+  requireFewVertices,
+  type Shape,
+  type VectorLayer,
+} from "./types.ts";
 
 /** Attributes are under `@name` and text under `#text`. */
 interface Element {
@@ -56,7 +64,11 @@ function shapeOf(holder: Element): Shape {
   const tracks = all(holder, "Track").map((track) => all(track, "coord").map((at) => placeOf(textOf(at).split(/\s+/))));
   const own = {
     polygons: [...outlines, ...pathsAt(holder, "LinearRing").map((ring) => [ring])].filter(({ length }) => length > 0),
-    paths: [...pathsAt(holder, "Point"), ...pathsAt(holder, "LineString"), ...tracks.filter(({ length }) => length > 0)],
+    paths: [
+      ...pathsAt(holder, "Point"),
+      ...pathsAt(holder, "LineString"),
+      ...tracks.filter(({ length }) => length > 0),
+    ],
   };
   return mergeShapes([own, ...[...all(holder, "MultiGeometry"), ...all(holder, "MultiTrack")].map(shapeOf)]);
 }
@@ -70,9 +82,14 @@ function featureOf(placemark: Element, numeric: ReadonlySet<string>): Feature {
   const [name, date] = [all(placemark, "name"), all(placemark, "TimeStamp", "when")].map(([first]) => textOf(first));
   const fields = [
     ...all(placemark, "ExtendedData", "Data").map((one) => typed(textOf(one, "@name"), textOf(all(one, "value")[0]))),
-    ...all(placemark, "ExtendedData", "SchemaData", "SimpleData").map((one) => typed(textOf(one, "@name"), textOf(one))),
+    ...all(placemark, "ExtendedData", "SchemaData", "SimpleData").map((one) =>
+      typed(textOf(one, "@name"), textOf(one)),
+    ),
   ];
-  return { ...shapeOf(placemark), properties: { ...(name && { name }), ...(date && { date }), ...Object.fromEntries(fields) } };
+  return {
+    ...shapeOf(placemark),
+    properties: { ...(name && { name }), ...(date && { date }), ...Object.fromEntries(fields) },
+  };
 }
 
 /** An element and the documents and folders below it, each with the names of those that it lies in. */
@@ -92,7 +109,9 @@ export function parseKml(path: string, text: string, layer: string | undefined):
   const chosen = layer === undefined ? undefined : chooseLayer(path, layers, layer);
   const fields = folders.flatMap(({ element }) => all(element, "Schema", "SimpleField"));
   const numeric = new Set(
-    fields.filter((field) => /int|short|float|double/.test(textOf(field, "@type"))).map((field) => textOf(field, "@name")),
+    fields
+      .filter((field) => /int|short|float|double/.test(textOf(field, "@type")))
+      .map((field) => textOf(field, "@name")),
   );
   const features = folders
     .filter(({ names }) => chosen === undefined || names.includes(chosen))

@@ -48,7 +48,11 @@ function parseArchive(path: string, layer: string | undefined): Promise<VectorLa
   const bases = names.map(withoutExtension);
   // The one GeoPackage or KML of an archive has layers of its own.
   const isInner = names.length === 1 && /\.(gpkg|kml)$/i.test(names[0] ?? "");
-  const base = chooseLayer(path, bases, isInner ? undefined : (bases.find((one) => one.endsWith(`/${layer}`)) ?? layer));
+  const base = chooseLayer(
+    path,
+    bases,
+    isInner ? undefined : (bases.find((one) => one.endsWith(`/${layer}`)) ?? layer),
+  );
   let total = 0;
   const files: Files = (name) => {
     const member = members.get(name.toLowerCase());

@@ -1,12 +1,14 @@
-import { copyFileSync, existsSync, mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { EarthAgentError, present, throwIfCancelled } from "../core/errors.ts";
+import { onDisk } from "../core/files.ts";
 import { coveringWindow, cropGrid, type Grid, sameGrid, type Window } from "../core/grid.ts";
+import { sizeOf } from "../core/inputs.ts";
 import { isRecord, tryParseJson } from "../core/json.ts";
 import { release, temporaryIn } from "../core/leftovers.ts";
-import { readText } from "../core/text.ts";
+import { readText, readWhole } from "../core/text.ts";
 import { splitVariable } from "../core/variables.ts";
 import { Collection, isOtherFile } from "../data/collection.ts";
 import { inventoryOf } from "../data/inventory.ts";
@@ -24,7 +26,7 @@ import type { Library } from "./library.ts";
 const NOTE_NAME = ".area.json";
 const NOTE_FORMAT = { format: "earth-agent-area", version: 1 };
 /** Scene metadata and zones go with the clipped rasters. */
-const COMPANION = /\.(txt|xml|json|geojson|csv|gpkg|shp|zip)$/i;
+const COMPANION = /\.(txt|xml|json|geojson|csv|gpkg(-wal)?|shp|zip|km[lz])$/i;
 const SHAPEFILE_PART = /\.(shx|dbf|prj|cpg)$/i;
 const LARGEST_COMPANION = 200 << 20;
 
@@ -139,7 +141,7 @@ export async function dataFor(library: Library, { folder, area }: Scope, signal:
   const source = present(workspace.data[0]);
   if (!area) return source;
   const names = workspace.filesUnder(source);
-  const stats = names.map((name) => statSync(join(source, name)));
+  const stats = names.map((name) => statSync(onDisk(join(source, name))));
   const target = join(
     library.out,
     "areas",
@@ -152,11 +154,17 @@ export async function dataFor(library: Library, { folder, area }: Scope, signal:
   const making = temporaryIn(dirname(target));
   try {
     mkdirSync(making);
-    for (const [index, name] of names.entries()) {
+    for (const name of names) {
       const belongs = (COMPANION.test(name) && isOtherFile(name)) || SHAPEFILE_PART.test(name);
-      if (!belongs || present(stats[index]).size > LARGEST_COMPANION) continue;
+      // An archive of rasters becomes a folder of its name.
+      if (
+        !belongs ||
+        sizeOf(join(source, name)) > LARGEST_COMPANION ||
+        names.some((other) => other.startsWith(`${name}/`))
+      )
+        continue;
       mkdirSync(dirname(join(making, name)), { recursive: true });
-      copyFileSync(join(source, name), join(making, name));
+      writeFileSync(join(making, name), readWhole(join(source, name)));
     }
     let clipped = 0;
     for (const { name, raster } of groups.flatMap(({ files }) => files)) {

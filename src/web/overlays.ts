@@ -24,7 +24,7 @@ export interface Detections {
 }
 
 export function isVectorFile(name: string): boolean {
-  return /\.(geojson|shp|gpkg|zip)$/i.test(name);
+  return /\.(geojson|shp|gpkg|zip|km[lz])$/i.test(name);
 }
 
 async function onMap(shapes: readonly ShapeWithProperties[], grid: Grid, warnings: string[]): Promise<Shapes> {

@@ -1,5 +1,14 @@
 import { posix } from "node:path";
-import { type ByteSource, corruptFile, inMemory, magicOf, type OpenSource, openPlain, partOf, using } from "../bytes.ts";
+import {
+  type ByteSource,
+  corruptFile,
+  inMemory,
+  magicOf,
+  type OpenSource,
+  openPlain,
+  partOf,
+  using,
+} from "../bytes.ts";
 import { entryOf } from "../collections.ts";
 import { EarthAgentError, messageOf } from "../errors.ts";
 import { stampOf } from "../files.ts";
@@ -20,7 +29,8 @@ const LISTINGS_KEPT = 256;
 const listings = new Map<string, Listing>();
 
 const isGzip = (source: ByteSource): boolean => magicOf(source, 2) === "1f8b";
-const isZip = (source: ByteSource): boolean => /^504b0[35]/.test(magicOf(source, 3)) || /\.(zip|kmz)$/i.test(source.path);
+const isZip = (source: ByteSource): boolean =>
+  /^504b0[35]/.test(magicOf(source, 3)) || /\.(zip|kmz)$/i.test(source.path);
 
 /** Takes a source over. One that a browser has already unpacked, and left its name, is given back as it is. */
 export function gunzipped(source: OpenSource): OpenSource {
@@ -91,7 +101,8 @@ export function openMember(archive: string, member: Member, path: string): OpenS
     const stored = partOf(whole, identity, startOfBytes(whole, member), zip.stored);
     if (zip.method === METHODS.deflate) return unpacked(stored, { size, crc: zip.crc });
     if (zip.method === METHODS.encrypted) throw unsupportedArchive(archive, "is protected by a password");
-    if (zip.method !== METHODS.stored) throw unsupportedArchive(archive, "is compressed by another method than deflate");
+    if (zip.method !== METHODS.stored)
+      throw unsupportedArchive(archive, "is compressed by another method than deflate");
     isInPlace = stored.size > SMALL_BYTES;
     if (isInPlace) return stored;
     const bytes = stored.read(0, stored.size);

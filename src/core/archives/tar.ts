@@ -50,7 +50,8 @@ export function* tarMembers(source: ByteSource): Generator<Member> {
     const link = stated.linkpath ?? textAt(block, 157, 100);
     stated = {};
     const isFromTop = kind === "1" || link.startsWith("/");
-    if (/[12]/.test(kind)) yield { name, size, offset, target: isFromTop ? link : posix.join(posix.dirname(name), link) };
+    if (/[12]/.test(kind))
+      yield { name, size, offset, target: isFromTop ? link : posix.join(posix.dirname(name), link) };
     else if (/^[07]?$/.test(kind)) yield { name, size, offset };
   }
 }

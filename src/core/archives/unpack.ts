@@ -87,7 +87,10 @@ function unpackTo(target: string, packed: ByteSource, stated: Stated | undefined
 
 /** The content of a gzip file, or of a deflated member with what its zip states, under the name of `packed`. */
 export function unpacked(packed: ByteSource, stated?: Stated): OpenSource {
-  const key = crypto().createHash("sha256").update(`${resolve(packed.path)}|${packed.stamp}|${!stated}`).digest("hex");
+  const key = crypto()
+    .createHash("sha256")
+    .update(`${resolve(packed.path)}|${packed.stamp}|${!stated}`)
+    .digest("hex");
   const cached = join(cacheFolder(), "unpacked", "v1", key.slice(0, 32));
   try {
     if (!existsSync(cached)) {

@@ -69,7 +69,10 @@ export function zipMembers(source: ByteSource): Member[] {
     const link = isLink ? bufferAt(source, startOfBytes(source, { name, offset }), size).toString() : undefined;
     const target = link?.startsWith("/") ? link : link && posix.join(posix.dirname(name), link);
     if (method !== METHODS.stored) unpacked += size;
-    requireFewMembers(path, members.push({ name, size, offset, target, zip: { method, stored, crc: entry.readUInt32LE(16) } }));
+    requireFewMembers(
+      path,
+      members.push({ name, size, offset, target, zip: { method, stored, crc: entry.readUInt32LE(16) } }),
+    );
   }
   // Old writers let a count of over 65,535 run round.
   if ((members.length - count) % 0x10000 !== 0) throw corruptFile(path, "its list of files is incomplete");

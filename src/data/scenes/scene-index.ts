@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import { entryOf, groupBy, mapInOrder, unique } from "../../core/collections.ts";
 import { badArgument, EarthAgentError, present } from "../../core/errors.ts";
-import { isFolder } from "../../core/files.ts";
+import { holdsFiles } from "../../core/inputs.ts";
 import { listSome } from "../../core/text.ts";
 import { splitVariable, withVariable } from "../../core/variables.ts";
 import type { Workspace } from "../../core/workspace.ts";
@@ -86,8 +86,8 @@ export class SceneIndex {
 
   /** The one scene that a folder holds, that a metadata file describes, or that a raster is or belongs to. */
   async named(path: string): Promise<Scene> {
-    const isRaster = !isFolder(path) && hasRasterExtension(path);
-    const metadata = isRaster || isFolder(path) ? undefined : requireMetadata(path);
+    const isRaster = !holdsFiles(path) && hasRasterExtension(path);
+    const metadata = isRaster || holdsFiles(path) ? undefined : requireMetadata(path);
     const scenes = isRaster ? await this.ofFile(path) : await this.under(metadata ? dirname(path) : path);
     const fitting = scenes.filter((scene) => !metadata || isAbout(metadata, scene));
     const preferred = [

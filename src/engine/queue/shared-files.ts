@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { EarthAgentError } from "../../core/errors.ts";
-import { isInside, realPath } from "../../core/files.ts";
+import { isInside, onDisk, realPath } from "../../core/files.ts";
 import { changedFile, withSource } from "../../raster/source.ts";
 
 /** By path, what every machine sees alike of a file. A stamp will not do, since inode numbers differ between mounts. */
@@ -31,7 +31,7 @@ const stampOnOpening = (path: string): Promise<string> => withSource(path, async
 export async function describeFiles(refs: readonly FileRef[]): Promise<FileFacts> {
   const facts = new Map<string, { size: number; mtimeMs: number }>();
   for (const { path, stamp } of refs) {
-    const { size, mtimeMs } = statSync(path);
+    const { size, mtimeMs } = statSync(onDisk(path));
     if ((await stampOnOpening(path)) !== stamp) throw changedFile(path);
     facts.set(path, { size, mtimeMs });
   }
@@ -47,11 +47,11 @@ export async function adoptFiles(work: object, facts: FileFacts, folders: readon
       throw new EarthAgentError("forbidden_path", problem, "Start every worker with the caller's --data and --out.");
     }
     const share = "Mount the same storage at the same path on every machine";
-    if (!statSync(path, { throwIfNoEntry: false })?.isFile())
+    if (!statSync(onDisk(path), { throwIfNoEntry: false })?.isFile())
       throw new EarthAgentError("not_found", `${ref.path} does not exist on the worker.`, `${share}.`);
     // Opening comes first, because it makes NFS refresh the size and time.
     const stamp = await stampOnOpening(path);
-    const [here, there] = [statSync(path), facts.get(ref.path)];
+    const [here, there] = [statSync(onDisk(path)), facts.get(ref.path)];
     if (here.size !== there?.size || !(Math.abs(here.mtimeMs - there.mtimeMs) <= TIME_TOLERANCE_MS)) {
       const problem = `${ref.path} has another size or time on the worker.`;
       throw new EarthAgentError("io_error", problem, `${share}, and run the call again.`);

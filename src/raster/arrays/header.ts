@@ -1,4 +1,3 @@
-import { zarrContainer } from "../zarr/container.ts";
 import { range } from "../../core/collections.ts";
 import { badArgument, EarthAgentError } from "../../core/errors.ts";
 import { requireWithin } from "../../core/limits.ts";
@@ -9,6 +8,7 @@ import { sampleType } from "../layout.ts";
 import type { ByteSource } from "../source.ts";
 import type { Layout } from "../types.ts";
 import { chooseVariable } from "../variables.ts";
+import { zarrContainer } from "../zarr/container.ts";
 import { coordinatesOf, coordinateValues, isLonOrLat, isTime, place, refuseSwath, spatialAxes } from "./axes.ts";
 import { openClassic } from "./classic.ts";
 import { hdf5Container, withHdf5 } from "./hdf5.ts";
@@ -97,7 +97,12 @@ function narrow(path: string, extras: readonly Extra[], choices: readonly string
   );
 }
 
-function toHeader(path: string, container: Container, wanted: string | undefined, fileOf: (variable: Variable) => Pick<Layout, "path" | "stamp">): Header {
+function toHeader(
+  path: string,
+  container: Container,
+  wanted: string | undefined,
+  fileOf: (variable: Variable) => Pick<Layout, "path" | "stamp">,
+): Header {
   const [name, ...choices] = wanted?.split(/(?:^|:)(?=[^:=]+=)/) ?? [];
   const entries = rastersOf(path, container).map((one) => [one.name.replaceAll("/", ":"), one] as const);
   const onlyChoices = name?.includes("=");

@@ -1,10 +1,10 @@
-import { readZarrSlab } from "../zarr/read.ts";
 import { EarthAgentError, messageOf } from "../../core/errors.ts";
 import type { Window } from "../../core/grid.ts";
 import { Elements } from "../hdf4/elements.ts";
 import { readHdf4Slab } from "../hdf4/read.ts";
 import { type ByteSource, corruptFile } from "../source.ts";
 import { type Layout, type Plane, type Samples, type Slicing, viewAs } from "../types.ts";
+import { readZarrSlab } from "../zarr/read.ts";
 import { stridesOf } from "./chunks.ts";
 import { readClassicSlab } from "./classic.ts";
 import { readHdf5Slab, withHdf5 } from "./hdf5.ts";

@@ -50,5 +50,11 @@ export async function readAsciiGrid(source: ByteSource, _variable: unknown, guar
     bits: isWide ? 64 : 32,
     extentOf: (_, row) => [starts[row] as number, (starts[row + 1] as number) - (starts[row] as number)],
   });
-  return { format: "ASCII grid", layout, bands: [{ nodata }], geotransform, crs: readProjectionFile(source.path, guard) };
+  return {
+    format: "ASCII grid",
+    layout,
+    bands: [{ nodata }],
+    geotransform,
+    crs: readProjectionFile(source.path, guard),
+  };
 }

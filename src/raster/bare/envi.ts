@@ -17,7 +17,9 @@ const DATA_TYPES: Readonly<Record<number, readonly [Layout["format"], number]>> 
 /** Lines of `name = value`, where a value in braces may run over several. */
 function itemsOf(text: string): Map<string, string> {
   const items = text.matchAll(/^([^=\n;]{1,80})=[ \t]*(?:\{([^}]*)\}?|(.*))/gm);
-  return new Map([...items].map(([, name = "", list, value]) => [name.trim().toLowerCase(), (list ?? value ?? "").trim()]));
+  return new Map(
+    [...items].map(([, name = "", list, value]) => [name.trim().toLowerCase(), (list ?? value ?? "").trim()]),
+  );
 }
 
 /** `map info` ties a pixel, counted from 1 at the upper left corner, to a place. */
@@ -40,7 +42,11 @@ function crsOf([projection = "", ...info]: readonly string[]): Crs | undefined {
 export function readEnvi(source: ByteSource, text: string): Header {
   const items = itemsOf(text);
   const number = (name: string): number | undefined => parseNumber(items.get(name));
-  const list = (name: string): string[] => items.get(name)?.split(",").map((word) => word.trim()) ?? [];
+  const list = (name: string): string[] =>
+    items
+      .get(name)
+      ?.split(",")
+      .map((word) => word.trim()) ?? [];
   const [width = 0, height = 0, bands = 1, start = 0] = ["samples", "lines", "bands", "header offset"].map(number);
   const [format, bits] = DATA_TYPES[number("data type") ?? 0] ?? [];
   if (!format || !bits) throw unsupportedFile(source.path, `has pixels of ENVI's data type ${number("data type")}`);

@@ -12,7 +12,9 @@ export function crsOnDatum(text: string, zone?: number): Crs | undefined {
   const datum = DATUMS.find(({ name }) => name.test(text));
   if (!datum || zone === undefined) return datum && { epsg: datum.degrees };
   const first = zone > 0 ? datum.north : datum.south;
-  return first && Math.abs(zone) >= 1 && Math.abs(zone) <= datum.lastZone ? { epsg: first + Math.abs(zone) } : undefined;
+  return first && Math.abs(zone) >= 1 && Math.abs(zone) <= datum.lastZone
+    ? { epsg: first + Math.abs(zone) }
+    : undefined;
 }
 
 /** A `.prj` file holds WKT or, from ArcInfo, lines such as `Projection UTM` and `Zone 33`. */

@@ -63,7 +63,8 @@ async function toVariable(store: Store, { key, mark }: Node): Promise<Variable> 
   const [, format = "uint", bits = 8] = NUMERIC.exec(dtype) ?? [];
   const attributes = Object.fromEntries(Object.entries(attrs).flatMap(([name, value]) => attributeOf(name, value)));
   // Version 3 demands a fill, so its default of 0 says nothing of missing values.
-  const fill = fillValue === null || dtype === "bool" || (mark !== ".zarray" && !Number(fillValue)) ? [] : [Number(fillValue)];
+  const fill =
+    fillValue === null || dtype === "bool" || (mark !== ".zarray" && !Number(fillValue)) ? [] : [Number(fillValue)];
   const group = key.slice(0, key.length - leafOf(key).length);
   return {
     name: key || stem(store.path),
@@ -106,7 +107,9 @@ export async function zarrContainer(place: Omit<Store, "key">): Promise<ZarrCont
   try {
     const nodes = await arraysUnder(store, "");
     // Each variable opens the store anew. Zarr replaces a file by renaming, which changes its folder's time.
-    const stamps = nodes.map(({ key, mark }) => ["", mark, ".zattrs"].map((name) => stampOf(join(store.path, key, name))));
+    const stamps = nodes.map(({ key, mark }) =>
+      ["", mark, ".zattrs"].map((name) => stampOf(join(store.path, key, name))),
+    );
     if (containers.size > STORES_KEPT) containers.clear();
     return await entryOf(containers, JSON.stringify([store, nodes, stamps]), () => containerOf(store, nodes));
   } catch (error) {

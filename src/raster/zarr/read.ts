@@ -12,7 +12,8 @@ export async function openArray(store: Store, key: string) {
 }
 
 function toSamples(data: unknown): Samples {
-  if (data instanceof BigInt64Array || data instanceof BigUint64Array) return Float64Array.from(data as ArrayLike<unknown>, Number);
+  if (data instanceof BigInt64Array || data instanceof BigUint64Array)
+    return Float64Array.from(data as ArrayLike<unknown>, Number);
   return ArrayBuffer.isView(data) ? (data as Samples) : Uint8Array.from(data as Iterable<boolean>, Number);
 }
 

@@ -5,7 +5,7 @@ import { lazy } from "../../core/collections.ts";
 import { EarthAgentError, messageOf } from "../../core/errors.ts";
 import { isInside, realPath } from "../../core/files.ts";
 import { exists, openStored } from "../../core/inputs.ts";
-import { nonFiniteAsText } from "../../core/json.ts";
+import { nonFiniteAsNull } from "../../core/json.ts";
 import { requireWithin } from "../../core/limits.ts";
 import { corruptFile } from "../source.ts";
 import type { Variable } from "../types.ts";
@@ -38,7 +38,7 @@ export function readableStore({ path: root, trusted }: Store): AsyncReadable {
       const isText = METADATA.test(key);
       requireWithin(isText ? "wholeFileBytes" : "blockBytes", length, `The size in bytes of ${path}`, "Rechunk it.");
       // Python writes NaN into attributes, though JSON has none.
-      return isText ? Buffer.from(nonFiniteAsText(Buffer.from(read(0, size)).toString())) : read(offset, length);
+      return isText ? Buffer.from(nonFiniteAsNull(Buffer.from(read(0, size)).toString())) : read(offset, length);
     });
   };
   return { get: (key) => getRange(key), getRange };

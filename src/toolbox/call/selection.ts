@@ -1,9 +1,8 @@
-import { statSync } from "node:fs";
 import { join } from "node:path";
 import { groupBy, mapInOrder } from "../../core/collections.ts";
 import { badArgument, EarthAgentError, present } from "../../core/errors.ts";
-import { isFolder } from "../../core/files.ts";
 import type { Findings } from "../../core/findings.ts";
+import { holdsFiles, isArchive, sizeOf } from "../../core/inputs.ts";
 import { asList, isRecord, quote } from "../../core/json.ts";
 import { isPattern } from "../../core/patterns.ts";
 import { splitVariable } from "../../core/variables.ts";
@@ -77,8 +76,10 @@ function expand(
     if (exact) return { paths: [exact], matched: false };
     return expand(name, "file", setting) ?? expand(name, "folder", setting);
   }
-  if (exact && kind === "folder" && !isFolder(exact)) throw badArgument(`${exact} is a file.`, "Name a folder.");
-  if (exact && (kind === "folder" || !isFolder(exact))) return { paths: [exact], matched: false };
+  if (exact && kind === "folder" && !holdsFiles(exact)) throw badArgument(`${exact} is a file.`, "Name a folder.");
+  // A zipped shapefile is one file, and a zipped scene is its rasters.
+  if (exact && (kind === "folder" || (kind === "file" && isArchive(exact)) || !holdsFiles(exact)))
+    return { paths: [exact], matched: false };
   if (literal) return undefined;
   if (kind === "folder") {
     const folders = isPattern(name)
@@ -88,9 +89,9 @@ function expand(
   }
   const inFolder = (folder: string): string[] =>
     workspace
-      .filesUnder(folder, 0)
-      .filter(accepts)
-      .map((entry) => join(folder, entry));
+      .filesUnder(folder, isArchive(folder) ? undefined : 0)
+      .map((entry) => join(folder, entry))
+      .filter(accepts);
   const passedOver = (outputs: string[]): void => {
     const text = `an output that also matches ${name}; only the data files were used. To use outputs, refer to their result's id.`;
     for (const file of outputs) findings.warn(text, { file });
@@ -169,8 +170,7 @@ async function select(argument: Argument, setting: SelectionSetting): Promise<Se
     found: queries.has(name) ? undefined : (expand(name, kind, setting) ?? elsewhere(name)),
   }));
   const paths = expansions.flatMap(({ found }) => found?.paths ?? []);
-  if (role?.kind === "raster")
-    expectBytes(paths.reduce((bytes, path) => bytes + statSync(splitVariable(path).file).size, 0));
+  if (role?.kind === "raster") expectBytes(paths.reduce((bytes, path) => bytes + sizeOf(splitVariable(path).file), 0));
   const groups = await mapInOrder(expansions, OPEN_AT_ONCE, async ({ name, found }): Promise<Item[]> => {
     if (queries.has(name)) return [{ path: name, name: /\p{L}[\p{L}\d]*/u.exec(name)?.[0] ?? "", isQuery: true }];
     if (!found)

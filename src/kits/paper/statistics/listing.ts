@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { entriesIn } from "../../../core/inputs.ts";
 import { byCodePoint } from "../../../core/text.ts";
 import { folder } from "../../../toolbox/declare/params.ts";
 import { defineTool } from "../../../toolbox/declare/tool.ts";
@@ -10,7 +10,8 @@ export const fileList = defineTool({
     "Names, not paths, sorted and without hidden ones. To pass files to another tool, a pattern or find_files is shorter.",
   params: { dir_path: folder('The folder; "." is the data folder.') },
   run: ({ dir_path }) =>
-    readdirSync(dir_path)
+    entriesIn(dir_path)
+      .map(({ name }) => name)
       .filter((name) => !name.startsWith("."))
       .sort(byCodePoint),
 });
