@@ -83,7 +83,7 @@ export function parseGeoJson(path: string, text: string): VectorLayer {
   }
 }
 
-function closed(ring: Ring): Ring {
+export function closed(ring: Ring): Ring {
   const [first, last] = [ring[0], ring.at(-1)];
   return !first || (first[0] === last?.[0] && first[1] === last[1]) ? ring : [...ring, first];
 }

@@ -1,3 +1,4 @@
+import { GEOTIFF_EXTENSIONS, requireExtension } from "../../core/extensions.ts";
 import { copyOf } from "../../raster/copy.ts";
 import { writeCog } from "../../raster/write-cog.ts";
 import { legendText } from "../../sensors/classes.ts";
@@ -22,6 +23,7 @@ export const exportCog = defineTool({
     ),
   },
   async run({ raster_path: source, output_path, resampling }, context) {
+    requireExtension(output_path, GEOTIFF_EXTENSIONS, ".tif, or use export_netcdf for NetCDF");
     const inputs = source.bands.map((_, index) => context.band(source, { index }));
     const copy = copyOf(
       source,

@@ -67,7 +67,7 @@ function destinationOf(plan: QueryPlan, path: string, context: ToolContext): str
   // A folder was given, and the name in it is the default one.
   if (!isRaster && new RegExp(`^${SUFFIX}(_v\\d+)?\\.tif$`).test(basename(path)))
     return context.freshPath(dirname(path), SUFFIX, ".csv");
-  if ((isRaster ? /\.(tiff?|png)$/i : /\.csv$/i).test(path)) return path;
+  if ((isRaster ? /\.(tiff?|png|nc)$/i : /\.csv$/i).test(path)) return path;
   throw badArgument(
     `The result is ${isRaster ? "a raster" : "numbers"}, which cannot be saved as ${basename(path)}.`,
     `End output_path in ${isRaster ? ".tif" : ".csv"}.`,

@@ -1,3 +1,4 @@
+import { exportNetcdf } from "./export.ts";
 import type { Kit } from "../../toolbox/declare/tool.ts";
 import { temporalAnomaly, temporalComposite } from "./composites.ts";
 import { timeSeries } from "./series.ts";
@@ -6,5 +7,5 @@ import { pixelTrend } from "./trend.ts";
 export const timeKit: Kit = {
   name: "time",
   summary: "Stacks of dates: series, composites, anomalies and trends.",
-  tools: [timeSeries, temporalComposite, temporalAnomaly, pixelTrend],
+  tools: [timeSeries, temporalComposite, temporalAnomaly, pixelTrend, exportNetcdf],
 };

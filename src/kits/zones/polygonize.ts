@@ -1,8 +1,7 @@
-import { writeFile } from "node:fs/promises";
 import * as z from "zod";
 import { LON_LAT } from "../../core/crs.ts";
 import { inSlices } from "../../core/event-loop.ts";
-import { writeAtomically } from "../../core/files.ts";
+import { requireVectorName, writeVector } from "../../vector/write.ts";
 import { applyAffine, type Point } from "../../core/grid.ts";
 import { type Ground, groundOf, measureAt } from "../../core/ground.ts";
 import { longitudeNear, placedGrid } from "../../core/projection.ts";
@@ -80,9 +79,10 @@ export const polygonize = defineTool({
   params: {
     raster_path: raster("A mask or a map of classes.", { aliases: ["image_path"] }),
     values: optional(shaped("Only these classes, such as [1].", () => z.array(z.number()).min(1).max(MOST_CLASSES))),
-    output_path: output("Where to write.", { suffix: "polygons", extension: ".geojson", keepsName: true }),
+    output_path: output("Ends in .geojson or .gpkg.", { suffix: "polygons", extension: ".geojson", keepsName: true }),
   },
   async run({ raster_path: map, values, output_path }, context) {
+    requireVectorName(output_path);
     const grid = placedGrid(map);
     const formula = values ? `keep(x, ${values.map((value) => `x == ${value}`).join(" or ")})` : "x";
     const found = await readRegions(context.band(map), formula, false, context);
@@ -103,7 +103,7 @@ export const polygonize = defineTool({
     if (found.values.every(Number.isNaN))
       context.findings.warn("has no such pixels, so the output is empty.", { file: map.path });
     const text = geoJsonOf(found, outlines, areas, placeOf);
-    await writeAtomically(output_path, (temporary) => writeFile(temporary, text, { signal }));
+    await writeVector(output_path, text, signal);
     return context.wrote(output_path);
   },
 });

@@ -1,3 +1,4 @@
+import { writeVector } from "../../vector/write.ts";
 import { extname } from "node:path";
 import * as z from "zod";
 import { LON_LAT } from "../../core/crs.ts";
@@ -74,12 +75,12 @@ async function withGeometry(
 
 export const exportTable = defineTool({
   name: "export_table",
-  summary: "Saves a result as CSV, or as GeoJSON with its zones' shapes.",
-  details: "A series gains its files and dates. GeoJSON is in longitude and latitude.",
+  summary: "Saves a result as CSV, or as GeoJSON or GeoPackage with its zones' shapes.",
+  details: "A series gains its files and dates. Shapes are in longitude and latitude.",
   params: {
     rows: shaped("A list, usually an earlier result such as $r1.", () => z.array(z.unknown())),
-    output_path: output("Ends in .csv or .geojson.", { suffix: "table", extension: ".csv" }),
-    zones_path: optional({ ...zonesParam, description: "For GeoJSON: the zones or points that the rows came from." }),
+    output_path: output("Ends in .csv, .geojson or .gpkg.", { suffix: "table", extension: ".csv" }),
+    zones_path: optional({ ...zonesParam, description: "For shapes: the zones or points that the rows came from." }),
     group_by: groupByParam,
     ...vectorParams,
   },
@@ -87,13 +88,14 @@ export const exportTable = defineTool({
     const { output_path: path, zones_path } = args;
     const [rows, extension] = [flatRows(args.rows, context), extname(path).toLowerCase()];
     if (rows.length === 0) throw badArgument("rows is empty.", "Give a result that has rows.");
-    const mapped = /^\.(geo)?json$/.test(extension) && zones_path;
+    const mapped = /^\.((geo)?json|gpkg)$/.test(extension) && zones_path;
     if (!mapped && extension !== ".csv")
       throw badArgument(
         `${quote(extension)} cannot be written from these arguments.`,
-        "End output_path in .csv, or in .geojson and give zones_path.",
+        "End output_path in .csv, or in .geojson or .gpkg and give zones_path.",
       );
-    await writeFileAtomically(path, mapped ? await withGeometry(rows, mapped, args, context) : await formatCsv(rows));
+    if (mapped) await writeVector(path, await withGeometry(rows, mapped, args, context));
+    else await writeFileAtomically(path, await formatCsv(rows));
     return context.wrote(path);
   },
 });

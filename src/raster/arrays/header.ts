@@ -27,6 +27,8 @@ interface Extra {
 
 /** The metadata item from which a raster's date is taken. */
 const DATE_ITEM = "EARTH_AGENT_DATE";
+/** How the items begin in which an output records what it holds. */
+const OWN_ITEMS = "EARTH_AGENT_";
 
 /** ERA5 holds each date in one step of this dimension: 1 once it is final, 5 until then. */
 const VERSIONS = "expver";
@@ -135,6 +137,8 @@ function toHeader(
   requireWithin("blockBytes", chunkBytes, `The size in bytes of one chunk of ${path}`, "Rewrite it in smaller chunks.");
   const versions = merged && { axis: merged.axis, count: merged.labels.length, gap: band.nodata };
   const fixed = variable.shape.map((_, axis) => extras.find((extra) => extra.axis === axis)?.start ?? 0);
+  const ownItems = Object.keys(variable.attributes).filter((key) => key.startsWith(OWN_ITEMS));
+  const recorded = Object.fromEntries(ownItems.map((key) => [key, textAttribute(variable, key)]));
   const file = fileOf(variable);
   const layout: Layout = {
     path: file.path,
@@ -160,7 +164,7 @@ function toHeader(
   return {
     format: container.format,
     layout,
-    bands: descriptions.map((description) => ({ ...band, description })),
+    bands: descriptions.map((description) => ({ ...band, description, metadata: { ...band.metadata, ...recorded } })),
     geotransform,
     crs,
     stated,
@@ -169,6 +173,7 @@ function toHeader(
       variable: leafOf(variable.name),
       ...(longName && { long_name: longName }),
       ...(date && { [DATE_ITEM]: date }),
+      ...recorded,
     },
   };
 }

@@ -1,3 +1,4 @@
+import { GEOTIFF_EXTENSIONS, isNetcdfName, requireExtension } from "../../core/extensions.ts";
 import { present } from "../../core/errors.ts";
 import { stampOf } from "../../core/files.ts";
 import type { Findings } from "../../core/findings.ts";
@@ -192,6 +193,11 @@ export class InvocationContext implements ToolContext {
   /** A name such as `mask.png` gets that format where it can hold the values, and a GeoTIFF otherwise. */
   private async store(job: Job, path: string, spec: OutputSpec): Promise<Summary[]> {
     const format = pictureFormatOf(path);
+    // The paper's tools write a GeoTIFF under any name.
+    if (!format && this.setting.policy.calibrated) {
+      if (isNetcdfName(path)) return this.storeNetcdf(job, path, spec);
+      requireExtension(path, GEOTIFF_EXTENSIONS, ".tif or .nc");
+    }
     if (!format) return this.engine.write(job, path, spec);
     const fits = spec.type === "uint8" && (spec.colour || (format === "png" && spec.bands.length === 1));
     if (!fits) {
@@ -202,6 +208,11 @@ export class InvocationContext implements ToolContext {
     const { result, georeferenced } = await writePicture(path, format, (tiff) => this.engine.write(job, tiff, spec));
     if (georeferenced) this.findings.warn("is not georeferenced. To keep that, end the name in .tif.", { file: path });
     return result;
+  }
+
+  private async storeNetcdf(job: Job, path: string, spec: OutputSpec): Promise<Summary[]> {
+    const { writeAsNetcdf } = await import("./netcdf-output.ts");
+    return writeAsNetcdf(path, spec, (tiff) => this.engine.write(job, tiff, spec), this.signal);
   }
 
   used(pixels: Summary): Summary {
@@ -216,7 +227,7 @@ export class InvocationContext implements ToolContext {
   }
 }
 
-function toBandSpec({ quantity, unit, bandName, description, ...rest }: OutputBand): BandSpec {
+export function toBandSpec({ quantity, unit, bandName, description, ...rest }: OutputBand): BandSpec {
   return {
     unit,
     description: description ?? (quantity && QUANTITIES[quantity].label),

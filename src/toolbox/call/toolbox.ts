@@ -1,4 +1,10 @@
+
 import { trimCache } from "../../core/cache.ts";
+
+
+import { checkBorders } from "../checks/border.ts";
+
+
 import { mapInOrder, unique } from "../../core/collections.ts";
 import { EarthAgentError, throwIfCancelled, toFailure } from "../../core/errors.ts";
 import { yieldIfBusy } from "../../core/event-loop.ts";
@@ -225,6 +231,7 @@ export class Toolbox {
     for (const file of results.flatMap(({ trace }) => trace.written)) written.push(file);
     if (policy.calibrated) {
       checkObservations(observations, findings);
+      await checkBorders(observations, findings);
       checkAgreement(args, observations, findings);
       warnOfArea(
         results.map(({ shift }) => shift),
