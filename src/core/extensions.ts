@@ -10,7 +10,10 @@ const EXTENSION = /^\.([a-z]{2,8}|jp2|j2k|nc[34]|h(e|df)?[45]|gri?b[12]|7z)$/;
 export function requireExtension(path: string, written: readonly string[], advice: string): void {
   const extension = extname(path).toLowerCase();
   if (!EXTENSION.test(extension) || written.includes(extension)) return;
-  throw badArgument(`${basename(path)} cannot be written: this output is never a ${extension} file.`, `End the name in ${advice}.`);
+  throw badArgument(
+    `${basename(path)} cannot be written: this output is never a ${extension} file.`,
+    `End the name in ${advice}.`,
+  );
 }
 
 export function isNetcdfName(path: string): boolean {

@@ -31,7 +31,16 @@ CREATE TABLE gpkg_geometry_columns (table_name TEXT NOT NULL UNIQUE REFERENCES g
 const LAST_CHANGE = "1970-01-01T00:00:00.000Z";
 
 /** By their numbers in well-known binary. */
-const TYPES = ["GEOMETRY", "POINT", "LINESTRING", "POLYGON", "MULTIPOINT", "MULTILINESTRING", "MULTIPOLYGON", "GEOMETRYCOLLECTION"];
+const TYPES = [
+  "GEOMETRY",
+  "POINT",
+  "LINESTRING",
+  "POLYGON",
+  "MULTIPOINT",
+  "MULTILINESTRING",
+  "MULTIPOLYGON",
+  "GEOMETRYCOLLECTION",
+];
 const [POINT, LINE, POLYGON, TO_MULTI, COLLECTION] = [1, 2, 3, 3, 7];
 
 const word = (value: number): Buffer => Buffer.from(Uint32Array.of(value).buffer);
@@ -76,7 +85,8 @@ async function geoPackageOf(name: string, features: readonly Feature[]): Promise
     taken.add(wanted.toLowerCase());
     return wanted;
   };
-  const cellOf = ({ properties }: Feature, field: string): Json => (Object.hasOwn(properties, field) ? properties[field] : null) ?? null;
+  const cellOf = ({ properties }: Feature, field: string): Json =>
+    (Object.hasOwn(properties, field) ? properties[field] : null) ?? null;
   const columns = fields.map((field) => ({
     field,
     name: unused(field),
@@ -87,15 +97,27 @@ async function geoPackageOf(name: string, features: readonly Feature[]): Promise
   const database = new Database();
   try {
     const declared = columns.map((column) => `, ${quoted(column.name)} ${column.type}`).join("");
-    database.run(`${SCHEMA} BEGIN; CREATE TABLE ${quoted(table)} (${key} INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, ${geometry} ${type}${declared})`);
+    database.run(
+      `${SCHEMA} BEGIN; CREATE TABLE ${quoted(table)} (${key} INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, ${geometry} ${type}${declared})`,
+    );
     const bounds = boundsOf(features.flatMap(verticesOf)).map((value) => (Number.isFinite(value) ? value : null));
-    database.run("INSERT INTO gpkg_contents VALUES (?, 'features', ?, '', ?, ?, ?, ?, ?, ?)", [table, table, LAST_CHANGE, ...bounds, LON_LAT_ID]);
+    database.run("INSERT INTO gpkg_contents VALUES (?, 'features', ?, '', ?, ?, ?, ?, ?, ?)", [
+      table,
+      table,
+      LAST_CHANGE,
+      ...bounds,
+      LON_LAT_ID,
+    ]);
     database.run("INSERT INTO gpkg_geometry_columns VALUES (?, ?, ?, ?, 0, 0)", [table, geometry, type, LON_LAT_ID]);
     const insert = database.prepare(`INSERT INTO ${quoted(table)} VALUES (NULL, ?${", ?".repeat(columns.length)})`);
     for (const [at, feature] of features.entries()) {
       const cells = columns.map(({ field, type: kind }) => {
         const value = cellOf(feature, field);
-        return value === null || typeof value === "string" ? value : kind === "TEXT" ? JSON.stringify(value) : Number(value);
+        return value === null || typeof value === "string"
+          ? value
+          : kind === "TEXT"
+            ? JSON.stringify(value)
+            : Number(value);
       });
       insert.run([blobs[at] ?? null, ...cells]);
     }
@@ -111,7 +133,11 @@ export function requireVectorName(file: string): void {
 }
 
 /** Writes GeoJSON text in longitude and latitude as it is, or as a GeoPackage where the name says so. */
-export async function writeVector(file: string, geoJson: string | Iterable<string>, signal?: AbortSignal): Promise<void> {
+export async function writeVector(
+  file: string,
+  geoJson: string | Iterable<string>,
+  signal?: AbortSignal,
+): Promise<void> {
   requireVectorName(file);
   await writeAtomically(file, async (draft) => {
     await writeFile(draft, geoJson, { signal });

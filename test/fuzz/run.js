@@ -1,9 +1,9 @@
 // Feeds mutated inputs to the built library, and prints those that gave neither a result nor a clean error.
 //   node test/fuzz/run.js SEED ROUNDS [FILE...]
 // Each target gets ROUNDS inputs. With files, those are the targets; without, the built-in texts are.
-import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { isMainThread, parentPort, Worker, workerData } from "node:worker_threads";
 import { chooser, mutateBytes, mutateText } from "./mutate.js";
@@ -28,7 +28,7 @@ async function feed({ targets, seed, rounds, from, folder }) {
     const data = mkdtempSync(join(folder, "data-"));
     for (const name of RASTERS) copyFileSync(RASTER, join(data, name));
     writeFileSync(join(data, "plain.csv"), "x,y\n368400,3780900\n");
-    for (const { name, content } of targets) if (/\.(shp|dbf)$/.test(name)) writeFileSync(join(data, name), content);
+    for (const path of target.beside ?? []) cpSync(path, join(data, basename(path)), { recursive: true });
     const toolbox = openToolbox({ data: [data], out: join(data, "out"), workers: 0 });
     await toolbox.call("calc_batch_image_mean", { file_list: "ndvi_*.tif" });
     let original;
@@ -88,7 +88,7 @@ if (isMainThread) {
   const [targets, report] = [targetsOf(files), { results: 0, errors: 0, faults: [] }];
   const note = ({ index, round }, fault) => {
     const { kind, name = "input" } = targets[index];
-    const saved = join(mkdtempSync(join(tmpdir(), "earth-agent-fault-")), name);
+    const saved = join(mkdtempSync(join(tmpdir(), "earth-agent-fault-")), basename(name));
     writeFileSync(saved, inputOf(targets[index], Number(seed), round).input);
     report.faults.push({ kind, fault: fault.slice(0, 200), saved });
   };

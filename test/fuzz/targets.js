@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
-import { basename } from "node:path";
+import { readdirSync, readFileSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
 
 // A target is a valid input, as `text` or as the file `name`, and the call that parses it.
 // `whole` says that a file which is cut short must give the same value or none.
@@ -92,10 +92,26 @@ export const BUILT_IN = [
   ),
 ];
 
-/** A raster, or a shapefile's part, zip or GeoPackage. */
-export function targetFor(path) {
-  const [name, content] = [basename(path), readFileSync(path)];
-  const isVector = /\.(shp|dbf|zip|gpkg)$/i.test(name);
-  const call = isVector ? (zones) => zonal(zones.replace(/dbf$/, "shp")) : mean;
-  return file(isVector ? "vector" : "raster", name, content, call, true);
+/**
+ * A raster, an archive or a vector file; `file:variable`; or a part of something, such as a `.dbf`, a `.hdr`, a
+ * `-wal` or a file in a Zarr store. `beside` are the files and folders that it needs.
+ */
+export function targetFor(given) {
+  const [, path, variable = ""] = /^(.*?)(:\w+)?$/.exec(given);
+  const whole = /^.*\.zarr(?=[/\\])/.exec(path)?.[0] ?? path;
+  const [folder, content] = [dirname(whole), readFileSync(path)];
+  const stem = basename(whole).replace(/\.[^.]*$/, "");
+  const beside = readdirSync(folder).filter((name) => name.replace(/\.[^.]*$/, "") === stem);
+  const opened = whole.endsWith(".hdr")
+    ? beside.find((name) => !/\.(hdr|prj)$/.test(name))
+    : basename(whole).replace(/dbf$/, "shp").replace(/-wal$/, "");
+  const isVector = /\.(shp|gpkg|km[lz])$/i.test(opened) || (/\.zip$/.test(opened) && content.includes(".shp"));
+  const isText = /(\.(hdr|asc|kml|json|zarray|zattrs))$/.test(path);
+  const call = () => (isVector ? zonal(opened) : mean(opened + variable));
+  // A header or a log that ends sooner is still one, and says something else.
+  const mustBeWhole = !/(\.hdr|-wal)$/.test(path);
+  return {
+    ...file(isVector ? "vector" : "raster", relative(folder, path), isText ? `${content}` : content, call, mustBeWhole),
+    beside: beside.map((name) => join(folder, name)),
+  };
 }

@@ -1,5 +1,5 @@
-import { isNetcdfName } from "../../core/extensions.ts";
 import { badArgument, present } from "../../core/errors.ts";
+import { isNetcdfName } from "../../core/extensions.ts";
 import { jobOf } from "../../data/fields/jobs.ts";
 import { onOneGrid } from "../../data/fields/regrid.ts";
 import { writeNetcdf } from "../../raster/arrays/write.ts";
@@ -40,7 +40,9 @@ export const exportNetcdf = defineTool({
     await writeNetcdf(
       path,
       { ...storage, grid, times, metadata, variables: [{ ...band, name: args.name ?? variableName(band) }] },
-      fields.map((field) => (temporary) => context.engine.write(jobOf([field]), temporary, { ...storage, bands: [{}] })),
+      fields.map(
+        (field) => (temporary) => context.engine.write(jobOf([field]), temporary, { ...storage, bands: [{}] }),
+      ),
       context.signal,
     );
     return context.wrote(path);

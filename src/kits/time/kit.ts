@@ -1,6 +1,6 @@
-import { exportNetcdf } from "./export.ts";
 import type { Kit } from "../../toolbox/declare/tool.ts";
 import { temporalAnomaly, temporalComposite } from "./composites.ts";
+import { exportNetcdf } from "./export.ts";
 import { timeSeries } from "./series.ts";
 import { pixelTrend } from "./trend.ts";
 

@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { LON_LAT } from "../../core/crs.ts";
 import { inSlices } from "../../core/event-loop.ts";
-import { requireVectorName, writeVector } from "../../vector/write.ts";
 import { applyAffine, type Point } from "../../core/grid.ts";
 import { type Ground, groundOf, measureAt } from "../../core/ground.ts";
 import { longitudeNear, placedGrid } from "../../core/projection.ts";
@@ -11,6 +10,7 @@ import type { Regions } from "../../stats/regions.ts";
 import { optional, output, raster, shaped } from "../../toolbox/declare/params.ts";
 import { defineTool } from "../../toolbox/declare/tool.ts";
 import { oriented } from "../../vector/geometry.ts";
+import { requireVectorName, writeVector } from "../../vector/write.ts";
 import { MOST_CLASSES } from "../common/classes.ts";
 import { readRegions } from "../common/regions.ts";
 

@@ -1,4 +1,3 @@
-import { writeVector } from "../../vector/write.ts";
 import { extname } from "node:path";
 import * as z from "zod";
 import { LON_LAT } from "../../core/crs.ts";
@@ -13,6 +12,7 @@ import { defineTool } from "../../toolbox/declare/tool.ts";
 import { formatGeoJson } from "../../vector/geojson.ts";
 import { mapRings } from "../../vector/geometry.ts";
 import { formatCsv, parseTable, rowsOf } from "../../vector/table.ts";
+import { writeVector } from "../../vector/write.ts";
 import { groupingOf, zonesOf } from "../../vector/zones.ts";
 import { groupByParam, vectorParams, zonesParam } from "../common/params.ts";
 

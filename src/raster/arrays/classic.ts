@@ -1,5 +1,5 @@
-import { decodeText } from "../../core/text.ts";
 import type { NetCDFReader } from "netcdfjs";
+import { decodeText } from "../../core/text.ts";
 import { swapBytes } from "../block.ts";
 import { sampleType } from "../layout.ts";
 import { type ByteSource, unsupportedFile } from "../source.ts";
@@ -65,7 +65,9 @@ export async function openClassic(source: ByteSource): Promise<Container> {
     if (record && padded) strides[0] = recordDimension.recordStep ?? 0;
     const listed: Attribute[] = attributes;
     const contentOf = ({ type: kind, value }: Attribute): string | number[] =>
-      typeof value === "string" ? decodeText(Buffer.from(value, "latin1")) : [value].flat().map((n) => (kind === "byte" && n > 127 ? n - 256 : n));
+      typeof value === "string"
+        ? decodeText(Buffer.from(value, "latin1"))
+        : [value].flat().map((n) => (kind === "byte" && n > 127 ? n - 256 : n));
     // Text is kept for its attributes alone: a grid mapping is often a character.
     const isText = type === "char";
     return {

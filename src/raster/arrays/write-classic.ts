@@ -58,7 +58,10 @@ export function classicHeader(
   variables: readonly Declared[],
 ): Buffer {
   const names = Object.keys(sizes);
-  const dimensions = names.map((name) => [...counted(Buffer.from(name)), words(name === RECORDS ? 0 : (sizes[name] ?? 0))]);
+  const dimensions = names.map((name) => [
+    ...counted(Buffer.from(name)),
+    words(name === RECORDS ? 0 : (sizes[name] ?? 0)),
+  ]);
   const startingAt = (start: number): Buffer => {
     let offset = start;
     const entries = variables.map(({ name, type, dimensions: own, attributes: described }) => {

@@ -23,7 +23,9 @@ function withoutZone(definition: string): string {
 }
 
 function cfParameters(definition: string): Attributes {
-  const terms = new Map([...withoutZone(definition).matchAll(/\+(\w+)=(\S+)/g)].map(([, name, value]) => [name, value]));
+  const terms = new Map(
+    [...withoutZone(definition).matchAll(/\+(\w+)=(\S+)/g)].map(([, name, value]) => [name, value]),
+  );
   const [kind, sources] = MAPPINGS[terms.get("proj") ?? ""] ?? [];
   if (!sources) return {};
   const numbers = Object.entries({ ...sources, false_easting: "x_0", false_northing: "y_0" }).map(([name, from]) => {
@@ -34,9 +36,16 @@ function cfParameters(definition: string): Attributes {
 }
 
 /** The attributes of a CF grid mapping, and the units of its axes. */
-export async function mappingFor(crs: Crs, owner: string): Promise<{ mapping: Attributes; geographic: boolean; units: string }> {
+export async function mappingFor(
+  crs: Crs,
+  owner: string,
+): Promise<{ mapping: Attributes; geographic: boolean; units: string }> {
   const { definition, geographic } = await projectionOf(crs, owner);
-  const { a, b, to_meter: metres = 1 } = loadProj4().Proj(definition) as unknown as { a: number; b: number; to_meter?: number };
+  const {
+    a,
+    b,
+    to_meter: metres = 1,
+  } = loadProj4().Proj(definition) as unknown as { a: number; b: number; to_meter?: number };
   const flattening = a === b ? 0 : Number((a / (a - b)).toPrecision(12));
   const isWgs84 = crs.epsg === 4326 || /\+(datum|ellps)=WGS84/.test(definition);
   const [name, datum] = isWgs84 ? ["WGS 84", "WGS_1984"] : ["unknown", "unknown"];

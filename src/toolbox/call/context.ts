@@ -1,5 +1,5 @@
-import { GEOTIFF_EXTENSIONS, isNetcdfName, requireExtension } from "../../core/extensions.ts";
 import { present } from "../../core/errors.ts";
+import { GEOTIFF_EXTENSIONS, isNetcdfName, requireExtension } from "../../core/extensions.ts";
 import { stampOf } from "../../core/files.ts";
 import type { Findings } from "../../core/findings.ts";
 import { brief } from "../../core/text.ts";

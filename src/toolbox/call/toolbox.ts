@@ -1,10 +1,4 @@
-
 import { trimCache } from "../../core/cache.ts";
-
-
-import { checkBorders } from "../checks/border.ts";
-
-
 import { mapInOrder, unique } from "../../core/collections.ts";
 import { EarthAgentError, throwIfCancelled, toFailure } from "../../core/errors.ts";
 import { yieldIfBusy } from "../../core/event-loop.ts";
@@ -21,6 +15,7 @@ import type { Raster } from "../../raster/types.ts";
 import { recognise } from "../../sensors/recognise.ts";
 import { checkAgreement } from "../checks/agreement.ts";
 import { areaShift, warnOfArea } from "../checks/area.ts";
+import { checkBorders } from "../checks/border.ts";
 import { checkCloud } from "../checks/cloud.ts";
 import { checkObservations, checkResult } from "../checks/values.ts";
 import type { Written } from "../declare/context.ts";
