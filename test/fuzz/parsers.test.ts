@@ -1,9 +1,9 @@
-import { expectCleanFuzz } from "../support/fuzz.ts";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { zipSync } from "fflate";
 import { test } from "vitest";
 import { ROOT, scratch } from "../support/files.ts";
+import { expectCleanFuzz } from "../support/fuzz.ts";
 import { geoPackageOf, shapefileOf } from "../support/written-by-hand.ts";
 
 test("formulas, queries, references, dates, patterns, MTL, WKT, GeoJSON and CSV give a result or a clean error", () => {

@@ -23,7 +23,9 @@ def netcdf(path):
             "values": np.where(np.isnan(variable), None, variable.astype(float)).ravel().tolist(),
             "geotransform": raster.get_transform(),
             "epsg": raster.crs.to_epsg(),
-            "places": [pyproj.Transformer.from_crs(crs, 4326, always_xy=True).transform(*raster.xy(0, 0)) for crs in systems],
+            "places": [
+                pyproj.Transformer.from_crs(crs, 4326, always_xy=True).transform(*raster.xy(0, 0)) for crs in systems
+            ],
         }
 
 

@@ -13,7 +13,7 @@ describeWithPython("files that other programs write and read", (python) => {
   const run = (script, ...args) =>
     JSON.parse(execFileSync(python, [join(ROOT, "test", "python", script), ...args], { maxBuffer: 1 << 27 }));
   const data = scratch();
-  let facts;
+  let facts = {};
   beforeAll(() => {
     facts = run("write_downloads.py", data);
     vi.stubEnv("PATH", scratch());
@@ -59,7 +59,19 @@ describeWithPython("files that other programs write and read", (python) => {
 
   const SINUSOIDAL = {
     epsg: null,
-    geoKeys: { GTModelTypeGeoKey: 1, ProjectedCRSGeoKey: 32767, GeodeticCRSGeoKey: 32767, GeodeticDatumGeoKey: 32767, EllipsoidGeoKey: 32767, EllipsoidSemiMajorAxisGeoKey: 6371007.181, EllipsoidSemiMinorAxisGeoKey: 6371007.181, ProjectionGeoKey: 32767, ProjMethodGeoKey: 24, ProjLinearUnitsGeoKey: 9001, ProjCenterLongGeoKey: 0 },
+    geoKeys: {
+      GTModelTypeGeoKey: 1,
+      ProjectedCRSGeoKey: 32767,
+      GeodeticCRSGeoKey: 32767,
+      GeodeticDatumGeoKey: 32767,
+      EllipsoidGeoKey: 32767,
+      EllipsoidSemiMajorAxisGeoKey: 6371007.181,
+      EllipsoidSemiMinorAxisGeoKey: 6371007.181,
+      ProjectionGeoKey: 32767,
+      ProjMethodGeoKey: 24,
+      ProjLinearUnitsGeoKey: 9001,
+      ProjCenterLongGeoKey: 0,
+    },
   };
   const PLACES = [
     UTM,
@@ -100,7 +112,10 @@ describeWithPython("files that other programs write and read", (python) => {
     const bench = workbench();
     await bench.put("map.tif", [1, 1, 1, 1, 2, 1, 1, 1, 1], { width: 3, type: "uint8", place: PLACES.at(-1) });
     const { value: outlines } = await bench.call("polygonize", { raster_path: "map.tif", output_path: "a.gpkg" });
-    const rows = [{ zone: 1, Zone: 'Côte "d\'Or"', fid: 0.5, wet: true }, { zone: 2, Zone: null, fid: 2, wet: false }];
+    const rows = [
+      { zone: 1, Zone: 'Côte "d\'Or"', fid: 0.5, wet: true },
+      { zone: 2, Zone: null, fid: 2, wet: false },
+    ];
     const { value: table } = await bench.call("export_table", { rows, zones_path: outlines, output_path: "b.gpkg" });
     const shapes = { crs: "EPSG:4326", type: "Polygon", areas: [1, 0.125] };
     expect(run("read_outputs.py", outlines, table)).toMatchObject([
