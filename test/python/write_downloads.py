@@ -121,6 +121,7 @@ def hdf4_files():
             if compression:
                 data.setcompress(*compression)
             data[:] = stored
+            data.endaccess()
             note(f"{name}.hdf:{dtype}", np.where((stored == 7) | (stored < 2) | (stored > 100), np.nan, stored / 2))
         file.end()
     # Appending to two data sets in turn leaves each in linked blocks.
@@ -129,6 +130,8 @@ def hdf4_files():
     for at, row in enumerate(rows):
         for data in sets:
             data[at] = row
+    for data in sets:
+        data.endaccess()
     file.end()
     note("grown.hdf:b", rows)
 

@@ -1,8 +1,8 @@
 import { closeSync, existsSync, openSync, renameSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { type ByteSource, bufferAt, corruptFile, inMemory, type OpenSource, openPlain, partOf } from "../bytes.ts";
-import { cacheFolder } from "../cache.ts";
+import { inCache } from "../cache.ts";
 import { aboutFile, EarthAgentError, messageOf } from "../errors.ts";
 import { release, temporaryIn } from "../leftovers.ts";
 import { requireUnpackable } from "./member.ts";
@@ -91,7 +91,7 @@ export function unpacked(packed: ByteSource, stated?: Stated): OpenSource {
     .createHash("sha256")
     .update(`${resolve(packed.path)}|${packed.stamp}|${!stated}`)
     .digest("hex");
-  const cached = join(cacheFolder(), "unpacked", "v1", key.slice(0, 32));
+  const cached = inCache("unpacked", "v1", key.slice(0, 32));
   try {
     if (!existsSync(cached)) {
       const bytes = small.get(key) ?? unpackSmall(packed, stated);
