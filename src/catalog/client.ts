@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { EarthAgentError, messageOf, throwIfCancelled } from "../core/errors.ts";
+import { proxiedFetch, waitAskedFor } from "../core/http.ts";
 import { isRecord, quote, tryParseJson } from "../core/json.ts";
 import { LIMITS } from "../core/limits.ts";
 import { redact } from "../core/secrets.ts";
@@ -134,7 +135,7 @@ export class Client {
         const reply = await this.follow(request, most);
         if (reply.status !== 408 && reply.status !== 429 && reply.status < 500) return reply;
         reason = `it answered ${reply.status}`;
-        wait = Math.min(LONGEST_WAIT_MS, Math.max(wait, 1000 * Number(reply.headers.get("retry-after")) || 0));
+        wait = Math.min(LONGEST_WAIT_MS, Math.max(wait, waitAskedFor(reply.headers) ?? 0));
       } catch (error) {
         throwIfCancelled(this.signal);
         if (error instanceof EarthAgentError) throw error;
@@ -159,7 +160,7 @@ export class Client {
       const sent = body
         ? { method: "POST", body: JSON.stringify(body), headers: { ...headers, "content-type": "application/json" } }
         : { headers };
-      const response = await fetch(url, { ...sent, signal, redirect: "manual" });
+      const response = await proxiedFetch(url, { ...sent, signal, redirect: "manual" });
       const [{ status }, location] = [response, response.headers.get("location")];
       if (!location || status < 300 || status > 399)
         return { url, status, headers: response.headers, bytes: await bodyOf(response, url, most) };

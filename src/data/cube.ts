@@ -1,12 +1,13 @@
 import { basename, dirname } from "node:path";
-import { agreed, lazy, mapInOrder, unique } from "../core/collections.ts";
+import { agreed, groupBy, lazy, mapInOrder, unique } from "../core/collections.ts";
 import { badArgument, EarthAgentError, present } from "../core/errors.ts";
 import { gridKey } from "../core/grid.ts";
 import { quote } from "../core/json.ts";
-import { listSome } from "../core/text.ts";
+import { byCodePoint, listSome } from "../core/text.ts";
 import type { Raster } from "../raster/types.ts";
 import { clockInName, dateInName } from "../sensors/dates.ts";
 import type { Measure } from "../sensors/meaning.ts";
+import { withoutProcessing } from "../sensors/metadata.ts";
 import type { Stamp } from "../sensors/stamps.ts";
 import { timeStamp, withClock } from "../sensors/stamps.ts";
 import { conversion, symbolOf } from "../sensors/units.ts";
@@ -109,7 +110,17 @@ function notOneImage(pieces: readonly Piece[], time: Stamp | undefined, { worksp
     : badArgument(`${listSome(names)} have no dates, and are not tiles of one image.`, `${choice}, or give dates=.`);
 }
 
-function stepOf(pieces: readonly Piece[], showsClock: boolean, reader: Reader): Step {
+/** Where one scene was processed twice, the later comes first, and so wins wherever it has a value. */
+function laterProcessingFirst(pieces: readonly Piece[]): Piece[] {
+  const nameOf = ({ rasters: [chief] }: Piece): string =>
+    chief ? `${basename(dirname(chief.path))}/${basename(chief.path)}` : "";
+  return [...groupBy(pieces, (piece) => withoutProcessing(nameOf(piece))).values()].flatMap((same) =>
+    same.toSorted((a, b) => byCodePoint(nameOf(b), nameOf(a))),
+  );
+}
+
+function stepOf(given: readonly Piece[], showsClock: boolean, reader: Reader): Step {
+  const pieces = laterProcessingFirst(given);
   const acquired = acquiredOf(present(pieces[0]));
   const time = acquired && (showsClock ? acquired : timeStamp(acquired.date.slice(0, 10)));
   const open = lazy(async () => {

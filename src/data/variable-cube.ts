@@ -1,6 +1,7 @@
 import { lazy, mapInOrder, unique } from "../core/collections.ts";
-import { EarthAgentError, present } from "../core/errors.ts";
+import { EarthAgentError, present, toFailure } from "../core/errors.ts";
 import { upToArchive } from "../core/inputs.ts";
+import { quote } from "../core/json.ts";
 import { splitVariable } from "../core/variables.ts";
 import { nearestTo, partnerOf } from "../sensors/stamps.ts";
 import { knownVariable } from "../sensors/variables.ts";
@@ -134,6 +135,15 @@ function pairedCube(derivation: Derivation, collection: Collection, options: Var
   return { name, measure: present(knownVariable(name)).measure, steps, account };
 }
 
+/** A variable that a file holds, but that cannot be read as it is, such as one on several levels, is not missing. */
+function requireReadable(name: string, { unreadable }: Collection): void {
+  const held = unreadable.find((each) => splitVariable(each.name).variable?.split("/").at(-1)?.toLowerCase() === name);
+  if (!held) return;
+  const { code, message } = toFailure(held.error);
+  const step = /"(:[^"]+=[^"]+)"/.exec(message)?.[1];
+  throw new EarthAgentError(code, message, step && `In a query: files(${quote(held.name + step, 300)}).`);
+}
+
 /** Undefined where the data has no such variable. `name` is in lower case. */
 export function cubeOf(
   name: string,
@@ -142,6 +152,7 @@ export function cubeOf(
   reader: Reader,
 ): Cube | undefined {
   const named = suppliesOf(name, collection, options);
+  if (named.length === 0) requireReadable(name, collection);
   const supplies = named.length > 0 || options.method ? named : suppliesByWord(name, collection);
   if (supplies.length > 0) return sceneCube(name, supplies, collection, options, reader);
   const derivation = DERIVATIONS.find(

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { entryOf } from "../core/collections.ts";
+import { entryOf, unique } from "../core/collections.ts";
 import { type Crs, LON_LAT, parseCrs } from "../core/crs.ts";
 import { badArgument, EarthAgentError, present } from "../core/errors.ts";
 import { inSlices, mapping } from "../core/event-loop.ts";
@@ -113,6 +113,8 @@ export class Zones {
     readonly layer: VectorLayer,
     readonly members: readonly Zone[],
     private readonly allTouched = false,
+    /** The names of the zones, where they are only some of the file's. */
+    private readonly chosen?: readonly Json[],
   ) {}
 
   static async open(path: string, options: ZoneOptions, reader: Reader): Promise<Zones> {
@@ -130,13 +132,15 @@ export class Zones {
   }
 
   only(isKept: (zone: Zone) => boolean): Zones {
-    return new Zones(this.layer, this.members.filter(isKept), this.allTouched);
+    const kept = this.members.filter(isKept);
+    const chosen = kept.length < this.members.length ? unique(kept.map(({ name }) => name)) : this.chosen;
+    return new Zones(this.layer, kept, this.allTouched, chosen);
   }
 
   /** All of them as one zone. */
   merged(): Zones {
     const name = this.members.length === 1 ? present(this.members[0]).name : basename(this.layer.path);
-    return new Zones(this.layer, [{ ...mergeShapes(this.members), name }], this.allTouched);
+    return new Zones(this.layer, [{ ...mergeShapes(this.members), name }], this.allTouched, this.chosen);
   }
 
   on(raster: Owned, reader: Reader): Promise<PlacedZones> {
@@ -174,7 +178,10 @@ export class Zones {
     const fix = swapped
       ? "Its axes seem swapped: longitude or easting must come first."
       : "Check that both show one place.";
-    return `lies wholly outside the raster: it spans ${span.join(", ")}, and the raster is ${describeGrid(raster.grid)}. ${fix}`;
+    const subject = this.chosen
+      ? `has ${listSome(this.chosen.map((name) => quote(name, 40)))} wholly outside the raster: that`
+      : "lies wholly outside the raster: it";
+    return `${subject} spans ${span.join(", ")}, and ${basename(raster.path)} is ${describeGrid(raster.grid)}. ${fix}`;
   }
 
   private placer(raster: Owned, reader: Reader): ReturnType<typeof placer> {

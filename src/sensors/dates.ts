@@ -133,7 +133,7 @@ export function dateInName(path: string): IsoDate | undefined {
 /** Hours, minutes and perhaps seconds straight after a date. What could be a second date is not taken. */
 const CLOCK = new RegExp(
   `(?<!\\d)${YEAR}(?:[-_. ]?\\d\\d[-_. ]?\\d\\d(?:[-_. T]|-S(?!000000-E235959))?|[-_.]?\\d{3}(?:[-_. T]|(?<=doy\\d{7})))(?!${YEAR}[-_.]\\d)` +
-    "(?<hour>[01]\\d|2[0-3])[-:h]?(?<minute>[0-5]\\d)(?:[-:]?(?<second>[0-5]\\d))?(?![\\da-y])",
+    "(?<hour>[01]\\d|2[0-3])(?:[-:h]|(?<=T\\d\\d)[._])?(?<minute>[0-5]\\d)(?:(?:[-:]|(?<=T\\d\\d[._]\\d\\d)[._])?(?<second>[0-5]\\d))?(?![\\da-y])",
   "i",
 );
 

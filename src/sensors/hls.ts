@@ -11,7 +11,15 @@ function band(number: string, name?: BandName): ProductBand {
 }
 
 function thermal(id: string, name: BandName): ProductBand {
-  return { id, name, quantity: "brightness_temperature", unit: "°C", scale: 0.01, fill: FILL };
+  return {
+    id,
+    alias: id.replace("B", "Band"),
+    name,
+    quantity: "brightness_temperature",
+    unit: "°C",
+    scale: 0.01,
+    fill: FILL,
+  };
 }
 
 function hls(kind: string, bands: readonly ProductBand[]): Product {

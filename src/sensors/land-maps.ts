@@ -71,6 +71,13 @@ export const LAND_MAPS: readonly Product[] = [
     bands: [{ id: "elevation", quantity: "elevation", fill: -32768 }],
   },
   {
+    label: "Copernicus DEM",
+    source: "Copernicus DEM Product Handbook",
+    identifier: /Copernicus_DSM_(?:COG_)?\d\d_[NS]\d\d_00_[EW]\d{3}_00_DEM/i,
+    sole: "elevation",
+    bands: [{ id: "elevation", quantity: "elevation", fill: -32767 }],
+  },
+  {
     label: "GHSL built-up",
     source: "JRC, GHSL Data Package 2023; the Earth Engine catalogue",
     identifier: /GHS_BUILT_[SV]/i,

@@ -48,7 +48,7 @@ export const MASK_SCHEMES = {
     dilated_cloud: bit(13),
   },
   modisReliability: { fill: oneOf(-1, 255), snow: oneOf(2), cloud: oneOf(3) },
-  viirsReliability: { fill: "qa < 0", shadow: oneOf(7), snow: oneOf(8), cloud: oneOf(9) },
+  viirsReliability: { fill: "qa < 0 or qa > 127", shadow: oneOf(7), snow: oneOf(8), cloud: oneOf(9) },
   // Probably or confidently cloudy.
   viirsDaily: { cloud: bit(3) },
   fmask: { fill: oneOf(255), cloud: bit(1), dilated_cloud: bit(2), shadow: bit(3), snow: bit(4), water: bit(5) },
@@ -56,6 +56,7 @@ export const MASK_SCHEMES = {
 
 /** For each quality preset, a formula over `qa` that is true of the pixels to keep. */
 export const GRADES = {
+  zero: { best: "qa == 0", good: "qa == 0" },
   rank: { best: "qa == 0", good: oneOf(0, 1) },
   // The two bits that most of NASA's land products start with: ideal, other, and two reasons for no value.
   mandatory: { best: "bits(qa, 3) == 0", good: "bits(qa, 3) <= 1" },

@@ -206,8 +206,10 @@ function meaningOfProduct(raster: Described, index: number, found: Recognition):
   // Of the fill values, only 0 could also be a value that was scaled.
   if (!integer) return { ...asGiven, ...(band.fill && fills), scaledFill, scaledBy: declared ? "file" : "none" };
   const inverted = band.scale !== undefined && Math.abs(scale * band.scale - 1) < 1e-6;
+  // Some catalogues and converters carry over the scale alone.
+  const lacksOffset = offset === 0 && band.offset && Math.abs(scale / (band.scale ?? 1) - 1) < 1e-6;
   const stored: Meaning =
-    declared && !inverted
+    declared && !inverted && !lacksOffset
       ? { ...asGiven, ...fills, scaledBy: "file" }
       : {
           ...facts,

@@ -97,6 +97,14 @@ export function baselineInName(name: string): Baseline | undefined {
   return baselineNumbered(Number(/_N(0\d{3})_/.exec(name)?.[1]) / 100);
 }
 
+/** The parts of a scene's name that tell when and how it was processed: Landsat's, Sentinel-2's, Earth Search's and NASA's. */
+const PROCESSING =
+  /(?<=_\d{6}_\d{8})_\d{8}_0\d_(?:T[12]|RT)|_N0\d{3}(?=_R\d)|(?<=_T\d\d[A-Z]{3})_\d{8}T\d{6}|(?<=_\d{8})_\d+(?=_L2A)|\.0\d\d\.\d{13}/g;
+
+export function withoutProcessing(name: string): string {
+  return name.replace(PROCESSING, "");
+}
+
 type Facts = Partial<Pick<SceneMetadata, "id" | "date" | "baseline">>;
 
 function mtlFacts(items: Items): Facts {

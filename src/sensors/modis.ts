@@ -37,12 +37,11 @@ export function temperatureQuality(grades: ProductBand["grades"] & {}): ProductB
 }
 
 export const LEAF_AREA: readonly ProductBand[] = [
-  { id: "Lai", quantity: "leaf_area_index", scale: 0.1, ...fillCodes(249, 255), byte: true },
-  { id: "Fpar", quantity: "fpar", scale: 0.01, ...fillCodes(249, 255), byte: true },
+  { id: "Lai", quantity: "leaf_area_index", scale: 0.1, ...fillCodes(249, 255), most: 10, byte: true },
+  { id: "Fpar", quantity: "fpar", scale: 0.01, ...fillCodes(249, 255), most: 1, byte: true },
 ];
 
 export const SNOW: readonly ProductBand[] = [
-  qualityBand("Basic_QA", { grades: GRADES.rank }),
   ...flags("QA", "Class", "pnt", "Cloud_Persistence"),
   {
     id: "NDSI_Snow_Cover",
@@ -83,18 +82,21 @@ export const BURNED_AREA: readonly ProductBand[] = [
   { id: "Burn_Date", quantity: "day_of_year", fill: -1, otherFills: [-2], most: 366 },
 ];
 
-/** The codes end at the top of the type, which is unsigned for some yearly sums. */
-function totals(quantity: "evapotranspiration" | "productivity", scale: number, ...ids: string[]): ProductBand[] {
-  const [signed, unsigned] = [fillCodes(32761, 32767), fillCodes(65529, 65535)];
-  const otherFills = [...(signed.otherFills ?? []), ...(unsigned.otherFills ?? []), 65535];
-  return ids.map((id) => ({ id, quantity, scale, fill: signed.fill, otherFills }));
-}
+/** The codes end at the top of the type, which is unsigned for most yearly sums. */
+const [SIGNED, UNSIGNED] = [fillCodes(32761, 32767), fillCodes(65529, 65535)];
+const water = (id: string, codes = SIGNED): ProductBand => ({
+  id,
+  quantity: "evapotranspiration",
+  scale: 0.1,
+  ...codes,
+});
+const carbon = (id: string, codes = SIGNED): ProductBand => ({ id, quantity: "productivity", scale: 0.0001, ...codes });
 
 const latentHeat = (id: string): ProductBand => ({
   id,
   quantity: "latent_heat",
   scale: 10_000,
-  ...fillCodes(32761, 32767),
+  ...SIGNED,
 });
 
 /** One flag for each band: 0 is a full inversion, and 1 a magnitude inversion. */
@@ -195,22 +197,22 @@ export const MODIS: readonly Product[] = [
   ),
   tiled("MODIS 8-day evapotranspiration", "MOD16", /M[OY]D16A2/i, [
     qualityBand("QC", { grades: GRADES.leafArea }),
-    ...totals("evapotranspiration", 0.1, "ET", "PET"),
+    water("ET"),
+    water("PET"),
     ...["LE", "PLE"].map(latentHeat),
   ]),
   tiled("MODIS yearly evapotranspiration", "MOD16", /M[OY]D16A3/i, [
     ...flags("QC"),
-    ...totals("evapotranspiration", 0.1, "ET", "PET"),
+    water("ET", UNSIGNED),
+    water("PET", UNSIGNED),
     ...["LE", "PLE"].map(latentHeat),
   ]),
   tiled("MODIS 8-day productivity", "MOD17", /M[OY]D17A2H/i, [
     qualityBand("QC", { grades: GRADES.leafArea }),
-    ...totals("productivity", 0.0001, "Gpp", "PsnNet"),
+    carbon("Gpp"),
+    carbon("PsnNet"),
   ]),
-  tiled("MODIS yearly productivity", "MOD17", /M[OY]D17A3/i, [
-    ...flags("QC"),
-    ...totals("productivity", 0.0001, "Gpp", "Npp"),
-  ]),
+  tiled("MODIS yearly productivity", "MOD17", /M[OY]D17A3H/i, [...flags("QC"), carbon("Gpp", UNSIGNED), carbon("Npp")]),
   tiled(
     "MODIS nadir reflectance",
     "MCD43",
@@ -248,6 +250,7 @@ export const MODIS: readonly Product[] = [
     "MOD10A1",
     /M[OY]D10A1F?/i,
     [
+      qualityBand("Basic_QA", { grades: GRADES.rank }),
       ...SNOW,
       {
         id: "Snow_Albedo_Daily_Tile",

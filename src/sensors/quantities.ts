@@ -51,7 +51,7 @@ const TABLE = {
   spectral_index: { label: "spectral index", unit: "1" },
   leaf_area_index: { label: "leaf area index", unit: "m²/m²", plausible: [0, 10] },
   fpar: { label: "fraction of absorbed PAR", unit: "1", plausible: [0, 1] },
-  productivity: { label: "primary productivity", unit: "kg C/m²" },
+  productivity: { label: "primary productivity", unit: "kg C/m²", plausible: [-3, 7] },
   evapotranspiration: { label: "evapotranspiration", unit: "mm" },
   latent_heat: { label: "latent heat flux", unit: "J/m²/day" },
   air_temperature: { label: "air temperature", unit: "K", plausible: [COLDEST_KELVIN, 340] },

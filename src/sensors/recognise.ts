@@ -37,7 +37,7 @@ const LAYER_PREFIX =
   /[-_. ]+(?:sur_refl|SurfReflect|SDS|CGF|ET|Psn|Npp|BRDF_Albedo_Band|NDSI_Snow_Cover|Burn_Date|(?:CMG_0.05_Deg|\d+_?k?m)_(?:16_days|monthly)(?:_composite)?)$/i;
 /** Beside a product that needs no band's name, these say that the file holds something made from it. */
 const NOT_ITSELF =
-  /(?<![a-z])(?:spi|spei|days|normal|percent|percentage|pct|fraction|share|binary|reclass\w*|remap\w*|prob\w*|distance|index|ratio|rank)(?![a-z])/i;
+  /(?<![a-z])(?:spi|spei|days|normal|percent|percentage|pct|fraction|share|binary|reclass\w*|remap\w*|prob\w*|distance|index|ratio|rank|aspect|hillshade|twi|tpi|curvature|roughness)(?![a-z])/i;
 /** Beside a class map's name, these say that the file is a mask or a share of one class. */
 const ONE_CLASS =
   /(?<![a-z])(?:water|trees?|forest|grass\w*|crops?|cropland|shrub\w*|built|urban|bare|snow|wetlands?|mangroves?|flooded)(?![a-z])/i;

@@ -44,7 +44,12 @@ export function terraTimes(text: string): (IsoDate | undefined)[] {
   const length = { years: 4, yearmonths: 7 }[String(content.timestep)];
   if (!length && !/^(days|seconds|undefined)$/.test(String(content.timestep))) return [];
   return content.time.map((time) => {
-    const date = String(time).slice(0, length);
-    return length === 4 ? /^\d{4}$/.exec(date)?.[0] : isoDateIn(date);
+    const [, year = "", month = "", day = "", clock] =
+      /^(\d{4})-(\d+)-(\d+)(?: (\d+:\d+:\d+))?/.exec(String(time)) ?? [];
+    if (!year || length === 4) return /^\d{4}(?!\d)/.exec(String(time))?.[0];
+    // Some versions write no leading zeros, and New Year's Day as the first of a thirteenth month.
+    const [inYear, number] = month === "13" ? [Number(year) + 1, "1"] : [year, month];
+    const padded = `${inYear}-${number}-${day} ${clock ?? "0:0:0"}`.replace(/(?<!\d)\d(?!\d)/g, "0$&");
+    return isoDateIn(padded.slice(0, length));
   });
 }

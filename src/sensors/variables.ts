@@ -119,7 +119,11 @@ export function variableIn(text: string): { known: KnownVariable; rest: string }
   return undefined;
 }
 
+/** The Nile Delta and the North Slope are places. */
+const RIVER =
+  "river|amazon|danube|ebro|ganges|indus|irrawaddy|lena|mekong|mississippi|niger|nile|okavango|parana|po|rhine|volga|yangtze|zambezi";
+
 /** Beside a variable's name, these say that the file holds something made from it. */
 export const MADE_FROM = wholeWord(
-  "anom(?:aly|alies)?|diff(?:erence)?|delta|change|trend|slope|std(?:ev)?|stddev|variance|z-?score|error|uncertainty|count|mask|qa|qc|quality",
+  `anom(?:aly|alies)?|diff(?:erence)?|(?<!(?<![a-z])(?:${RIVER}).)delta|change|trend|(?<!north.)slope|std(?:ev)?|stddev|variance|z-?score|error|uncertainty|count|mask|qa|qc|quality`,
 );

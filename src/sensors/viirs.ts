@@ -86,11 +86,17 @@ export const VIIRS: readonly Product[] = [
     ...flags("Quality"),
     ...reflective("Nadir_Reflectance", 32767),
   ]),
-  viirs("daily snow cover", "10", "A1F?", SNOW),
+  viirs("daily snow cover", "10", "A1F?", [
+    // 1 is poor in version 1.
+    qualityBand("Basic_QA", { grades: GRADES.zero }),
+    ...SNOW,
+    { id: "NDSI", quantity: "ndsi", scale: 0.001, fill: 32767, otherFills: [21100, 23900, 25100, 25200, 25300, 25400] },
+  ]),
   viirs("fire", "14", "A1", FIRE),
   viirs("burned area", "64", "A1", BURNED_AREA),
   viirs("Black Marble night lights", "46", "A[2-4]", [
-    qualityBand("Mandatory_Quality_Flag", { grades: { best: "qa == 0", good: "qa == 0" } }),
+    // 1 is a fleeting light in version 1, and an outlier in version 2.
+    qualityBand("Mandatory_Quality_Flag", { grades: GRADES.zero }),
     ...flags("QF_Cloud_Mask", "Snow_Flag", "Quality", "Num"),
     lights("Gap_Filled_DNB_BRDF_Corrected_NTL", { ...BLACK_MARBLE, variable: "gap_filled" }),
     lights("DNB_BRDF_Corrected_NTL", BLACK_MARBLE),

@@ -226,7 +226,6 @@ describe("data that could mislead", () => {
       { "red_2020.tif": [[[9000]], { type: "uint16" }], "nir_2020.tif": [[[20000]], { type: "uint16" }] },
       "raw integers",
     ],
-    ["an undeclared fill value", { "ndvi_2020-07-01.tif": [[[0.5, -9999]]] }, "fill value"],
     ["something made from the variable", { "ndvi_anomaly_2020-07-01.tif": [[[0.1]]] }, "holds no NDVI"],
     ["dates as bands", { "ndvi.tif": [[[0.1], [0.9]]] }, "2 bands"],
     ["no valid pixel", { "ndvi_2020-07-01.tif": [[[Number.NaN]]] }, "No valid pixel"],

@@ -33,7 +33,9 @@ const KINDS: [RegExp, string | ((name: string) => string), string, number, numbe
 const kindOf = (name) => KINDS.find(([pattern]) => pattern.test(name));
 
 function namesOf({ dialogs }): string[] {
-  const listing = dialogs.findIndex(({ tool_calls }) => tool_calls?.some((call) => /filelist/.test(call.function.name)));
+  const listing = dialogs.findIndex(({ tool_calls }) =>
+    tool_calls?.some((call) => /filelist/.test(call.function.name)),
+  );
   return dialogs[listing + 1].content.content.filter((name) => name.endsWith(".tif"));
 }
 
@@ -52,7 +54,8 @@ describeShared("Earth-Bench's questions on spectra and products", () => {
       for (const [variable, some] of groupBy(names, variableOf)) {
         const name = some.at(-1);
         const subject = `${variable}.of(${JSON.stringify(name)})`;
-        const expression = variable === "qa_pixel" ? `(${subject} == ${CLEAR}).share(space) * ${CLEAR}` : `${subject}.max(space)`;
+        const expression =
+          variable === "qa_pixel" ? `(${subject} == ${CLEAR}).share(space) * ${CLEAR}` : `${subject}.max(space)`;
         const { value, label, quantity, error } = await toolbox.call("query", { expression });
         const isKnown = quantity || /^(qa_pixel|reflectance_)/.test(variable);
         const isDated = label?.date && name.replace(/\D/g, "").includes(label.date.replaceAll("-", ""));

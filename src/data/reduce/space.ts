@@ -12,6 +12,7 @@ import { areaWeights } from "../fields/ground-area.ts";
 import { inPasses, jobOf } from "../fields/jobs.ts";
 import type { Reader } from "../reader.ts";
 import type { Zones } from "../zones.ts";
+import { warnOfAveragedCodes } from "./codes.ts";
 import type { Measured, SpaceRequest } from "./requests.ts";
 import { measureSmallZones } from "./small-zones.ts";
 import type { Parts } from "./zone-passes.ts";
@@ -146,6 +147,8 @@ export async function measureSpace(
   partition: Partition,
   reader: Reader,
 ): Promise<Measured[][]> {
+  for (const { field, statistic } of requests)
+    warnOfAveragedCodes(field.meaning, field.files[0], statistic, reader.findings);
   const zones = range(partition.zones?.members.length ?? 1);
   const nothing = (request: SpaceRequest): Measured => ({
     value: fromSummary(EMPTY_SUMMARY, request),

@@ -16,6 +16,7 @@ import type { Field, KernelRun } from "../fields/field.ts";
 import { kernelField, kernelFields } from "../fields/field.ts";
 import { onOneGrid } from "../fields/regrid.ts";
 import type { Reader } from "../reader.ts";
+import { warnOfAveragedCodes } from "./codes.ts";
 import type overTimeKernel from "./over-time.kernel.ts";
 import type pixelTrend from "./pixel-trend.kernel.ts";
 import type { Moment } from "./pixel-trend.kernel.ts";
@@ -74,6 +75,7 @@ export async function composite(
     reader,
   );
   const { statistic } = reduction;
+  for (const { field } of steps) warnOfAveragedCodes(field.meaning, field.files[0], statistic, reader.findings);
   const dates = statistic === "count" || statistic === "sum" || isBaseline ? undefined : watchDates(steps, reader);
   const run = {
     kernel: kernelNamed<typeof overTimeKernel>("over-time"),

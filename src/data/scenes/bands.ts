@@ -48,11 +48,12 @@ export function asIdentifier(text: string): string {
 /** R writes X2000.02.18. A bare number in a description, such as a wavelength, is a year only if it stands alone. */
 export function dateOfBand({ bands, metadata, layout }: Raster, index: number): IsoDate | undefined {
   const { description: given = "", metadata: items = {} } = bands[index] ?? {};
+  if (bands.length > 1 && items[RECORDED.date]) return items[RECORDED.date];
   const description = given.replace(/^X(?=\d)/, "").replaceAll("/", "-");
   const date = dateInName(description);
   if (date && (date.length > 4 || date === description)) return withClock(date, clockInName(description));
   const ofAxis = isoDateIn(description) ?? (layout.slicing && /^\d{4}$/.exec(description)?.[0]);
-  return ofAxis || (bands.length > 1 && (items[RECORDED.date] || dateInBandItems(items, metadata))) || undefined;
+  return ofAxis || (bands.length > 1 && dateInBandItems(items, metadata)) || undefined;
 }
 
 /** The variable that a quantity is, where that needs no band's name. */

@@ -8,7 +8,7 @@ import { existing } from "../../raster/sidecars.ts";
 import type { Raster } from "../../raster/types.ts";
 import type { Dating } from "../../sensors/date-sets.ts";
 import { datingsAmong, isDatedAlone } from "../../sensors/date-sets.ts";
-import { dateInName } from "../../sensors/dates.ts";
+import { dateInName, type IsoDate } from "../../sensors/dates.ts";
 import { dateOf, isOwnOutput, RECORDED } from "../../sensors/meaning.ts";
 import { terraTimes } from "../../sensors/stated-dates.ts";
 
@@ -57,21 +57,34 @@ function byFolders(file: string, workspace: Workspace): Dating | undefined {
   return ofFolder(workspace, base, `${depth}|${basename(file)}`, find).get(asName(relative(base, file)));
 }
 
+function withBandDates(raster: Raster, dates: readonly (IsoDate | undefined)[]): Raster {
+  const bands = raster.bands.map((band, at) => ({
+    ...band,
+    metadata: { ...band.metadata, [RECORDED.date]: dates[at] ?? "" },
+  }));
+  return { ...raster, bands };
+}
+
 function withTerraTimes(raster: Raster, workspace: Workspace): Raster {
   const sidecar = existing(raster.path, [".aux.json"]);
   const times = sidecar ? terraTimes(readText(workspace.readable(sidecar))) : [];
   if (!sidecar || times.length !== raster.bands.length) return raster;
-  const bands = raster.bands.map((band, at) => ({
-    ...band,
-    metadata: { ...band.metadata, [RECORDED.date]: times[at] ?? "" },
-  }));
-  return { ...raster, bands, sidecars: [...raster.sidecars, sidecar] };
+  return { ...withBandDates(raster, times), sidecars: [...raster.sidecars, sidecar] };
+}
+
+/** The descriptions of a file's bands are a series too. Years alone could be wavelengths. */
+function withDescribedDates(raster: Raster): Raster {
+  const names = raster.bands.map(({ description = "" }) => description.replaceAll("/", "-"));
+  if (names.length < 2 || raster.layout.slicing) return raster;
+  const together = datingsAmong(names);
+  const dates = names.map((name) => together.get(name)?.date);
+  return dates.every((date) => date && date.length > 4) ? withBandDates(raster, dates) : raster;
 }
 
 export function withDates(given: Raster, workspace: Workspace): Raster & { readonly dating?: Dating } {
   if (isOwnOutput(given) || given.metadata[RECORDED.date]) return given;
   const { file } = splitVariable(given.path);
-  const raster = withTerraTimes(given, workspace);
+  const raster = withTerraTimes(withDescribedDates(given), workspace);
   const dating = amongNeighbours(file, workspace) ?? (dateOf(raster) ? undefined : byFolders(file, workspace));
   return dating ? { ...raster, dating } : raster;
 }

@@ -57,10 +57,13 @@ const LEAST_STORED_MEAN = 500;
 
 /** Cropping and warping programs often save a product's integers as floats, and a median or a resampling leaves fractions. */
 async function holdsStoredNumbers({ band, reader }: Subject): Promise<boolean> {
-  if (isInteger(band.raster.layout) || !(meanOf(await sample(band, "x == floor(x)", reader)) < 1)) return true;
+  if (isInteger(band.raster.layout)) return true;
   const { byte, quantity } = present(band.found).band;
-  const highest = byte ? QUANTITIES[quantity].plausible?.[1] : undefined;
-  return meanOf(await sample(band, "x", reader)) > (highest ?? LEAST_STORED_MEAN);
+  const { unit, plausible } = QUANTITIES[quantity];
+  const mean = meanOf(await sample(band, "x", reader));
+  // Whole kelvin or degrees are as far from any stored temperature as fractions are.
+  if (!(isTemperature(unit) && plausible) && !(meanOf(await sample(band, "x == floor(x)", reader)) < 1)) return true;
+  return mean > ((byte || quantity === "productivity" ? plausible?.[1] : undefined) ?? LEAST_STORED_MEAN);
 }
 
 function level1CalibrationOf({ band, scene, reader }: Subject): Level1Calibration {
@@ -200,7 +203,14 @@ async function ofProduct(subject: Subject, found: Recognition): Promise<Field> {
   const overridden = found.product.hasBaseline && subject.offset !== undefined;
   const isSettled = (meaning.scaledBy === "file" || meaning.scaledBy === "product") && !overridden;
   if (isSettled || !meaning.product) return scaled(band, meaning);
-  if (scale === undefined || !(await holdsStoredNumbers(subject))) return scaled(band, await inStatedUnit(subject));
+  if (scale === undefined || !(await holdsStoredNumbers(subject))) {
+    if (scale !== undefined && !QUANTITIES[found.band.quantity].plausible)
+      reader.findings.note(
+        `holds fractions, so was not multiplied by the product's scale of ${scale}.`,
+        band.raster.path,
+      );
+    return scaled(band, await inStatedUnit(subject));
+  }
   const shift = found.product.hasBaseline ? (await offsetOf(subject)) * scale : offset;
   return scaled(band, { ...meaning, scale, offset: shift, fill, otherFills, scaledBy: "product" });
 }

@@ -1,7 +1,8 @@
 import { basename } from "node:path";
-import { EarthAgentError } from "../../core/errors.ts";
+import { EarthAgentError, present } from "../../core/errors.ts";
 import { quote } from "../../core/json.ts";
 import { brief } from "../../core/text.ts";
+import { isInteger } from "../../raster/types.ts";
 import type { Measure, Scaling } from "../../sensors/meaning.ts";
 import { COMMON_FILLS, HUGE_FILL } from "../../sensors/meaning.ts";
 import { COLDEST_KELVIN } from "../../sensors/quantities.ts";
@@ -27,6 +28,8 @@ interface Presumption extends Scaling {
 }
 
 const AS_GIVEN = { scale: 1, offset: 0 };
+/** Lossy compression and cubic resampling overshoot a little. */
+const MOST_STORED_INDEX = 11_000;
 export const CELSIUS = [-90, 80] as const;
 const KELVIN: Presumption = { ...AS_GIVEN, range: [COLDEST_KELVIN, 400], says: "taken to be in kelvin" };
 
@@ -38,8 +41,7 @@ const PRESUMPTIONS: Record<NonNullable<KnownVariable["settledAs"]>, readonly Pre
     {
       scale: 0.0001,
       offset: 0,
-      // Lossy compression and cubic resampling overshoot a little.
-      range: [-11_000, 11_000],
+      range: [-MOST_STORED_INDEX, MOST_STORED_INDEX],
       fill: -3000,
       otherFills: [-9999],
       says: "divided by 10000, without the fill values -3000 and -9999",
@@ -82,16 +84,32 @@ function unsettled({ raster }: SceneBand, label: string, { min, max }: Summary):
   );
 }
 
+/** The usual fill value that the file holds without declaring it, if that cannot be a value of the variable. */
+async function undeclaredFill(band: SceneBand, known: KnownVariable, reader: Reader): Promise<number | undefined> {
+  const { raster, index, meaning } = band;
+  if (meaning.scaledBy === "file" || Number.isFinite(raster.bands[index]?.nodata)) return undefined;
+  const isImpossible = (value: number): boolean => {
+    if (!COMMON_FILLS.includes(value)) return Math.abs(value) > HUGE_FILL;
+    if (known.isUnscaled) return value < 0;
+    return known.settledAs !== "index" || !isInteger(raster.layout) || Math.abs(value) > MOST_STORED_INDEX;
+  };
+  const { count, min, max } = await sample(band, "x", reader);
+  const seen = count > 0 ? [min, max].find(isImpossible) : undefined;
+  if (seen !== undefined)
+    reader.findings.note(`${brief(seen)} cannot be ${known.label}, so it was taken as a fill value.`, raster.path);
+  // Only a patch was looked at, and the commonest fill costs nothing to leave out.
+  return seen ?? [COMMON_FILLS[0]].find((fill) => isImpossible(present(fill)));
+}
+
 /** The band as what its name says, with the scale and unit that its values settle. */
 export async function presumedInput(band: SceneBand, known: KnownVariable, reader: Reader): Promise<BandInput> {
   const { raster, index, meaning } = band;
   const isWhole = meaning.scaledBy === "unknown" && !known.isUnscaled;
-  if (!known.settledAs || (meaning.unit && known.settledAs !== "index"))
-    return bandInput(
-      raster,
-      index,
-      isWhole && !known.settledAs ? meaning : { ...meaning, ...presumedMeasure(band, known), scaledBy: "none" },
-    );
+  if (!known.settledAs || (meaning.unit && known.settledAs !== "index")) {
+    if (isWhole && !known.settledAs) return bandInput(raster, index, meaning);
+    const fill = known.isUnscaled || known.settledAs ? await undeclaredFill(band, known, reader) : undefined;
+    return bandInput(raster, index, { ...meaning, ...presumedMeasure(band, known), fill, scaledBy: "none" });
+  }
   const given = (stored: Summary): Summary => ({
     ...stored,
     sum: stored.sum * meaning.scale + stored.count * meaning.offset,
@@ -104,7 +122,10 @@ export async function presumedInput(band: SceneBand, known: KnownVariable, reade
     candidates.find(
       (each) => stored.count === 0 || (holds(each, given(stored)) && (each.fits?.(given(stored), isWhole) ?? true)),
     );
-  const seen = await sample(band, "x", reader, (stored) => Boolean(settle(stored)));
+  const fill = await undeclaredFill(band, known, reader);
+  const seen = await sample(band, fill === undefined ? "x" : `keep(x, x != ${fill})`, reader, (stored) =>
+    Boolean(settle(stored)),
+  );
   const chosen = settle(seen);
   if (!chosen) throw unsettled(band, known.label, given(seen));
   if (chosen.says && seen.count > 0)
@@ -112,8 +133,8 @@ export async function presumedInput(band: SceneBand, known: KnownVariable, reade
   const scaling = {
     scale: meaning.scale * chosen.scale,
     offset: meaning.offset * chosen.scale + chosen.offset,
-    fill: chosen.fill,
-    otherFills: chosen.otherFills,
+    fill: chosen.fill ?? fill,
+    otherFills: [...(chosen.otherFills ?? []), ...(fill === undefined ? [] : [fill])],
   };
   return {
     ...bandInput(raster, index, { ...meaning, ...known.measure, ...scaling, scaledBy: "product" }),

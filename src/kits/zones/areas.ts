@@ -15,7 +15,7 @@ export const classAreas = defineTool({
   name: "class_areas",
   summary: "The true area in km² of each class of a map or mask, in all or in each zone.",
   details:
-    "Areas are on the WGS 84 ellipsoid, so grids in degrees and in Mercator are right too. `percent` is of the valid area.",
+    "Areas are on the WGS 84 ellipsoid, so grids in degrees and in Mercator are right too. `percent` is of the valid area. `name` is given where the map names its classes.",
   params: {
     raster_path: raster("A mask or a map of classes.", { aliases: ["image_path"] }),
     zones_path: optional(zonesParam),
@@ -25,7 +25,8 @@ export const classAreas = defineTool({
   },
   async run(args, context) {
     const { raster_path: map, zones_path } = args;
-    const layers = [{ inputs: { x: context.band(map, { index: args.band - 1 }) }, formula: "x" }];
+    const x = context.band(map, { index: args.band - 1 });
+    const layers = [{ inputs: { x }, formula: "x" }];
     const ground = await groundOf(placedGrid(map), map.path);
     const zones = zones_path === undefined ? undefined : await openZones(zones_path, map, args, context);
     const totals = (zones?.names ?? [undefined]).map(() => new Map<number, Tally>());
@@ -70,6 +71,7 @@ export const classAreas = defineTool({
       return classes.map(([value, { pixels, area }]) => ({
         ...zone,
         class: value,
+        name: x.meaning.classes?.[value],
         pixels,
         area_km2: area / 1e6,
         percent: (100 * area) / whole,

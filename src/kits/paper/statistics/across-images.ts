@@ -1,3 +1,4 @@
+import { warnOfAveragedCodes } from "../../../data/reduce/codes.ts";
 import { maxOf, meanOf, minOf, poolSummaries, type Summary, summarizeValues } from "../../../stats/summary.ts";
 import type { ToolContext } from "../../../toolbox/declare/context.ts";
 import { allRasters, boolean, choice, type Dataset, pixelThreshold } from "../../../toolbox/declare/params.ts";
@@ -10,7 +11,11 @@ const file_list = allRasters("The images.", { aliases: FILE_LIST_ALIASES });
 const params = { file_list, uint8, band_index: addedBandIndex };
 
 function summarizeEach(images: readonly Dataset[], options: ImageOptions, context: ToolContext): Promise<Summary[]> {
-  return context.engine.each(images, async (image) => (await ImagePixels.of(context, image, options)).summarize());
+  return context.engine.each(images, async (image) => {
+    const pixels = await ImagePixels.of(context, image, options);
+    warnOfAveragedCodes(pixels.meaning, image.path, "mean", context.findings);
+    return pixels.summarize();
+  });
 }
 
 /** A stretched image has lost its unit. */

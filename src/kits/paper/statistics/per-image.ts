@@ -1,3 +1,4 @@
+import { warnOfAveragedCodes } from "../../../data/reduce/codes.ts";
 import { measureOfStatistic } from "../../../sensors/meaning.ts";
 import type { StatisticName } from "../../../stats/statistics.ts";
 import { fromSummary, STATISTICS } from "../../../stats/statistics.ts";
@@ -70,6 +71,7 @@ function statisticTool({ name, summary, details = "", of }: ImageStatistic): Too
     params: { file_list, uint8, band_index },
     async run(args, context) {
       const pixels = await ImagePixels.of(context, args.file_list, { index: args.band_index, stretch: args.uint8 });
+      warnOfAveragedCodes(pixels.meaning, args.file_list.path, name, context.findings);
       const value = of ? await of(pixels, context) : fromSummary(await pixels.summarize(), { statistic: name });
       if (args.uint8) return annotated(value, { unit: "1" });
       return gives === "spread" || gives === "total"
