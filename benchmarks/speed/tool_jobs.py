@@ -34,7 +34,7 @@ BREAKS = [0.3, 0.5, 0.7]
 TOOL_JOBS = {
     "netcdf_flat": composite("Mean composite, a chunk a step", "netCDF4", "netcdf", "flat.nc", "mean"),
     "netcdf_deep": composite("Mean composite, chunks of 365 steps", "netCDF4", "netcdf", "deep.nc", "mean"),
-    "median": composite("Median composite of 46 dates", "NumPy", "dates", "x_2000-*.tif", "median", "*.tif"),
+    "median_composite": composite("Median composite of 46 dates", "NumPy", "dates", "x_2000-*.tif", "median", "*.tif"),
     "mosaic": ToolJob("Mosaic of 1,024 tiles", "rasterio", "tiles", "*.tif", "mosaic_rasters", {}, "", "raster_paths"),
     "focal_mean": focal("mean", "2500.tif", "7900.tif"),
     "focal_max": focal("max", "2500.tif", "7900.tif"),

@@ -109,12 +109,16 @@ function outlinesOf(locate: Transform, { span, source, projections }: Warp, wind
   return { us, vs, turn, isTorn };
 }
 
+/** As in GDAL, an image that shrinks by less than this is interpolated as if it did not. */
+const LEAST_SHRINKING = 1 / 0.95;
+
 type Sampler = (u: number, v: number) => number;
 
 /** Half the width and height of the source area that one value is made from. */
 function reachOf({ method, span: [across, down] }: Warp): Point {
   if (method === "nearest") return [0, 0];
-  return method === "average" ? [across / 2, down / 2] : [Math.max(1, across), Math.max(1, down)];
+  const widened = (span: number): number => (span > LEAST_SHRINKING ? span : 1);
+  return method === "average" ? [across / 2, down / 2] : [widened(across), widened(down)];
 }
 
 /** As in GDAL, invalid neighbours are left out of the weights, and the triangle widens when the image shrinks. */
@@ -185,6 +189,42 @@ function sampleInPlace({ us, vs, stride }: Positions, part: Window, sample: Samp
   }
 }
 
+/**
+ * Bilinear values where no more than four pixels count, which is most of the work when the image does not shrink.
+ * At the edges and beside invalid pixels, `sample` takes over.
+ */
+function interpolateInPlace(
+  { us, vs, stride }: Positions,
+  part: Window,
+  values: Float64Array,
+  cover: Window,
+  sample: Sampler,
+): void {
+  const { width, height } = cover;
+  const left = cover.x + 0.5 + EDGE_SLACK;
+  const top = cover.y + 0.5 + EDGE_SLACK;
+  for (let row = part.y; row < part.y + part.height; row++) {
+    for (let at = row * stride + part.x, end = at + part.width; at < end; at++) {
+      const u = (us[at] as number) - left;
+      const v = (vs[at] as number) - top;
+      if (Number.isNaN(u)) continue;
+      let value = Number.NaN;
+      const across = u - (u | 0);
+      const down = v - (v | 0);
+      // A position on a pixel's centre must give its value to the last bit.
+      const isBetween = Math.abs(across - 0.5) < 0.5 - EDGE_SLACK && Math.abs(down - 0.5) < 0.5 - EDGE_SLACK;
+      if (isBetween && u > 0 && v > 0 && u < width - 1 && v < height - 1) {
+        const corner = (v | 0) * width + (u | 0);
+        const upper = (values[corner] as number) * (1 - across) + (values[corner + 1] as number) * across;
+        const lower =
+          (values[corner + width] as number) * (1 - across) + (values[corner + width + 1] as number) * across;
+        value = upper * (1 - down) + lower * down;
+      }
+      us[at] = Number.isNaN(value) ? sample(us[at] as number, vs[at] as number) : value;
+    }
+  }
+}
+
 /** The source's values on a window of the target grid. */
 export async function warp(read: ReadSource, plan: Warp, source: Size, window: Window): Promise<Float64Array> {
   const covered = window.width * window.height * plan.span[0] * plan.span[1];
@@ -197,7 +237,13 @@ export async function warp(read: ReadSource, plan: Warp, source: Size, window: W
   for (let part = parts.pop(); part; part = parts.pop()) {
     const cover = coverOf(found, part, source, reachOf(plan));
     if (cover.width * cover.height > MOST_SOURCE_PIXELS && part.width * part.height > 1) parts.push(...halves(part));
-    else if (cover.width > 0) sampleInPlace(found, part, samplerOf(plan, await read(cover), cover));
+    else if (cover.width > 0) {
+      const values = await read(cover);
+      const sample = samplerOf(plan, values, cover);
+      if (plan.method === "bilinear" && Math.max(...reachOf(plan)) === 1)
+        interpolateInPlace(found, part, values, cover, sample);
+      else sampleInPlace(found, part, sample);
+    }
   }
   return found.us;
 }

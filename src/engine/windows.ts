@@ -68,11 +68,20 @@ function windowSize(grid: Size, tile: Size, needs: WindowNeeds): Size {
   return { width, height: roundUp(grid.height / Math.ceil(grid.height / roundDown(rows, GRAIN)), GRAIN) };
 }
 
+/** Output tiles, made lower where that lets a window be one tall block, such as JPEG 2000's of 640 rows. */
+function tilingOf(grid: Size, { layouts }: WindowNeeds): Size {
+  const usual = defaultTiling(grid);
+  const tallest = layouts.reduce((most, { tiled, blockHeight }) => Math.max(most, tiled ? blockHeight : 0), 0);
+  const lower = [128, 64].find((side) => tallest % side === 0);
+  const isCut = tallest > usual.height && tallest < grid.height && tallest % usual.height !== 0;
+  return isCut && lower ? { ...usual, height: lower } : usual;
+}
+
 /** Cuts a grid into windows. The cut depends only on the job, so results never depend on the number of workers. */
 export function planWindows(grid: Size, needs: WindowNeeds): WindowPlan {
   const { side, wholeRows } = needs;
   const region = sharedWindow(wholeWindow(grid), needs.region ?? wholeWindow(grid));
-  const tile = side ? { width: GRAIN, height: GRAIN } : defaultTiling(grid);
+  const tile = side ? { width: GRAIN, height: GRAIN } : tilingOf(grid, needs);
   const size = side ? { width: wholeRows ? grid.width : side, height: side } : windowSize(grid, tile, needs);
   const windows: Window[] = [];
   for (let y = 0; y < grid.height; y += size.height) {

@@ -60,6 +60,8 @@ export interface Variable extends Pick<Layout, "format" | "bits"> {
   /** The attributes that are stored as floating point. */
   readonly floatAttributes: readonly string[];
   readonly chunks?: readonly number[];
+  /** For HDF5 chunks that need no library: the address of their index, and whether their bytes are shuffled. */
+  readonly deflated?: { readonly root: number; readonly shuffled: boolean };
   /** Where a NetCDF 3 variable starts, and the bytes from one step of each dimension to the next. */
   readonly placement?: { readonly offset: number; readonly strides: readonly number[] };
   /** The reference number of an HDF4 data set's values, if any were written. */

@@ -51,3 +51,21 @@ export function copyChunk(chunk: Chunk, slab: Slab, target: Samples): void {
   };
   copy(0, 0, 0);
 }
+
+const KEPT_BYTES = 112 << 20;
+const kept = new Map<string, Samples>();
+let keptBytes = 0;
+
+/** A chunk often spans many steps of time, which are read one after another, so each thread keeps its latest. */
+export async function keptChunk(key: string, decode: () => Promise<Samples | undefined>): Promise<Samples | undefined> {
+  const values = kept.get(key) ?? (await decode());
+  if (!values) return undefined;
+  if (!kept.delete(key)) keptBytes += values.byteLength;
+  kept.set(key, values);
+  for (const [oldest, { byteLength }] of kept) {
+    if (keptBytes <= KEPT_BYTES) break;
+    kept.delete(oldest);
+    keptBytes -= byteLength;
+  }
+  return values;
+}

@@ -3,6 +3,7 @@ import { lazy } from "../../core/collections.ts";
 import { EarthAgentError } from "../../core/errors.ts";
 import { type ByteSource, corruptFile } from "../source.ts";
 import type { Samples } from "../types.ts";
+import { directChunksOf } from "./hdf5-chunks.ts";
 import { type Container, type Slab, type Variable, wholeSlab } from "./variable.ts";
 
 /** The little of Emscripten's file system that is needed to serve a file on demand. */
@@ -57,7 +58,7 @@ export function readHdf5Slab(file: File, { name }: Variable, slab: Slab): Sample
   return isWide ? Float64Array.from(values as ArrayLike<unknown>, Number) : (values as Samples);
 }
 
-function toVariable(dataset: Dataset, name: string): Variable | undefined {
+function toVariable(dataset: Dataset, name: string, source: ByteSource): Variable | undefined {
   const { type, size, signed, shape, chunks, virtual_sources: elsewhere } = dataset.metadata;
   if (elsewhere) return undefined;
   const attributes: Record<string, string | number[]> = {};
@@ -80,10 +81,11 @@ function toVariable(dataset: Dataset, name: string): Variable | undefined {
     attributes,
     floatAttributes,
     chunks: chunks ?? undefined,
+    deflated: sizes.length > 1 ? directChunksOf(dataset, source) : undefined,
   };
 }
 
-export function hdf5Container(file: File): Container {
+export function hdf5Container(file: File, source: ByteSource): Container {
   const variables: Variable[] = [];
   let structure: string | undefined;
   const visit = (group: Group, path: readonly string[]): void => {
@@ -93,7 +95,7 @@ export function hdf5Container(file: File): Container {
       if (entity.type === "Group" && path.length < DEEPEST_GROUP) visit(entity as Group, [...path, key]);
       if (entity.type !== "Dataset") continue;
       if (key === "StructMetadata.0") structure = String((entity as Dataset).value);
-      const variable = toVariable(entity as Dataset, [...path, key].join("/"));
+      const variable = toVariable(entity as Dataset, [...path, key].join("/"), source);
       if (variable) variables.push(variable);
     }
   };

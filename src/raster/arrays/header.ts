@@ -187,7 +187,7 @@ export async function readHdf4Header(source: ByteSource, variable: string | unde
 }
 
 export function readHdf5Header(source: ByteSource, variable: string | undefined): Promise<Header> {
-  return withHdf5(source, (file) => toHeader(source.path, hdf5Container(file), variable, () => source));
+  return withHdf5(source, (file) => toHeader(source.path, hdf5Container(file, source), variable, () => source));
 }
 
 export async function readZarrHeader(path: string, variable: string | undefined, trusted: boolean): Promise<Header> {

@@ -8,6 +8,7 @@ import { readZarrSlab } from "../zarr/read.ts";
 import { stridesOf } from "./chunks.ts";
 import { readClassicSlab } from "./classic.ts";
 import { readHdf5Slab, withHdf5 } from "./hdf5.ts";
+import { readDeflatedSlab } from "./hdf5-chunks.ts";
 import type { Slab } from "./variable.ts";
 
 /** A slab that a window needs, and what puts its values in their places. */
@@ -83,7 +84,12 @@ async function readParts(source: ByteSource, { format, variable }: Slicing, part
   if (format === "Zarr") for (const { slab, take } of parts) take(await readZarrSlab(variable, slab));
   else if (format === "HDF4") readAll((slab) => readHdf4Slab(new Elements(source), variable, slab));
   else if (variable.placement) readAll((slab) => readClassicSlab(source, variable, slab));
-  else await withHdf5(source, (file) => readAll((slab) => readHdf5Slab(file, variable, slab)));
+  else {
+    for (const { slab, take } of parts) {
+      const direct = variable.deflated && (await readDeflatedSlab(source, variable, slab));
+      take(direct ?? (await withHdf5(source, (file) => readHdf5Slab(file, variable, slab))));
+    }
+  }
 }
 
 /** Fills `planes` from a variable of a NetCDF, HDF or Zarr file. */
