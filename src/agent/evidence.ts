@@ -10,7 +10,7 @@ import type { TurnSetting } from "./turn.ts";
 const TELLING_DIGITS = 3;
 /** What follows one of these is a name, however much it looks like a quantity. */
 const NAMING_WORD =
-  /(\b(zone|district|polygon|feature|tract|ward|class|plot|field|site|station|region|id|no\.|number)s?|#|区域?|编号)[\s*:"]*$/i;
+  /(\b(zone|district|polygon|feature|tract|ward|class(e(?=s))?|plot|field|site|station|region|id|no\.|number)s?|#|区域?|编号)[\s*:"]*$/i;
 /** Spellings of prose that the table of units lacks. */
 const IN_WORDS: readonly [RegExp, string][] = [
   [/^(℃|摄氏度|°\s+C)/, "°C"],
@@ -80,13 +80,15 @@ export function traceNumbers(answer: string, setting: TurnSetting, dataSummary: 
       ? steps.filter(({ zones }) => zones.includes(text)).sort((a, b) => a.zones.length - b.zones.length)[0]
       : undefined;
     const exact = steps.filter(({ values }) => isAmong(values.map(({ value }) => value)));
+    const chosen = steps.find(({ thresholds }) => isAmong(thresholds));
     const result = isName
       ? (naming ?? exact[0])
       : naming && exact.length === 0
         ? naming
         : likeliest(written, answer, steps);
-    if (result && (digits >= TELLING_DIGITS || !isAmong(inQuestion))) return from(result);
+    if (result && (digits >= TELLING_DIGITS || !(isAmong(inQuestion) || chosen))) return from(result);
     if (isAmong(inQuestion)) return { text, source: "question" };
+    if (chosen) return { text, source: "threshold", step: chosen.step };
     const aside = isName ? undefined : steps.find(({ asides }) => asides.some((value) => roundsTo(written, value)));
     if (aside) return from(aside);
     if (isAmong(inData)) return { text, source: "data" };

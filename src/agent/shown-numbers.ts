@@ -25,6 +25,8 @@ export interface Shown {
   readonly asides: readonly number[];
   /** What the model typed in. */
   readonly given: readonly number[];
+  /** Those of them that pixels or values were compared with. */
+  readonly thresholds: readonly number[];
 }
 
 const UNITS_OF_FIELDS: readonly [RegExp, string | undefined][] = [
@@ -34,7 +36,9 @@ const UNITS_OF_FIELDS: readonly [RegExp, string | undefined][] = [
   [/percent/, "%"],
   [/count|pixels|valid|share|fraction|^p(_value)?$/, undefined],
 ];
+const COMPARED = /(?:[<>≤≥]=?|[=!]=)\s*(-?\d+(?:\.\d+)?)(?![\w.]|\s*[-+*/])|threshold\w*":"?(-?\d+(?:\.\d+)?)/g;
 const NAMING_FIELDS = ["zone", "label", "date"];
+const MOST_INTERVALS = 30;
 /** Results are shown to seven digits. */
 const key = (value: number): number => Number(value.toPrecision(7));
 
@@ -55,14 +59,18 @@ function measuredIn(value: Json, unit: string | undefined, of: readonly string[]
 }
 
 function measuredBy(outcome: Success): Measured[] {
-  const named = Object.values(outcome.parts ?? {}).filter(({ value }) => !Array.isArray(value));
-  const items = [outcome, ...named].flatMap(({ value, unit, labels, label }) =>
+  const items = [outcome, ...Object.values(outcome.parts ?? {})].flatMap(({ value, unit, labels, label }) =>
     (labels ? asList(value) : [value]).flatMap((item, index) => {
       const { zone, date, period } = labels?.[index] ?? label ?? {};
       return measuredIn(item, unit, namesAmong([zone, period ?? date]));
     }),
   );
   return [...items, ...measuredIn(outcome.p_value ?? null, undefined, [])];
+}
+
+function endsOfIntervals({ intervals = [], unit }: Success): Measured[] {
+  const ends = intervals.length > MOST_INTERVALS ? [] : intervals.flatMap(({ low, high }) => [low, high]);
+  return ends.flatMap((value) => (value === null ? [] : { value, unit, of: [] }));
 }
 
 /** What the model was told in return for each call. */
@@ -100,8 +108,7 @@ export function shownNumbers({ run, resultTokens }: TurnSetting): Shown[] {
       .replace(/^\[\d+\]|from=\d+/gm, "");
     const seen = new Set((lines.match(/-?\d+(\.\d+)?(e[-+]?\d+)?/g) ?? []).map((digits) => key(Number(digits))));
     const given = valuesInJson(JSON.stringify(args));
-    const series = paged.length > 0 ? Object.values(outcome.parts ?? {}).map((part) => ({ ...outcome, ...part })) : [];
-    const all = [outcome, ...series].flatMap(measuredBy);
+    const all = measuredBy(outcome);
     // A number that the model typed in is not vouched for by coming out again.
     const values = all.filter(({ value }) => seen.has(key(value)) && !given.includes(value));
     const zones = unique(all.flatMap(({ of }) => of));
@@ -109,6 +116,17 @@ export function shownNumbers({ run, resultTokens }: TurnSetting): Shown[] {
     const facts = [headline(outcome, shorten, ""), ...outcome.warnings, lines].join("\n");
     const asides = valuesInJson(facts).filter((value) => !known.has(key(value)));
     const count = Array.isArray(outcome.value) && outcome.labels ? [outcome.value.length] : [];
-    return [{ step: outcome.id, values, zones, asides: [...asides, ...count], given }];
+    const thresholds = [...JSON.stringify(args).matchAll(COMPARED)].map(([, a, b]) => Number(a ?? b));
+    const warnedOf = outcome.warnings.flatMap((text) => (/\bzones?\b/.test(text) ? (text.match(/\d+/g) ?? []) : []));
+    return [
+      {
+        step: outcome.id,
+        values: [...values, ...endsOfIntervals(outcome)],
+        zones: [...zones, ...warnedOf],
+        asides: [...asides, ...count],
+        given,
+        thresholds,
+      },
+    ];
   });
 }

@@ -63,7 +63,10 @@ const STOPPED: Partial<Record<RunResult["reason"], string>> = {
 function showEvidence(evidence: readonly Evidence[]): void {
   const texts = (wanted: Evidence["source"], spell: (each: Evidence) => string): string[] =>
     unique(evidence.filter(({ source }) => source === wanted).map(spell));
-  const traced = texts("result", ({ text, step }) => `${text} from $${step}`);
+  const traced = [
+    ...texts("result", ({ text, step }) => `${text} from $${step}`),
+    ...texts("threshold", ({ text, step }) => `${text} is the model's threshold in $${step}`),
+  ];
   const untraced = [
     ...texts("none", ({ text }) => text),
     ...texts("argument", ({ text, step }) => `${text} (the model gave it to $${step})`),

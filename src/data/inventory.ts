@@ -59,7 +59,9 @@ export function inventoryOf({ rasters, unreadable, others }: Collection): Invent
 
 export function describeContent({ meaning, raster }: Pick<InventoryFile, "meaning" | "raster">): string {
   const { product, quantity, unit, scaledBy } = meaning;
-  const what = product ?? (quantity && QUANTITIES[quantity].label);
+  // A product's name ends in that of the band.
+  const isStack = raster.bands.length > 1 && meaningOf(raster, 1).product !== product;
+  const what = isStack ? product?.replace(/ \S+$/, "") : (product ?? (quantity && QUANTITIES[quantity].label));
   const bands = raster.bands.length > 1 ? `${raster.bands.length} bands of ` : "";
   const facts = [
     what,

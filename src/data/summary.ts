@@ -16,9 +16,10 @@ import { describeVariables, listVariables, nameVariables } from "./variable-list
 
 export const SUMMARY_TOKENS = 1100;
 /** The most that each part may take of the whole. The rasters get what is left. */
-const SHARES = { variables: 0.3, attributes: 0.25, others: 0.08, folders: 0.3 };
+const SHARES = { variables: 0.4, attributes: 0.25, others: 0.08, folders: 0.3 };
 /** Beyond this, variables are named from one file of each series, and have no dates. */
 const MOST_HEADERS = 400;
+const MOST_DATES_LISTED = 16;
 const MOST_ATTRIBUTE_FILES = 24;
 
 export interface SummaryOptions {
@@ -51,7 +52,8 @@ async function variablesAmong(rasters: readonly Entry[], workspace: Workspace, i
   const sample = (isWhole ? rasters : [...series.values()].map(([first]) => present(first))).slice(0, MOST_HEADERS);
   const collection = await Collection.open(workspace, index, new Set(sample.map(({ path }) => path)));
   if (collection.scenes.length === 0) return [];
-  const dated = isWhole ? [describeVariables(await listVariables(collection))] : [];
+  const facts = isWhole ? await listVariables(collection) : undefined;
+  const dated = facts ? [describeVariables(facts, MOST_DATES_LISTED), describeVariables(facts)] : [];
   return [...dated, ...[60, 24, 10, 4].map((most) => [nameVariables(collection, most)])];
 }
 

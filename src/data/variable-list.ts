@@ -44,8 +44,16 @@ export function listVariables(collection: Collection): Promise<VariableFacts[]> 
   return mapInOrder(collection.variables(), 1, factsOf);
 }
 
-/** Variables of the same dates and place share a line. */
-export function describeVariables(variables: readonly VariableFacts[]): string[] {
+/** Variables of the same dates and place share a line. Up to `mostDates` dates are spelled out, once. */
+export function describeVariables(variables: readonly VariableFacts[], mostDates = 0): string[] {
+  const spelled = new Set<string>();
+  const listOnce = ([first]: readonly VariableFacts[]): string => {
+    const { dates = [] } = first ?? {};
+    const list = `; on ${dates.join(", ")}`;
+    if (dates.length < 3 || dates.length > mostDates || spelled.has(list)) return "";
+    spelled.add(list);
+    return list;
+  };
   const extentOf = ({ dates, footprint }: VariableFacts): string =>
     [
       dates.length > 1 ? `${dates.length} dates, ${dates[0]} to ${dates.at(-1)}` : (dates[0] ?? "no date"),
@@ -58,7 +66,7 @@ export function describeVariables(variables: readonly VariableFacts[]): string[]
           heading,
           ...[...groupBy(some, extentOf)].map(
             ([extent, alike]) =>
-              `  ${alike.map((each) => `${each.name}${each.longName ? ` ${quote(each.longName, 60)}` : ""}${unitOf(each)}`).join(", ")}: ${extent}`,
+              `  ${alike.map((each) => `${each.name}${each.longName ? ` ${quote(each.longName, 60)}` : ""}${unitOf(each)}`).join(", ")}: ${extent}${listOnce(alike)}`,
           ),
         ];
   return [

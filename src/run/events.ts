@@ -163,8 +163,11 @@ export interface ReplayJudged {
 /** Where a number in a model's answer came from. */
 export interface Evidence {
   readonly text: string;
-  /** No tool produced an `argument`, which the model gave to a call, or a number with the source `none`. */
-  readonly source: "result" | "question" | "data" | "argument" | "none";
+  /**
+   * A `threshold` is one that the model chose for a call. No tool produced an `argument`, which is any other number
+   * that it gave to one, or a number with the source `none`.
+   */
+  readonly source: "result" | "question" | "data" | "threshold" | "argument" | "none";
   readonly step?: string;
 }
 

@@ -4,6 +4,7 @@ import { mapValues } from "../core/collections.ts";
 import { EarthAgentError, present } from "../core/errors.ts";
 import { isInside, portable } from "../core/files.ts";
 import { asList, isRecord, type Json, type JsonObject, mapStrings, quote } from "../core/json.ts";
+import { holdsWords } from "../data/file-names.ts";
 import { referencedIds } from "../toolbox/call/references.ts";
 import type { ToolRegistry } from "../toolbox/call/registry.ts";
 import { parameterMeant } from "../toolbox/call/repair.ts";
@@ -18,6 +19,8 @@ type Done = ToolFinished & { readonly outcome: Success };
 
 /** A shorter number may match a result by chance, unless it matches exactly. */
 const TELLING_DIGITS = 3;
+/** A text, or a number that is no part of a name or a reference. */
+const QUERY_LITERAL = /("[^"]*"|'[^']*')|(?<![\w.[])(\d+(?:\.\d+)?)(?![\w.])/g;
 
 /** The same recipe with other ids for its steps. */
 export function renumbered(recipe: Recipe, ids: readonly string[]): Recipe {
@@ -41,20 +44,32 @@ function partsOf(value: Json, at = ""): [string, Json][] {
   return [[at, value], ...inner];
 }
 
+function namedNumbers({ parts = {} }: Success): [string, Json][] {
+  return Object.entries(parts).flatMap(([name, { value }]) =>
+    /^\w+$/.test(name) && typeof value === "number" ? [[`.${name}`, value]] : [],
+  );
+}
+
+function picked(step: Done, value: Json, from: Success): EarthAgentError {
+  const problem = `The call $${step.outcome.id} has ${quote(value)} copied from the series $${from.id}, which would be wrong on other data.`;
+  return new EarthAgentError("usage", problem, "Ask again, telling the model to pass references rather than numbers.");
+}
+
 class Draft {
   readonly slots: Record<string, Slot> = {};
   private readonly earlier: Done[] = [];
+  private readonly questions: string;
   private readonly asked: number[];
 
   constructor(
     private readonly record: RunRecord,
     private readonly registry: ToolRegistry,
   ) {
-    const questions = record.events
+    this.questions = record.events
       .filter(isQuestion)
       .map(({ question }) => question)
       .join("\n");
-    this.asked = numbersIn(questions).flatMap(({ readings }) => readings.map(({ value }) => value));
+    this.asked = numbersIn(this.questions).flatMap(({ readings }) => readings.map(({ value }) => value));
   }
 
   add(step: Done): PlannedStep {
@@ -66,7 +81,8 @@ class Draft {
       // A number that came as text is a number here too.
       const read =
         typeof value === "string" && !value.includes("$") && !param?.role ? step.resolved?.[name] : undefined;
-      const linked = this.linked(read ?? value, step);
+      const isQuery = tool?.name === "query" && name === "expression" && typeof value === "string";
+      const linked = isQuery ? this.linkedQuery(value, step) : this.linked(read ?? value, step);
       return this.slotted(
         name,
         param,
@@ -104,21 +120,34 @@ class Draft {
     const isSetting = typeof value === "number" && (this.asked.includes(value) || value === 0 || value === 1);
     if (value === null || isSetting) return value;
     const found = this.earlier.flatMap(({ outcome }) =>
-      partsOf(outcome.value).flatMap(([at, part]) => (this.isCopy(value, part) ? [{ outcome, at }] : [])),
+      [...partsOf(outcome.value), ...namedNumbers(outcome)].flatMap(([at, part]) =>
+        this.isCopy(value, part) ? [{ outcome, at }] : [],
+      ),
     );
     // Which item of a series the model picked depended on what it saw there.
-    const [fixed] = found.filter(({ outcome, at }) => !at || !outcome.labels || outcome.labels.length === 1);
+    const [fixed] = found.filter(
+      ({ outcome, at }) => !at || at.startsWith(".") || !outcome.labels || outcome.labels.length === 1,
+    );
     if (fixed) return `$${fixed.outcome.id}${fixed.at}`;
-    if (found[0] && typeof value === "number") {
-      const problem = `The call $${step.outcome.id} has ${quote(value)} copied from the series $${found[0].outcome.id}, which would be wrong on other data.`;
-      throw new EarthAgentError(
-        "usage",
-        problem,
-        "Ask again, telling the model to pass references rather than numbers.",
-      );
-    }
+    if (found[0] && typeof value === "number") throw picked(step, value, found[0].outcome);
     if (Array.isArray(value)) return value.map((item) => this.linked(item, step));
     return isRecord(value) ? mapValues(value, (item) => this.linked(item, step)) : value;
+  }
+
+  /** The same for a query's text. No reference can stand for a date or a zone that an earlier call found. */
+  private linkedQuery(expression: string, step: Done): string {
+    return expression.replace(QUERY_LITERAL, (whole, text?: string, number?: string) => {
+      if (number) {
+        const isTelling = number.replace(/^[0.]+|\.|0+$/g, "").length >= TELLING_DIGITS;
+        const copies = (isTelling ? [1, -1] : []).map((sign) => this.linked(sign * Number(number), step));
+        const at = copies.findIndex((copy) => typeof copy === "string");
+        return at < 0 ? whole : at === 0 ? `${copies[0]}` : `(-${copies[1]})`;
+      }
+      const name = text?.slice(1, -1) ?? "";
+      const finder = this.earlier.find(({ outcome: { value } }) => isRecord(value) && value.label === name);
+      if (finder && !holdsWords(this.questions, name)) throw picked(step, name, finder.outcome);
+      return whole;
+    });
   }
 
   private slotted(name: string, param: Param | undefined, value: Json, tool: string): Json {
@@ -146,7 +175,8 @@ class Draft {
 function answerLine({ id, tool, args }: PlannedStep, { value, labels, label }: Success): string {
   const isSeries = Array.isArray(value) && labels && value.every((item) => typeof item !== "object" || item === null);
   const isExtreme = Array.isArray(value) && !labels && label?.date;
-  const shown = isSeries ? `\n{{$${id}|series}}` : isExtreme ? ` {{$${id}[0]}} on {{$${id}.date}}` : ` {{$${id}}}`;
+  const plain = isSeries ? `\n{{$${id}|series}}` : isExtreme ? ` {{$${id}[0]}} on {{$${id}.date}}` : ` {{$${id}}}`;
+  const shown = tool === "query" ? ` {{$${id}|result}}` : plain;
   const sources = referencedIds(args).join(", ");
   return `${id} = ${tool}${sources && ` of ${sources}`}:${shown}`;
 }

@@ -2,10 +2,13 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openToolbox } from "../../src/kits/open.ts";
+import { followPlan, unlessRefused } from "../../src/run/follow-plan.ts";
+import { fillRecipe } from "../../src/run/recipe.ts";
 import { loadRecipe } from "../../src/run/recipe-file.ts";
 import { recipeFromRun } from "../../src/run/recipe-from-run.ts";
 import { readRecord } from "../../src/run/record.ts";
 import { replay } from "../../src/run/replay.ts";
+import { Run } from "../../src/run/run.ts";
 import { askScript, eventsOf, twoMonths } from "../support/ask.ts";
 import { cli } from "../support/cli.ts";
 import { ROOT, scratch } from "../support/files.ts";
@@ -135,6 +138,26 @@ describe("recipes", () => {
   test("a run in which the model picked from a series by eye is not saved", async () => {
     await expect(save([MEANS, call("kelvin_to_celsius", { kelvin: 311.25 })])).rejects.toThrow(
       /311.25 copied from the series \$r1/,
+    );
+  });
+
+  const query = (expression) => call("query", { expression });
+
+  test("a number copied into a query becomes a reference, and a date that a call found is refused", async () => {
+    const first = query("low = lst.mean(space).min(time); low - 400");
+    const { steps } = await save([first, query('(lst.during("2020") - 301.25 > -98.75).share(space)')]);
+    expect(steps[1].args.expression).toBe('(lst.during("2020") - $r1.low > -(-$r1)).share(space)');
+    const picking = [query("lst.mean(space).argmax(time)"), query('lst.during("2020-07-01").max(space)')];
+    await expect(save(picking)).rejects.toThrow(/"2020-07-01" copied/);
+  });
+
+  test("a query's result is told by the shape that it has on the new data", async () => {
+    const recipe = await save([query('lst.during("june").mean(space)'), query("lst.mean(space).argmax(time)")]);
+    const data = await folderOf(["lst_2021-06-01.tif", "lst_2021-06-09.tif"], (name) => 300 + Number(name[13]));
+    const run = new Run({ question: "Q", model: "none" }, { data: [data], out: scratch() });
+    const { answer } = await run.complete(() => unlessRefused(() => followPlan(run, fillRecipe(recipe, {}))));
+    expect(answer).toMatch(
+      /2021-06-01 {2}301.00 K\n {2}2021-06-09 {2}309.00 K\n.*r2 = query: 309.00 K \(2021-06-09\)/s,
     );
   });
 

@@ -98,6 +98,15 @@ describe("a result", () => {
     expect(requests[2].results[1]).toMatch(/\$r2\.a = 18\.321.*\n\$r2\.b = 18\.262/);
   });
 
+  test("has each item's interval beside it, and an interval's ends count as evidence", async () => {
+    const data = await series(60);
+    const months = call("query", { expression: "a = v.mean(space); (a * a).mean(month) - a.mean(month)" });
+    const quoting = ({ results }) => ({ text: /interval (\S+) to/.exec(results[0])[1] });
+    const { requests, evidence } = await askScript([months, quoting], { data });
+    expect(requests[1].results[0].match(/^\[\d\] 2020-0\d: [\d.]+ \(95% interval/gm)).toHaveLength(2);
+    expect(evidence).toMatchObject([{ source: "result", step: "r1" }]);
+  });
+
   test("can be paged through to its end, and what was paged counts as evidence", async () => {
     const text = "On day 200 it was 18.461.";
     const paging = ({ results }) => {
@@ -218,11 +227,15 @@ describe("evidence", () => {
       ].map((x) => ({ tool: "mean", args: { x } })),
     ];
     const text =
-      "Zone 12 had 310.3 K, or 37.1 °C (98.8 °F), not 310.25 °C. Zone 3 had 28 °C. It covers 0.09 ha, not 0.0009 ha.";
+      "Above 305 K: zone 12 had 310.3 K, or 37.1 °C (98.8 °F), not 310.25 °C. Zone 3 had 28 °C. It covers 0.09 ha, not 0.0009 ha.";
     const { evidence } = await askScript([{ calls }, { text }], { data: [data] });
-    expect(evidence.map(({ text, step, source }) => `${text} ${step ?? source}`).join("; ")).toBe(
-      "12 r1; 310.3 r1; 37.1 r1; 98.8 r1; 310.25 none; 3 none; 28 none; 0.09 r2; 0.0009 none",
-    );
+    expect(evidence[0]).toEqual({ text: "305", source: "threshold", step: "r2" });
+    expect(
+      evidence
+        .slice(1)
+        .map(({ text, step, source }) => `${text} ${step ?? source}`)
+        .join("; "),
+    ).toBe("12 r1; 310.3 r1; 37.1 r1; 98.8 r1; 310.25 none; 3 none; 28 none; 0.09 r2; 0.0009 none");
   });
 
   test("a number rounded to any precision is traced to its value, and one a step off is not", () => {

@@ -72,10 +72,17 @@ test("every folder is named, and any folder or file can be asked about, a page a
   expect(await look({ folder: "notes.txt" })).not.toContain("private");
 });
 
+test("a short series has its dates spelled out, and a name is shown where a pattern hides a time of day", async () => {
+  const names = ["01_0900", "01_1130", "04_0910", "09_1200"].map((time) => `lst_2022-07-${time}.tif`);
+  const summary = await summarize(await folderOf(names, () => 300));
+  for (const fact of ["on 2022-07-01, 2022-07-04, 2022-07-09", `such as ${names[0]}`]) expect(summary).toContain(fact);
+});
+
 describeShared("summaries of real folders", () => {
   test.each([
     ["netcdf", ["variables pr, tas", "sst", "12 dates, 1999-01"]],
-    ["sentinel1-flood-spain", ["named VV, VH"]],
+    ["sentinel1-flood-spain", ["Sentinel-1, 2 bands of float32, named VV, VH"]],
+    ["spacenet-buildings", ['building ("yes"', "empty fields"]],
     ["landsat7-olinda-zones", ["olinda1.shp: 470 polygons", 'NM_BAIR ("']],
     ["modis-ndvi-somalia", ["2000-02-18 to 2012-01-17"]],
   ])("%s", async (folder, facts) => {

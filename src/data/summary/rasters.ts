@@ -1,4 +1,4 @@
-import { extname } from "node:path";
+import { basename, extname } from "node:path";
 import { DAY_MS } from "../../core/calendar.ts";
 import { groupBy, mapInOrder, range, unique } from "../../core/collections.ts";
 import { present } from "../../core/errors.ts";
@@ -30,6 +30,8 @@ interface Group {
   readonly pattern: string;
   readonly count: number;
   readonly dates: string;
+  /** One name, where the pattern hides more than a date. */
+  readonly example?: string;
   readonly content: string;
   readonly grid: string;
 }
@@ -52,7 +54,8 @@ function describeParts(parts: readonly Opened[]): string {
   if ("error" in first)
     return first.error instanceof SeveralVariables ? `variables ${nameList(first.error.variables)}` : "unreadable";
   const { raster } = first;
-  const content = describeContent({ raster, meaning: meaningOf(raster, 0) });
+  // A query finds more scales than a header tells, and a model that is told of none would scale again.
+  const content = describeContent({ raster, meaning: meaningOf(raster, 0) }).replace(", no known scale", "");
   if (raster.layout.slicing) return `variable ${nameList([ownName(raster, 0) ?? ""])}, ${content}`;
   const names = raster.bands.map(({ description }, band) => (dateOfBand(raster, band) ? undefined : description));
   return names.length > 1 && names.every(Boolean) ? `${content}, named ${nameList(names as string[])}` : content;
@@ -80,12 +83,15 @@ async function examine(entries: readonly Entry[], varying: RegExp, index: SceneI
     size === entries.length ? files.flatMap((parts) => unique(parts.flatMap(datesOf))) : names.map(dateInName);
   const pattern = patternFor(names, varying);
   const isDeeper = names.some((name) => name.split("/").length > pattern.split("/").length);
+  // Such as a time of day, or a tile.
+  const hidesMore = varying === DATE_OR_SERIAL && unique(dates).length < names.length;
   const contents = unique(opened.map(describeParts));
   const grids = unique(files.flat().map((raster) => describeSize({ raster })));
   return {
     pattern: isDeeper ? `${present(names[0]).split("/")[0]}/**/*${extname(pattern)}` : pattern,
     count: entries.length,
     dates: describeDates(dates.filter((date) => date !== undefined)),
+    example: hidesMore ? names[0] : undefined,
     content: `${contents.slice(0, 2).join(" or ")}${contents.length > 2 ? " or others" : ""}`,
     grid: grids.length > 1 ? `grids differ, such as ${grids[0]}` : (grids[0] ?? ""),
   };
@@ -110,8 +116,9 @@ const facts = (...parts: string[]): string => parts.filter(Boolean).join("; ");
 
 /** Groups of the same dates, such as the bands of a product, say what they share once. */
 function describeFamily(family: readonly Group[], detailed: boolean): string {
-  const { pattern, count, dates, content, grid } = present(family[0]);
-  if (family.length === 1) return `${pattern}: ${facts(plural(count, "file"), dates, content, grid)}`;
+  const { pattern, count, dates, content, grid, example } = present(family[0]);
+  const such = example && detailed ? `, such as ${basename(example)}` : "";
+  if (family.length === 1) return `${pattern}: ${facts(plural(count, "file") + such, dates, content, grid)}`;
   const { prefix, middles, suffix } = factor(family.map((group) => group.pattern));
   const members = family.map((group, index) => {
     const middle = present(middles[index]);
@@ -119,7 +126,7 @@ function describeFamily(family: readonly Group[], detailed: boolean): string {
   });
   const kinds = [...groupBy(members, (member) => member.content)];
   const grids = unique(family.map((group) => group.grid)).length > 1 ? "grids differ" : grid;
-  const each = `${plural(count, "file")} each`;
+  const each = `${plural(count, "file")} each${such}`;
   if (!detailed || kinds.length === 1)
     return `${prefix}{${middles.join(",")}}${suffix}: ${facts(each, dates, kinds.length === 1 ? content : "", grids)}`;
   const lines = kinds.map(([kind, some]) => `  ${some.map(({ middle }) => middle).join(",")}: ${kind}`);
@@ -133,7 +140,7 @@ function wordings(groups: readonly Group[]): string[][] {
   ];
   const apart = groups.map((group) => describeFamily([group], true));
   const [detailed, brief] = [true, false].map((detail) => families.map((family) => describeFamily(family, detail)));
-  return [...(groups.length <= 4 ? [apart] : []), present(detailed), present(brief)];
+  return [...(groups.length <= 2 ? [apart] : []), present(detailed), present(brief)];
 }
 
 /**

@@ -66,6 +66,8 @@ export function describeField(field: string, values: readonly Json[], most: numb
 
 /** `most` is how many of each field's values to show. */
 export function describeAttributes({ name, holds, fields }: Attributes, most: number): string {
-  const described = [...fields].map(([field, values]) => describeField(field, values, most));
-  return `${name}: ${holds}; ${described.length > 0 ? `fields ${described.join(", ")}` : "no fields"}`;
+  const filled = [...fields].filter(([, values]) => values.length > 0);
+  const described = filled.map(([field, values]) => describeField(field, values, most));
+  const empty = filled.length < fields.size ? `; ${plural(fields.size - filled.length, "empty field")}` : "";
+  return `${name}: ${holds}; ${described.length > 0 ? `fields ${described.join(", ")}` : "no fields"}${empty}`;
 }
