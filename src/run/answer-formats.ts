@@ -1,6 +1,7 @@
 // How a result is put into the text of an answer.
 
 import { basename } from "node:path";
+import { unique } from "../core/collections.ts";
 import { EarthAgentError } from "../core/errors.ts";
 import type { Remarks } from "../core/findings.ts";
 import { asList, isRecord, type Json } from "../core/json.ts";
@@ -29,20 +30,22 @@ export function formatQuantity(value: number, unit = "1"): string {
   return `${digits}${unit.startsWith("1") ? "" : " "}${unit.replace(/^1/, "").replace("/", " per ")}`;
 }
 
-function spell(value: Json, unit: string | undefined): string {
-  if (value === null)
-    throw unanswerable("No valid pixel is left to compute from.", "The images may be empty, or wholly under cloud.");
-  return typeof value === "number"
-    ? formatQuantity(value, unit)
-    : typeof value === "string"
-      ? value
-      : JSON.stringify(value);
-}
+/** How one number is written. */
+type Spelling = (value: number) => string;
+
+const inUnit =
+  (unit?: string): Spelling =>
+  (value) =>
+    formatQuantity(value, unit);
+const whole: Spelling = (value) => (Number.isInteger(value) ? String(value) : formatQuantity(value));
 
 /** A found extreme comes with where it was found. */
-function spellItem(item: Json, unit: string | undefined): string {
-  const isExtreme = isRecord(item) && Object.keys(item).join() === "label,value";
-  return isExtreme ? `${spell(item.value ?? null, unit)} (${item.label})` : spell(item, unit);
+function spell(value: Json, spelling: Spelling): string {
+  if (value === null)
+    throw unanswerable("No valid pixel is left to compute from.", "The images may be empty, or wholly under cloud.");
+  if (isRecord(value) && Object.keys(value).join() === "label,value")
+    return `${spell(value.value ?? null, spelling)} (${value.label})`;
+  return typeof value === "number" ? spelling(value) : typeof value === "string" ? value : JSON.stringify(value);
 }
 
 function nameOf({ zone, period, date, file = "" }: Partial<Label> = {}): string {
@@ -51,28 +54,32 @@ function nameOf({ zone, period, date, file = "" }: Partial<Label> = {}): string 
 
 function intervalAt({ intervals, unit }: Found, index: number): string {
   const interval = intervals?.[index];
-  return interval ? ` (${describeInterval(interval, (end) => formatQuantity(end, unit))})` : "";
+  return interval ? ` (${describeInterval(interval, inUnit(unit))})` : "";
 }
 
-function series({ value, labels, unit }: Found, option: string, after: (index: number) => string = () => ""): string {
+/** What follows the item of a list. */
+type Suffix = (index: number) => string;
+
+function series({ value, labels }: Found, spelling: Spelling, after?: Suffix): string {
   const spelled = (item: Json, index: number): string =>
-    item === null ? "no valid pixels" : spellItem(item, option || unit) + after(index);
+    item === null ? "no valid pixels" : spell(item, spelling) + (after?.(index) ?? "");
   return asList(value)
     .map((item, index) => `  ${nameOf(labels?.[index])}  ${spelled(item, index)}`)
     .join("\n");
 }
 
-function table({ value }: Found, option: string): string {
+/** `spelling` is that of the column `value`. */
+function table({ value }: Found, option: string, spelling = whole): string {
   if (Array.isArray(value) && value.some(Array.isArray))
     throw unanswerable(
       `The input holds ${plural(value.length, "file")}, and the answer has room for one.`,
       "Run one scene at a time.",
     );
   const rows = asList(value).filter((row) => isRecord(row));
-  const columns = option ? option.split(",") : Object.keys(rows[0] ?? spell(null, undefined));
-  const cell = (item: Json = null): string =>
-    item === null ? "-" : Number.isInteger(item) ? String(item) : spell(item, undefined);
-  const lines = [columns, ...rows.map((row) => columns.map((name) => cell(row[name])))];
+  const columns = option ? option.split(",") : Object.keys(rows[0] ?? spell(null, whole));
+  const cell = (name: string, item: Json = null): string =>
+    item === null ? "-" : spell(item, name === "value" ? spelling : whole);
+  const lines = [columns, ...rows.map((row) => columns.map((name) => cell(name, row[name])))];
   const widths = columns.map((_, at) => lines.reduce((most, line) => Math.max(most, line[at]?.length ?? 0), 0));
   return lines
     .map((line) => `  ${line.map((text, at) => text.padEnd(widths[at] ?? 0)).join("  ")}`.trimEnd())
@@ -80,44 +87,58 @@ function table({ value }: Found, option: string): string {
 }
 
 /** By the shape that the value has on this data, which may have more dates or zones than the words were written for. */
-function anyShape(found: Found, option: string, after: (index: number) => string = () => ""): string {
-  const { value, labels, unit } = found;
-  if (!Array.isArray(value) || value.length === 1)
-    return spellItem(asList(value)[0] ?? null, option || unit) + after(0);
-  if (value.length > 1 && value.every((row) => isRecord(row) && !("label" in row)))
-    return `${unit && unit !== "1" ? `(in ${unit})` : ""}\n${table(found, "")}`;
-  return labels?.length === value.length ? `\n${series(found, option, after)}` : spell(value, undefined);
+function anyShape(found: Found, spelling = inUnit(found.unit), after?: Suffix): string {
+  const { value, labels } = found;
+  if (!Array.isArray(value) || value.length === 1) return spell(asList(value)[0] ?? null, spelling) + (after?.(0) ?? "");
+  const isRow = (item: Json): boolean => isRecord(item) && Object.keys(item).join() !== "label,value";
+  if (value.length > 1 && value.every(isRow)) return `\n${table(found, "", spelling)}`;
+  return labels?.length === value.length ? `\n${series(found, spelling, after)}` : JSON.stringify(value);
+}
+
+/** The dates that a result has a value for. */
+function datesOf({ value, label, labels = label ? [label] : [] }: Found): (string | undefined)[] {
+  return labels.filter(({ valid }, index) => asList(value)[index] !== null && valid !== 0).map(({ date }) => date);
+}
+
+function spanOf(dates: readonly (string | undefined)[]): string {
+  if (dates.length === 1) return dates[0] ?? "one undated image";
+  return `${plural(dates.length, "date")}, ${dates[0]} to ${dates.at(-1)}`;
 }
 
 /** `{{$id|format:option}}` */
 export const FORMATS: Record<string, (found: Found, option: string, results: Results) => string> = {
   /** The option is the unit, where the tools could not know it. */
-  value: (found, option) => anyShape(found, option),
+  value: (found, option) => anyShape(found, inUnit(option || found.unit)),
+  /** Of a share from 0 to 1. */
+  percent: (found) => anyShape(found, (share) => formatQuantity(100 * share, "%")),
+  count: (found) => anyShape(found, whole),
   /** The value with its intervals, the numbers that a query named, and its sentence. */
   result: (found) => {
     const named = Object.entries(found.parts ?? {})
       .filter(([name, { value }]) => /^\w+$/.test(name) && value !== null && !Array.isArray(value))
-      .map(([name, part]) => `\n  ${name} = ${anyShape(part, "")}`);
-    const value = anyShape(found, "", (index) => intervalAt(found, index));
+      .map(([name, part]) => `\n  ${name} = ${anyShape(part)}`);
+    const value = anyShape(found, inUnit(found.unit), (index) => intervalAt(found, index));
     return [value, ...named, found.sentence ? `\n  ${found.sentence}` : ""].join("");
   },
   /** A difference without its sign. */
-  size: ({ value, unit }) => spell(typeof value === "number" ? Math.abs(value) : value, unit),
+  size: ({ value, unit }) => spell(typeof value === "number" ? Math.abs(value) : value, inUnit(unit)),
   /** What the values are, such as "brightness temperature". The option stands in where that is unknown. */
   quantity: ({ quantity }, option) => (isQuantity(quantity) ? QUANTITIES[quantity].label : option || "value"),
   /** What the step assumed or did unasked, a line each. */
   notes: ({ notes = [] }) => notes.map((note) => `\nNote: ${note}`).join(""),
-  series: (found, option) => series(found, option),
-  /** The dates that a per-file result has a value for. */
-  dates: ({ value, label, labels = label ? [label] : [] }) => {
-    const dates = labels
-      .filter(({ valid }, index) => asList(value)[index] !== null && valid !== 0)
-      .map(({ date }) => date);
-    if (dates.length === 1) return dates[0] ?? "one undated image";
-    return `${plural(dates.length, "date")}, ${dates[0]} to ${dates.at(-1)}`;
+  sentence: ({ sentence = "" }) => sentence,
+  interval: (found) => intervalAt(found, 0),
+  series: (found, option) => series(found, inUnit(option || found.unit)),
+  dates: (found) => spanOf(datesOf(found)),
+  /** In brackets: the dates of a result, or else of the first series that it came from. */
+  basis: (found) => {
+    const dates = [found, ...Object.values(found.parts ?? {})]
+      .map((each) => unique(datesOf(each).filter(Boolean)))
+      .find(({ length }) => length > 0);
+    return dates ? ` (${spanOf(dates)})` : "";
   },
   /** Rows of fields. The option lists the columns. */
-  table,
+  table: (found, option) => table(found, option),
   versus: ({ value }, other, results) => {
     const gap = Number(value) - Number(results.lookUp(other)?.value);
     return gap > 0 ? "higher than" : gap < 0 ? "lower than" : "apart from";

@@ -104,7 +104,7 @@ const countOf = (outcome: Outcome | undefined): number =>
 
 /** A plan's words were chosen for the shape that its results had. Only a series or a table has room for more. */
 function requireRoom(template: string, before: Outcome, after: Outcome | undefined): void {
-  const asOneValue = new RegExp(`\\{\\{\\$${before.id}(?![\\w-])[^}|]*(\\}|\\|(value|size|versus))`);
+  const asOneValue = new RegExp(`\\{\\{\\$${before.id}(?![\\w-])[^}|]*(\\}|\\|(value|size|versus|percent|count))`);
   if (countOf(before) > 1 || countOf(after) <= 1 || !asOneValue.test(template)) return;
   const problem = `The data now gives ${plural(countOf(after), "value")} where the answer had one.`;
   throw unanswerable(problem, "Ask again for a new answer.");

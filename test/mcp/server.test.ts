@@ -224,6 +224,14 @@ describe("one client", () => {
     expect((await client.call("preview_raster", { path: "*.tif" })).error.code).toBe("bad_argument");
   });
 
+  test("gets a figure as an image, and can page through a result", async () => {
+    const { id } = (await client.callTool({ name: "query", arguments: { expression: "nir.mean(space)" } })).structuredContent;
+    const page = await client.callTool({ name: "show_result", arguments: { result: `$${id}`, from: 2 } });
+    expect(textOf(page)).toMatch(/3 items\n\[2\] 2020-03-01: 0.5$/);
+    const { content } = await client.callTool({ name: "draw_map", arguments: { image_path: "nir_2020-01-01.tif" } });
+    expect(decode(Buffer.from(content.find(({ type }) => type === "image").data, "base64")).width).toBeGreaterThan(100);
+  });
+
   test("previews several variables without a warning of mixed units", async () => {
     await makeRaster(join(data, "counts.tif"), [[5000, 6000]], { type: "int16" });
     const { content } = await client.reply("preview_raster", { path: ["counts.tif", "nir_2020-01-01.tif"] });
