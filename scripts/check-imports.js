@@ -14,7 +14,7 @@ const ROWS = [
   ["kits"],
   ["toolbox"],
   ["query", "vision", "render", "catalog", "synthetic"],
-  ["data"],
+  ["data", "networks"],
   ["engine"],
   ["sensors"],
   ["raster", "vector", "stats"],
