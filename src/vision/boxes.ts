@@ -33,8 +33,24 @@ export function boxAround(points: readonly Point[], angle = 0): Box {
   return { cx: u * cos - v * sin, cy: u * sin + v * cos, width: right - left, height: bottom - top, angle };
 }
 
+export function uprightOf(box: Box): Box {
+  return boxAround(cornersOf(box));
+}
+
 export function isWithin({ x, y, width, height }: Window, [px, py]: Point, slack = 0): boolean {
   return px >= x - slack && px < x + width + slack && py >= y - slack && py < y + height + slack;
+}
+
+/** A box this close to an edge, as a share of the tile, may go on beyond it. */
+const EDGE = 0.01;
+
+/** Whether a box reaches an edge of its tile that is not an edge of the picture. */
+export function isCut(box: Box, { x, y, width: side }: Window, picture: Size): boolean {
+  const [left, top, right, bottom] = boundsOf(cornersOf(box));
+  const near = EDGE * side;
+  const along = (low: number, high: number, start: number, length: number): boolean =>
+    (start > 0 && low < start + near) || (start + side < length - 0.5 && high > start + side - near);
+  return along(left, right, x, picture.width) || along(top, bottom, y, picture.height);
 }
 
 /** A box as a call gives it: four numbers for an upright one, or its four corners in turn for a rotated one. */
@@ -79,10 +95,14 @@ export function clipped(polygon: readonly Point[], convex: readonly Point[]): re
 
 const reach = ({ width, height }: Box): number => Math.hypot(width, height) / 2;
 
+export function sharedArea(a: Box, b: Box): number {
+  if (Math.hypot(a.cx - b.cx, a.cy - b.cy) >= reach(a) + reach(b)) return 0;
+  return areaOf(clipped(cornersOf(a), cornersOf(b)));
+}
+
 /** Intersection over union. */
 export function overlap(a: Box, b: Box): number {
-  if (Math.hypot(a.cx - b.cx, a.cy - b.cy) >= reach(a) + reach(b)) return 0;
-  const shared = areaOf(clipped(cornersOf(a), cornersOf(b)));
+  const shared = sharedArea(a, b);
   return shared / (a.width * a.height + b.width * b.height - shared);
 }
 

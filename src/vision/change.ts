@@ -1,10 +1,10 @@
 import { EarthAgentError, present } from "../core/errors.ts";
 import { describeGrid, type Point, sameGrid, sameSize } from "../core/grid.ts";
+import { PATCH } from "../networks/dinov2.ts";
 import { otsuOfShares } from "../stats/otsu.ts";
 import { isWithin } from "./boxes.ts";
 import { type Call, paced } from "./call.ts";
 import { denseTiles, segmenterMask } from "./classes.ts";
-import { PATCH } from "./dinov2.ts";
 import { DEPTH, openEncoder } from "./encoder.ts";
 import { guidedByEdges } from "./guided-filter.ts";
 import { dot, unit, type Vector } from "./linear.ts";

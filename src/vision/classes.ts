@@ -2,8 +2,8 @@ import { range } from "../core/collections.ts";
 import { badArgument, present } from "../core/errors.ts";
 import type { Size } from "../core/grid.ts";
 import { quote } from "../core/json.ts";
+import { PATCH } from "../networks/dinov2.ts";
 import { type Call, paced } from "./call.ts";
-import { PATCH } from "./dinov2.ts";
 import { DEPTH, openEncoder, withIntercept } from "./encoder.ts";
 import type { ExampleAreas } from "./example-areas.ts";
 import { fitRidge, times, unit, type Vector } from "./linear.ts";
@@ -11,7 +11,7 @@ import { BINARY, type Mask, NO_CLASS, paintEach, readAt } from "./masks.ts";
 import { labelIndex, type Model } from "./models.ts";
 import { modelFault, Network } from "./network.ts";
 import { isBlank, type Picture } from "./picture.ts";
-import { planTiles, spread, type Tile, type TilePlan, trainedZoom } from "./tiles.ts";
+import { groundResolution, planTiles, spread, type Tile, type TilePlan, trainedZoom } from "./tiles.ts";
 
 /** At this zoom a patch is 8 pixels of the picture. */
 const DENSE_ZOOM = 1.75;
@@ -124,13 +124,13 @@ export async function classesByModel(call: Call, model: Model, picture: Picture,
   if (model.labels.length < 2 || model.labels.length > NO_CLASS)
     throw modelFault(model, `needs from 2 to ${NO_CLASS} labels, the background among them`);
   const network = await Network.open(call, model);
-  const wanted = zoom ?? (await trainedZoom(model, picture.grid)) ?? 1;
+  const wanted = zoom ?? trainedZoom(model, await groundResolution(picture.grid)) ?? 1;
   const plan = planTiles(picture.grid, wanted, model.size, SEGMENTER_MARGIN * model.size);
   return {
     plan,
     nodata: NO_CLASS,
     async paint(tile) {
-      const { data, dims } = present((await network.run(await picture.view(tile.region, plan.input)))[0]);
+      const { data, dims } = await network.see(await picture.view(tile.region, plan.input));
       const [, planes, height = 0, width = 0] = dims;
       const binary = planes === 1 && model.labels.length === 2;
       if (dims.length !== 4 || (planes !== model.labels.length && !binary))

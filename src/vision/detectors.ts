@@ -1,14 +1,14 @@
 import { range } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
-import { boundsOf, corners, type Point, type Size, type Window, wholeWindow } from "../core/grid.ts";
-import { areaOf, BoxIndex, boxAround, clipped, cornersOf, type Detection, isWithin, suppress } from "./boxes.ts";
+import { corners, type Point, type Window, wholeWindow } from "../core/grid.ts";
+import { areaOf, BoxIndex, boxAround, clipped, cornersOf, type Detection, isCut, isWithin, suppress } from "./boxes.ts";
 import { type Call, paced } from "./call.ts";
 import { sigmoid } from "./linear.ts";
 import { labelIndex, type Model } from "./models.ts";
 import { modelFault, Network } from "./network.ts";
 import { isBlank, type Picture, square, type View } from "./picture.ts";
 import { asWords, phraseInputs } from "./text.ts";
-import { trainedZoom } from "./tiles.ts";
+import { regionsOf, trainedZoom } from "./tiles.ts";
 
 /** Finds objects in one view, in the view's pixels. */
 type Detector = (view: View, minScore: number) => Promise<Detection[]>;
@@ -16,14 +16,10 @@ type Detector = (view: View, minScore: number) => Promise<Detection[]>;
 interface Sighting extends Detection {
   /** The tiles in which it was seen. */
   readonly regions: readonly Window[];
-  /** It reaches an edge of its tile that is not an edge of the picture. */
   readonly cut: boolean;
 }
 
 const SAME_OBJECT = 0.5;
-const TILE_OVERLAP = 0.25;
-/** A box this close to an edge, as a share of the tile, may go on beyond it. */
-const EDGE = 0.01;
 const OWL_TOKENS = 16;
 
 /** The output of YOLOv8 and its successors: rows of centre x, centre y, width, height, each class's score, and angle. */
@@ -31,7 +27,7 @@ function yolo(network: Network, wanted: readonly number[]): Detector {
   const { model } = network;
   const rows = 4 + model.labels.length + Number(model.rotated);
   return async (view, minScore) => {
-    const { data, dims } = present((await network.run(view))[0]);
+    const { data, dims } = await network.see(view);
     if (dims.length !== 3 || dims[1] !== rows)
       throw modelFault(model, `gave an output of ${dims.join(" x ")}, but its labels need 1 x ${rows} x boxes`);
     const count = present(dims[2]);
@@ -49,30 +45,13 @@ function yolo(network: Network, wanted: readonly number[]): Detector {
 async function owl(call: Call, network: Network, label: string): Promise<Detector> {
   const inputs = await phraseInputs(call, network.model, [`a photo of a ${asWords(label)}`], OWL_TOKENS);
   return async (view, minScore) => {
-    const [logits, boxes] = await network.run(view, inputs, ["logits", "pred_boxes"]);
+    const [logits, boxes] = await network.run({ ...inputs, pixels: network.pixelsOf(view) }, ["logits", "pred_boxes"]);
     return [...present(logits).data].flatMap((logit, box) => {
       const at = (part: number): number => view.width * present(boxes?.data[4 * box + part]);
       const place = { cx: at(0), cy: at(1), width: at(2), height: at(3), angle: 0 };
       return sigmoid(logit) < minScore ? [] : { ...place, label, score: sigmoid(logit) };
     });
   };
-}
-
-/** Overlapping squares, of which the last in each row and column ends with the picture. */
-function regionsOf({ width, height }: Size, side: number): Window[] {
-  const starts = (length: number): number[] => {
-    const steps = Math.max(0, Math.ceil((length - side) / (side * (1 - TILE_OVERLAP)) - 1e-9));
-    return range(steps + 1).map((step) => Math.ceil((step * (length - side)) / (steps || 1)));
-  };
-  return starts(height).flatMap((y) => starts(width).map((x) => ({ x, y, ...square(side) })));
-}
-
-function isCut(box: Detection, { x, y, width: side }: Window, picture: Size): boolean {
-  const [left, top, right, bottom] = boundsOf(cornersOf(box));
-  const near = EDGE * side;
-  const along = (low: number, high: number, start: number, length: number): boolean =>
-    (start > 0 && low < start + near) || (start + side < length - 0.5 && high > start + side - near);
-  return along(left, right, x, picture.width) || along(top, bottom, y, picture.height);
 }
 
 /** Two sightings are of one object when they agree on the ground that both their tiles show. */
@@ -112,8 +91,10 @@ function mergeAcrossSeams(sightings: readonly Sighting[]): Detection[] {
 export interface DetectionOptions {
   /** Without one, a trained detector reports all of its classes. */
   readonly label?: string | undefined;
-  readonly minScore?: number | undefined;
-  readonly zoom?: number | undefined;
+  readonly minScore: number;
+  readonly zoom: number | undefined;
+  /** The side of a pixel on the ground. */
+  readonly metres: number | undefined;
 }
 
 /** Runs a trained or a text-prompted detector over a picture of any size. */
@@ -121,7 +102,7 @@ export async function detectByName(
   call: Call,
   model: Model,
   picture: Picture,
-  { label, minScore = model.minScore, zoom }: DetectionOptions,
+  { label, minScore, zoom, metres }: DetectionOptions,
 ): Promise<Detection[]> {
   const network = await Network.open(call, model);
   const detect =
@@ -131,7 +112,7 @@ export async function detectByName(
   const { grid } = picture;
   // A text model learnt from whole photographs, so a small picture is enlarged to fill its view.
   const filling = model.task === "detector" ? 1 : Math.max(1, model.size / Math.max(grid.width, grid.height));
-  const step = 1 / (zoom ?? (await trainedZoom(model, grid)) ?? filling);
+  const step = 1 / (zoom ?? trainedZoom(model, metres) ?? filling);
   const sightings: Sighting[] = [];
   let seen = false;
   for (const region of paced(call, regionsOf(grid, model.size * step), model.size ** 2)) {

@@ -1,8 +1,8 @@
 import { range } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
 import type { Size } from "../core/grid.ts";
+import { dinov2, PATCH } from "../networks/dinov2.ts";
 import type { Call } from "./call.ts";
-import { dinov2Graph, PATCH } from "./dinov2.ts";
 import { addScaled, meanVector, unit, type Vector } from "./linear.ts";
 import type { Model } from "./models.ts";
 import { Network } from "./network.ts";
@@ -15,16 +15,20 @@ export interface FeatureMap extends Size {
   readonly valid: readonly boolean[];
 }
 
-export type Encoder = (view: View) => Promise<FeatureMap & { readonly summary: Vector }>;
+export interface Encoder {
+  (view: View): Promise<FeatureMap & { readonly summary: Vector }>;
+  /** Names the network in the cache of features. */
+  readonly key: string;
+}
 
 /** How far through the network features are taken. Later ones say more about what, and less about where. */
 export const DEPTH = { grain: 0.25, texture: 0.5, parts: 0.75, scene: 1 } as const;
 
 /** With several `depths`, a vector holds the features of each, end to end. */
 export async function openEncoder(call: Call, model: Model, ...depths: number[]): Promise<Encoder> {
-  const network = await Network.open(call, model, { key: String(depths), graph: (path) => dinov2Graph(path, depths) });
-  return async (view) => {
-    const { data, dims } = present((await network.run(view))[0]);
+  const network = await Network.open(call, model, { key: String(depths), build: (weights) => dinov2(weights, depths) });
+  const encode = async (view: View): ReturnType<Encoder> => {
+    const { data, dims } = present((await network.recall({ pixels: network.pixelsOf(view) }))[0]);
     const [, count = 0, length = 0] = dims;
     const [summary, ...patches] = range(count).map((token) => data.subarray(token * length, (token + 1) * length));
     const [width, height, shares] = [view.width / PATCH, view.height / PATCH, validity(view)];
@@ -34,6 +38,7 @@ export async function openEncoder(call: Call, model: Model, ...depths: number[])
     );
     return { width, height, patches, valid, summary: present(summary) };
   };
+  return Object.assign(encode, { key: network.key });
 }
 
 /** Unit vectors about a mean, by default their own: what all patches share tells none apart. */

@@ -1,9 +1,9 @@
 import { range } from "../core/collections.ts";
 import { badArgument, present, throwIfCancelled } from "../core/errors.ts";
 import { type Point, wholeWindow } from "../core/grid.ts";
+import { PATCH } from "../networks/dinov2.ts";
 import { type Box, type Detection, isWithin, pointOf, suppress } from "./boxes.ts";
 import { type Call, paced } from "./call.ts";
-import { PATCH } from "./dinov2.ts";
 import { DEPTH, type FeatureMap, openEncoder } from "./encoder.ts";
 import { learnTemplates, SAMPLE_POINTS, type Template } from "./example-templates.ts";
 import { times } from "./linear.ts";
@@ -22,7 +22,7 @@ const OBJECT_PATCHES = 4;
 const SIZES = [0.8, 1, 1.25];
 const SIZE_PENALTY = 0.6;
 const SAME_OBJECT = 0.35;
-const MIN_SCORE = 0.6;
+export const MIN_SCORE = 0.6;
 const LEAST_CLEAR_SCORE = 0.3;
 const CLEAR_SHARE = 0.05;
 
@@ -103,7 +103,7 @@ export async function detectByExample(
   model: Model,
   picture: Picture,
   examples: Examples,
-  { label = "object", minScore = MIN_SCORE }: { label?: string | undefined; minScore?: number | undefined },
+  { label = "object", minScore }: { label?: string | undefined; minScore: number },
 ): Promise<Detection[]> {
   const boxes = examples.boxes.some(({ angle }) => angle !== 0) ? examples.boxes.map(lengthwise) : examples.boxes;
   const sides = boxes.map(({ width, height }) => Math.sqrt(width * height));

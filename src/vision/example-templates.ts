@@ -1,9 +1,10 @@
 import { range } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
 import type { Point, Size } from "../core/grid.ts";
+import { PATCH } from "../networks/dinov2.ts";
+import { scatter } from "../networks/scatter.ts";
 import { type Box, pointOf } from "./boxes.ts";
 import { type Call, paced } from "./call.ts";
-import { PATCH } from "./dinov2.ts";
 import { centred, type Encoder, type FeatureMap } from "./encoder.ts";
 import {
   addScaled,
@@ -17,7 +18,6 @@ import {
   unit,
   type Vector,
 } from "./linear.ts";
-import { scatter } from "./network.ts";
 import { type Picture, square, squareAround, turned } from "./picture.ts";
 import { spread } from "./tiles.ts";
 

@@ -3,7 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import * as z from "zod";
 import { mapValues } from "../core/collections.ts";
 import { configPath } from "../core/config.ts";
-import { EarthAgentError } from "../core/errors.ts";
+import { EarthAgentError, present } from "../core/errors.ts";
 import { quote, tryParseJson } from "../core/json.ts";
 import { readText } from "../core/text.ts";
 
@@ -16,7 +16,7 @@ const triple = (item: z.ZodNumber): z.ZodType<Triple> => z.tuple([item, item, it
 
 const manifest = z
   .strictObject({
-    task: z.enum(["features", "classifier", "text-classifier", "detector", "text-detector", "segmenter"]),
+    task: z.enum(["features", "classifier", "text-classifier", "detector", "text-detector", "segmenter", "outliner"]),
     /** A Hugging Face id. Without one, `file` is a path from the folder of the models file. */
     repo: z.string().optional(),
     revision: z.string().optional(),
@@ -47,6 +47,10 @@ const manifest = z
 export type Task = z.infer<typeof manifest>["task"];
 export type Model = z.infer<typeof manifest> & { readonly name: string; readonly device: string };
 
+/** Whether it works from boxes, points or example images, rather than from names. */
+const isPrompted = (task: Task): boolean => task === "features" || task === "outliner";
+
+/** The first of each task is its default. */
 const BUILT_IN = {
   "dinov2-small": {
     task: "features",
@@ -56,6 +60,39 @@ const BUILT_IN = {
     sha256: "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
     megabytes: 88,
     licence: "Apache-2.0",
+  },
+  "siglip-base": {
+    task: "text-classifier",
+    repo: "google/siglip-base-patch16-224",
+    revision: "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
+    file: "model.safetensors",
+    sha256: "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8",
+    megabytes: 813,
+    licence: "Apache-2.0",
+    mean: [0.5, 0.5, 0.5],
+    std: [0.5, 0.5, 0.5],
+  },
+  "owlvit-base": {
+    task: "text-detector",
+    repo: "google/owlvit-base-patch32",
+    revision: "cbc355fb364588351c5d51c7f74465e8e7ec6f72",
+    file: "model.safetensors",
+    sha256: "4dbe0399f0b7d7c8dddf1535a98769cc30743bebc877aea681998c8d984ce52b",
+    megabytes: 613,
+    licence: "Apache-2.0",
+    size: 768,
+    ...CLIP,
+  },
+  "sam-base": {
+    task: "outliner",
+    repo: "facebook/sam-vit-base",
+    revision: "70c1a07f894ebb5b307fd9eaaee97b9dfc16068f",
+    file: "model.safetensors",
+    sha256: "892c410e496344e527255ccdcb2cb7244a609acb5389c7c4fdba1288f861c579",
+    megabytes: 375,
+    licence: "Apache-2.0",
+    size: 1024,
+    ...IMAGENET,
   },
   "clip-vit-base-patch32": {
     task: "text-classifier",
@@ -136,19 +173,34 @@ export class Models {
       .find((name) => {
         const task = this.all.get(name)?.task;
         // A tool may work from examples or without them, and a binding is for one of the two ways.
-        return !task || (task === "features" ? tasks.includes(task) : tasks.some((other) => other !== "features"));
+        return !task || tasks.includes(task) || (task !== "features" && !tasks.every(isPrompted));
       });
-    const builtIn = Object.entries(BUILT_IN).find(([, { task }]) => task === tasks[0])?.[0];
-    const name = asked ?? bound ?? builtIn;
+    const name = asked ?? bound ?? this.defaultFor(present(tasks[0]));
     if (name) return this.get(name, tasks, use);
-    const fix = `Bind a ${tasks.join(" or ")} to ${tools[0]} in ${this.path}, or give examples to segment_classes.`;
+    const fix = `Give labels or examples_path, or bind a ${tasks.join(" or ")} to ${tools[0]} in ${this.path}.`;
     throw new EarthAgentError("no_model", `No model is set up to ${use}.`, fix);
+  }
+
+  /** A built-in name that the user has given to weights of their own goes first. */
+  private defaultFor(wanted: Task): string | undefined {
+    const names = Object.entries(BUILT_IN).flatMap(([name, { task }]) => (task === wanted ? name : []));
+    return names.find((name) => name in this.file.models) ?? names[0];
+  }
+
+  /** The built-in model for a task, to assist the one that was chosen. */
+  assistant(task: "features" | "text-classifier" | "outliner"): Model {
+    return this.get(present(Object.entries(BUILT_IN).find(([, entry]) => entry.task === task))[0], [task], "assist");
   }
 
   bindingOf(tool: string): { readonly model?: string | undefined; readonly examples?: string | undefined } {
     const { model, examples } = this.file.bindings[tool as (typeof BINDABLE)[number]] ?? {};
     return { model, examples: examples && resolve(dirname(this.path), examples) };
   }
+}
+
+/** Whether its graphs are built here, rather than read from an ONNX file. */
+export function isSafetensors({ file }: Model): boolean {
+  return file.endsWith(".safetensors");
 }
 
 /** How results name a model: by where its weights came from. */

@@ -1,56 +1,26 @@
-import { existsSync, statSync } from "node:fs";
-import { availableParallelism } from "node:os";
+import { existsSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
-import { lazy, range } from "../core/collections.ts";
 import { EarthAgentError, messageOf, present } from "../core/errors.ts";
+import { realPath, stampOf } from "../core/files.ts";
 import { fetchHubFile } from "../core/hub.ts";
-import { importOptional } from "../core/optional.ts";
+import type { Graph, Tensor } from "../networks/graph.ts";
+import { type Feeds, loadRuntime, openSession, type Session } from "../networks/runtime.ts";
+import { Safetensors } from "../networks/safetensors.ts";
+import { bytesOf } from "../raster/types.ts";
 import type { Call } from "./call.ts";
+import { remembered } from "./feature-cache.ts";
 import type { Model } from "./models.ts";
-import { Graph, type TensorData } from "./onnx.ts";
 import type { View } from "./picture.ts";
 
-export interface Tensor<Data = Float32Array> {
-  readonly data: Data;
-  readonly dims: readonly number[];
-}
-
-interface Session {
-  readonly inputNames: readonly string[];
-  readonly outputNames: readonly string[];
-  run(feeds: Record<string, unknown>): Promise<Record<string, Tensor<unknown>>>;
-}
-
-/** The part of onnxruntime-node that is used. */
-interface Runtime {
-  readonly InferenceSession: { create(model: string | Uint8Array, options: object): Promise<Session> };
-  readonly Tensor: new (data: TensorData, dims: readonly number[]) => unknown;
+/** One of the graphs that are built from a model's safetensors. */
+export interface Part {
+  /** Tells it from the model's other parts and variants. */
+  readonly key: string;
+  build(weights: Safetensors): Graph;
 }
 
 const sessions = new Map<string, Promise<Session>>();
 const downloads = new Map<string, Promise<string>>();
-
-function loadRuntime(): Promise<Runtime> {
-  process.env.ORT_DISABLE_TELEMETRY ??= "1";
-  return importOptional<Runtime>("vision");
-}
-
-const scatterSession = lazy(async () => {
-  const graph = new Graph();
-  const rows = graph.input("rows", 2);
-  graph.output("sum", graph.node("Gemm", [rows, rows], { transA: 1 }));
-  return (await loadRuntime()).InferenceSession.create(graph.encode(), { intraOpNumThreads: 1 });
-});
-
-/** The sum of the rows' outer products. In JavaScript it would take longer than the network does. */
-export async function scatter(rows: readonly Float32Array[]): Promise<Float32Array[]> {
-  const { length } = present(rows[0]);
-  const data = new Float32Array(rows.length * length);
-  for (const [index, row] of rows.entries()) data.set(row, index * length);
-  const input = new (await loadRuntime()).Tensor(data, [rows.length, length]);
-  const sum = present((await (await scatterSession()).run({ rows: input })).sum).data as Float32Array;
-  return range(length).map((row) => sum.subarray(row * length, (row + 1) * length));
-}
 
 function download(call: Call, model: Model & { repo: string }, file: string): Promise<string> {
   let [scheduled, counted] = [0, 0];
@@ -85,61 +55,68 @@ export function modelFault(model: Model, problem: string): EarthAgentError {
   return new EarthAgentError("model_error", `${model.name} ${problem}.`, "Check its entry in models.json.");
 }
 
-/** A model that is ready to run. */
+/** A model, or a part of one. It is loaded when it first has to run, which the cache of features may spare it. */
 export class Network {
   private constructor(
     readonly model: Model,
-    private readonly runtime: Runtime,
-    private readonly session: Session,
+    private readonly path: string,
+    private readonly part: Part | undefined,
   ) {}
 
-  /** `build` makes an ONNX model of weights that are not one; its `key` tells variants apart. */
-  static async open(
-    call: Call,
-    model: Model,
-    build?: { readonly key: string; graph(path: string): Uint8Array },
-  ): Promise<Network> {
-    const runtime = await loadRuntime();
-    const path = await modelFile(call, model);
-    const key = [path, statSync(path).mtimeMs, build?.key, model.device].join("|");
-    const options = {
-      executionProviders: [model.device],
-      intraOpNumThreads: availableParallelism(),
-      logSeverityLevel: 4,
-      // Threads that spin between runs would starve the work done between tiles.
-      extra: { session: { intra_op: { allow_spinning: "0" } } },
-    };
-    const session = sessions.get(key) ?? runtime.InferenceSession.create(build?.graph(path) ?? path, options);
-    sessions.set(key, session);
-    try {
-      return new Network(model, runtime, await session);
-    } catch (error) {
-      sessions.delete(key);
-      throw modelFault(model, `could not be loaded on ${model.device}: ${messageOf(error)}`);
-    }
+  /** Without a `part`, the model's file is ONNX. */
+  static async open(call: Call, model: Model, part?: Part): Promise<Network> {
+    await loadRuntime();
+    return new Network(model, await modelFile(call, model), part);
   }
 
-  /** The view goes to the one input that `others` does not name. It gives the `outputs`, by default the first. */
-  async run(view: View, others: Record<string, Tensor<TensorData>> = {}, outputs?: string[]): Promise<Tensor[]> {
-    const { model, runtime, session } = this;
-    const area = view.width * view.height;
-    const pixels = new Float32Array(3 * area);
-    for (let channel = 0; channel < 3; channel++) {
-      const [mean, std] = [present(model.mean[channel]), present(model.std[channel])];
-      for (let i = channel * area; i < (channel + 1) * area; i++) pixels[i] = ((view.planes[i] as number) - mean) / std;
-    }
-    const feeds = session.inputNames.map((name) => {
-      const { data, dims } = others[name] ?? { data: pixels, dims: [1, 3, view.height, view.width] };
-      return [name, new runtime.Tensor(data, dims)];
+  /** Changes with anything that the outputs depend on, beside the inputs. */
+  get key(): string {
+    return [realPath(this.path), stampOf(this.path), this.part?.key, this.model.device].join("|");
+  }
+
+  private async session(): Promise<Session> {
+    const { model, path, part, key } = this;
+    const session = sessions.get(key) ?? openSession(part?.build(new Safetensors(path)) ?? path, model.device);
+    sessions.set(key, session);
+    return session.catch((error) => {
+      sessions.delete(key);
+      throw modelFault(model, `could not be loaded on ${model.device}: ${messageOf(error)}`);
     });
-    const results = await session.run(Object.fromEntries(feeds)).catch((error) => {
+  }
+
+  pixelsOf({ width, height, planes }: View): Tensor {
+    const area = width * height;
+    const data = new Float32Array(3 * area);
+    for (let channel = 0; channel < 3; channel++) {
+      const [mean, std] = [present(this.model.mean[channel]), present(this.model.std[channel])];
+      for (let i = channel * area; i < (channel + 1) * area; i++) data[i] = ((planes[i] as number) - mean) / std;
+    }
+    return { data, dims: [1, 3, height, width] };
+  }
+
+  /** The one input that `feeds` does not name takes its `pixels`. It gives the `outputs`, by default the first. */
+  async run(feeds: Feeds, outputs?: readonly string[]): Promise<Tensor[]> {
+    const [{ model }, session] = [this, await this.session()];
+    const inputs = session.inputs.map((name) => [name, feeds[name] ?? feeds.pixels]);
+    const results = await session.run(Object.fromEntries(inputs)).catch((error) => {
       throw modelFault(model, `failed: ${messageOf(error).replace(/\s+/g, " ")}`);
     });
-    return (outputs ?? session.outputNames.slice(0, 1)).map((name) => {
+    return (outputs ?? session.outputs.slice(0, 1)).map((name) => {
       const { data, dims = [] } = results[name] ?? {};
       if (!(data instanceof Float32Array)) throw modelFault(model, `has no float32 output "${name}"`);
       if (data.some(Number.isNaN)) throw modelFault(model, "gave values that are not numbers");
       return { data, dims };
     });
+  }
+
+  /** As `run`, through the cache of features. */
+  recall(feeds: Feeds, outputs?: readonly string[]): Promise<Tensor[]> {
+    const inputs = Object.values(feeds).flatMap(({ data, dims }) => [String(dims), bytesOf(data)]);
+    return remembered([this.key, String(outputs), ...inputs], () => this.run(feeds, outputs));
+  }
+
+  /** The first output for a view. */
+  async see(view: View): Promise<Tensor> {
+    return present((await this.run({ pixels: this.pixelsOf(view) }))[0]);
   }
 }

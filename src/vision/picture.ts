@@ -69,6 +69,17 @@ export class Picture {
     return this.raster.grid;
   }
 
+  get isGrey(): boolean {
+    return this.inputs.length === 1;
+  }
+
+  /** Changes with anything that its views depend on. */
+  get key(): string {
+    const parts = [this.inputs.map(({ reading }) => reading), this.stretches];
+    // The places of blocks are many, and the stamp of their file stands for them.
+    return JSON.stringify(parts, (_, value) => (ArrayBuffer.isView(value) ? undefined : value));
+  }
+
   /** The four planes of a window of whole pixels. */
   async read(window: Window): Promise<Float32Array> {
     const { channels, valid } = await readColours(this.raster, this.inputs, window);

@@ -23,6 +23,7 @@ export interface TilePlan {
 }
 
 const MOST_TILES = 1_000_000;
+const TILE_OVERLAP = 0.25;
 const LARGEST_CORE = 4096;
 const EARTH_RADIUS = 6_371_008.8;
 
@@ -44,6 +45,15 @@ export function planTiles({ width, height }: Size, zoom: number, input: number, 
   return { tiles, side, input: square(input), zoom: inner / side };
 }
 
+/** Overlapping squares, of which the last in each row and column ends with the picture. */
+export function regionsOf({ width, height }: Size, side: number, overlap = TILE_OVERLAP): Window[] {
+  const starts = (length: number): number[] => {
+    const steps = Math.max(0, Math.ceil((length - side) / (side * (1 - overlap)) - 1e-9));
+    return range(steps + 1).map((step) => Math.ceil((step * (length - side)) / (steps || 1)));
+  };
+  return starts(height).flatMap((y) => starts(width).map((x) => ({ x, y, ...square(side) })));
+}
+
 /** At most `most` of the items, evenly spaced. */
 export function spread<T>(items: readonly T[], most: number): T[] {
   const count = Math.min(most, items.length);
@@ -51,7 +61,7 @@ export function spread<T>(items: readonly T[], most: number): T[] {
 }
 
 /** The side, in metres on the ground, of a pixel at the centre. */
-async function groundResolution({ width, height, crs, geotransform }: Grid): Promise<number | undefined> {
+export async function groundResolution({ width, height, crs, geotransform }: Grid): Promise<number | undefined> {
   if (!crs || !geotransform) return undefined;
   const place = ([x, y]: Point): Promise<Point | undefined> =>
     toLonLat(crs, applyAffine(geotransform, [width / 2 + x, height / 2 + y]));
@@ -62,7 +72,6 @@ async function groundResolution({ width, height, crs, geotransform }: Grid): Pro
 }
 
 /** The zoom that brings a picture to the resolution that the model was trained on, where both are known. */
-export async function trainedZoom({ resolution }: Model, grid: Grid): Promise<number | undefined> {
-  const metres = resolution && (await groundResolution(grid));
-  return metres ? metres / resolution : undefined;
+export function trainedZoom({ resolution }: Model, metres: number | undefined): number | undefined {
+  return resolution && metres && metres / resolution;
 }

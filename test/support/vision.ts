@@ -1,17 +1,19 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, vi } from "vitest";
+import { cacheFolder } from "../../src/core/cache.ts";
 import { hubPath } from "../../src/core/hub.ts";
 import { isSetUp } from "../../src/core/optional.ts";
 import { openToolbox } from "../../src/kits/open.ts";
-import { Graph } from "../../src/vision/onnx.ts";
+import { Graph } from "../../src/networks/graph.ts";
+import { Models } from "../../src/vision/models.ts";
 import { makeRaster, scratch } from "./files.ts";
 
-export const DINOV2 = hubPath({
-  repo: "facebook/dinov2-small",
-  revision: "ed25f3a31f01632728cabb09d1542f84ab7b0056",
-  file: "model.safetensors",
-});
+const CACHE = cacheFolder();
+const WEIGHTS = ["features", "text-classifier", "text-detector", "outliner"].map((task) =>
+  hubPath(new Models().choose(undefined, [], [task], "run")),
+);
+export const [DINOV2] = WEIGHTS;
 
 function describeIf(present, lack) {
   return (name, body) => {
@@ -24,11 +26,14 @@ function describeIf(present, lack) {
 }
 
 export const describeWithRuntime = describeIf(isSetUp("vision"), "ONNX Runtime is not set up");
-export const describeWithDinov2 = describeIf(isSetUp("vision") && existsSync(DINOV2), "DINOv2 is not in the cache");
+export const describeWithWeights = (name, body) =>
+  describeIf(isSetUp("vision") && WEIGHTS.every(existsSync), "the vision models are not in the cache")(name, body);
 
-/** A confined toolbox on a new data folder, with its own models file. No hub is asked for anything. */
+/** A confined toolbox on a new data folder, with its own models file and cache of features. No hub is asked for anything. */
 export function visionBox({ files = {}, data: more = [], ...settings } = {}) {
-  const [config, data, out] = [scratch(), scratch(), scratch()];
+  const [config, data, out, cache] = [scratch(), scratch(), scratch(), scratch()];
+  for (const name of ["hub", "runtimes"]) symlinkSync(join(CACHE, name), join(cache, name), "junction");
+  vi.stubEnv("EARTH_AGENT_CACHE", cache);
   const folder = join(config, "earth-agent");
   mkdirSync(folder);
   writeFileSync(join(folder, "models.json"), JSON.stringify({ version: 1, ...settings }));
@@ -49,7 +54,7 @@ export function visionBox({ files = {}, data: more = [], ...settings } = {}) {
     const bands = colours[0].map((_, band) => colours.map((colour) => colour[band]));
     return makeRaster(join(data, name), bands, { width, type: "uint8", ...options });
   };
-  return { folder, data, out, call, value, image };
+  return { folder, data, out, cache, call, value, image };
 }
 
 export const within = ([left, top, right, bottom], x, y) => x >= left && x < right && y >= top && y < bottom;
@@ -79,7 +84,10 @@ function colourBoxes(graph, floats, pixels, side) {
 /** For each phrase, 1 in the place of the colour that it names: phrases x 3. */
 function namedColours(graph) {
   const table = graph.constant(Float32Array.of(0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1), [4, 3]);
-  const ids = graph.node("Mul", [graph.input("input_ids", 2, "int64"), graph.input("attention_mask", 2, "int64")]);
+  const ids = graph.node("Mul", [
+    graph.input("input_ids", 2, "BigInt64Array"),
+    graph.input("attention_mask", 2, "BigInt64Array"),
+  ]);
   return graph.node("ReduceSum", [graph.node("Gather", [table, ids]), graph.integers(1)], { keepdims: 0 });
 }
 

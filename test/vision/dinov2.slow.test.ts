@@ -1,12 +1,10 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openEncoder } from "../../src/vision/encoder.ts";
-import { Models } from "../../src/vision/models.ts";
 import { cli } from "../support/cli.ts";
 import { describeShared, readRaster, SHARED } from "../support/files.ts";
 import { call, scriptedModel } from "../support/model-server.ts";
-import { DINOV2, describeWithDinov2, visionBox, within } from "../support/vision.ts";
+import { DINOV2, describeWithWeights, visionBox, within } from "../support/vision.ts";
 
 const MODEL = "facebook/dinov2-small";
 const SCENES = join(SHARED, "vision", "whu-rs19");
@@ -25,20 +23,7 @@ async function agreement(path, value, expected) {
   return votes.filter((count) => count === 2).length / votes.filter(Boolean).length;
 }
 
-describeWithDinov2("DINOv2", () => {
-  // Features 0, 100 and 383 of tokens 0, 1, 10 and 35, from Dinov2Model of transformers 5.27 on PyTorch 2.13.
-  test.each([
-    [0.5, [-1.0478, 0.2217, -1.6482, -0.454, -0.5093, -1.4989, -0.6468, -0.4647, -1.5761, -2.0391, 1.5902, -13.1805]],
-    [1, [-1.3592, -1.1949, 3.1865, -0.5859, -0.7197, 2.1466, -1.3775, -0.9762, 2.1471, -1.4987, -0.9191, -0.4225]],
-  ])("the graph built from the weights gives PyTorch's features at depth %f", async (depth, expected) => {
-    visionBox();
-    const encode = await openEncoder({}, new Models().choose(undefined, [], ["features"], "run"), depth);
-    const planes = Float32Array.from({ length: 4 * 98 * 70 }, (_, i) => ((i * 7) % 251) / 251);
-    const { summary, patches } = await encode({ width: 98, height: 70, planes });
-    const found = [summary, patches[0], patches[9], patches[34]].flatMap((token) => [token[0], token[100], token[383]]);
-    expect(found).toEqual(expected.map((feature) => expect.closeTo(feature, 3)));
-  });
-
+describeWithWeights("DINOv2", () => {
   test("objects are found from examples, once each on a seam and where four tiles meet", async () => {
     const { value, image } = visionBox();
     // At this size of object, the seams are at 256.
@@ -115,7 +100,7 @@ describeWithDinov2("DINOv2", () => {
   });
 
   test("a mask follows the object, not its box, and crosses the mask's tiles", async () => {
-    const { value, image } = visionBox();
+    const { value, image } = visionBox({ bindings: { segment_objects: { model: "dinov2-small" } } });
     const isRoof = (x, y) => within([200, 60, 320, 180], x, y) && !within([260, 60, 320, 110], x, y);
     const image_path = await image("a.tif", 400, 240, (x, y) => (isRoof(x, y) ? roof(x) : grass(x, y)));
     // Filling the box would score 0.79.

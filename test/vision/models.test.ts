@@ -243,7 +243,7 @@ describe("without any model", () => {
   test.each([
     ["count_objects", { label: "ship" }, "no_model", /earth-agent setup vision/],
     ["segment_objects", { boxes: box }, "no_model", /earth-agent setup vision/],
-    ["segment_classes", {}, "no_model", /Bind a segmenter to segment_classes/],
+    ["segment_classes", {}, "no_model", /or bind a segmenter to segment_classes/],
     ["ChangeOS", { pre_image_path: "a.tif", post_image_path: "a.tif" }, "no_model", /buildings of one image/],
     ["detect_change", { pre_image_path: "a.tif", post_image_path: "a.tif" }, "bad_argument", /same image/],
     ["detect_change", { pre_image_path: "a.tif", post_image_path: "small.tif" }, "grid_mismatch", /64 x 64.*8 x 8/],

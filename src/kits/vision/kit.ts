@@ -82,6 +82,7 @@ const segment_objects = defineTool({
     image_path,
     boxes: prompts("A tight box around each object."),
     points: prompts("An [x, y] on each object. Boxes give better masks."),
+    zoom,
     ...common,
     output_path: maskPath("mask"),
     overlay_path,

@@ -11,11 +11,13 @@ import { readBox, requireInside } from "../../../vision/boxes.ts";
 import { classChange, featureChange, requireAligned } from "../../../vision/change.ts";
 import { classesByExample, classesByModel, segmenterMask } from "../../../vision/classes.ts";
 import { areasOfLayer, areasOfMask, type ExampleAreas } from "../../../vision/example-areas.ts";
+import { featureOutlines } from "../../../vision/feature-outlines.ts";
 import { BINARY, type Mask, writeMask } from "../../../vision/masks.ts";
-import { type Model, Models, modelName } from "../../../vision/models.ts";
-import { objectMask, withinBoxes } from "../../../vision/object-masks.ts";
+import { type Model, Models, modelName, type Task } from "../../../vision/models.ts";
+import { maskOfOutlines, withinBoxes } from "../../../vision/object-masks.ts";
 import { classColour, overlayMask } from "../../../vision/overlay.ts";
 import { Picture } from "../../../vision/picture.ts";
+import { samOutlines } from "../../../vision/sam-outlines.ts";
 import type { Common, Tools } from "./setting.ts";
 
 interface Outputs extends Common {
@@ -67,7 +69,7 @@ async function saveBinary(context: ToolContext, outputs: Outputs, made: Made): P
 
 export async function segmentObjects(
   context: ToolContext,
-  args: Outputs & { image_path: Raster; boxes: Lists; points?: Lists },
+  args: Outputs & { image_path: Raster; boxes: Lists; points?: Lists; zoom?: number | undefined },
   tools: Tools = ["segment_objects"],
 ): Promise<Saved> {
   const { grid } = args.image_path;
@@ -80,15 +82,16 @@ export async function segmentObjects(
     return [x, y];
   });
   if (boxes.length + points.length === 0) throw badArgument("Nothing says what to segment.", "Give boxes or points.");
-  if (points.length > 0)
-    context.findings.warn("A mask from a point often spills far beyond the object: check the overlay, or give a box.");
-  const tasks = points.length > 0 ? (["features"] as const) : (["features", "segmenter"] as const);
+  const tasks: Task[] = points.length > 0 ? ["outliner", "features"] : ["outliner", "features", "segmenter"];
   const model = new Models().choose(args.model, tools, tasks, "outline these objects");
   const picture = await Picture.open(context, args.image_path, args.bands);
+  if (points.length > 0 && (model.task === "features" || picture.isGrey))
+    context.findings.warn("A mask from a point often spills far beyond the object: check the overlay, or give a box.");
+  const outline = model.task === "outliner" ? samOutlines : featureOutlines;
   const mask =
-    model.task === "features"
-      ? await objectMask(context, model, picture, [...boxes, ...points])
-      : withinBoxes(await segmenterMask(context, model, picture), boxes);
+    model.task === "segmenter"
+      ? withinBoxes(await segmenterMask(context, model, picture), boxes)
+      : maskOfOutlines(grid, await outline(context, model, picture, [...boxes, ...points], args.zoom));
   return saveBinary(context, args, { tool: tools[0], model, pictures: [picture], mask });
 }
 

@@ -3,14 +3,18 @@ import { quote } from "../../../core/json.ts";
 import { plural } from "../../../core/text.ts";
 import type { Raster } from "../../../raster/types.ts";
 import type { ToolContext } from "../../../toolbox/declare/context.ts";
+import { annotated } from "../../../toolbox/declare/tool.ts";
 import { type Detection, readBox } from "../../../vision/boxes.ts";
 import { detectByName } from "../../../vision/detectors.ts";
-import { detectByExample } from "../../../vision/example-detector.ts";
+import { detectByExample, MIN_SCORE } from "../../../vision/example-detector.ts";
 import { describeDetection, writeDetections } from "../../../vision/geojson.ts";
 import { readPhrase } from "../../../vision/locate.ts";
-import { Models, modelName } from "../../../vision/models.ts";
+import { isSafetensors, type Model, Models, modelName } from "../../../vision/models.ts";
+import { findByName } from "../../../vision/named-objects.ts";
 import { overlayBoxes } from "../../../vision/overlay.ts";
 import { Picture } from "../../../vision/picture.ts";
+import { isUnstable, type Tally, tallied, widened } from "../../../vision/tally.ts";
+import { groundResolution } from "../../../vision/tiles.ts";
 import { type Common, suggesting, type Tools } from "./setting.ts";
 
 interface Search extends Common {
@@ -20,40 +24,59 @@ interface Search extends Common {
   readonly example_image_path?: Raster | undefined;
   readonly min_score?: number | undefined;
   readonly zoom?: number | undefined;
+  readonly gsd?: number | undefined;
 }
 
 type Shown = { readonly overlay_path: string };
 
-interface Found {
-  readonly picture: Picture;
-  /** Best first. */
-  readonly detections: readonly Detection[];
-  readonly model: string;
-}
-
 const ESTIMATE =
   "Objects found from example boxes are an estimate, which can be far off: check the overlay, and move min_score if need be.";
 
-async function find(context: ToolContext, tools: Tools, search: Search): Promise<Found> {
-  const { example_boxes, example_image_path, bands, zoom } = search;
-  const options = { label: search.label?.trim() || undefined, minScore: search.min_score, zoom };
-  const picture = await Picture.open(context, search.image_path, bands);
+interface Found extends Tally {
+  readonly picture: Picture;
+  readonly model: string;
+}
+
+async function tally(context: ToolContext, tools: Tools, search: Search, picture: Picture): Promise<[Tally, Model]> {
+  const { example_boxes, example_image_path, bands, zoom, min_score } = search;
+  const label = search.label?.trim() || undefined;
   if (example_boxes) {
     const source = example_image_path ? await Picture.open(context, example_image_path, bands) : picture;
-    const boxes = example_boxes.map((numbers) => readBox(numbers, source.grid));
+    const examples = { picture: source, boxes: example_boxes.map((numbers) => readBox(numbers, source.grid)) };
     const model = new Models().choose(search.model, tools, ["features"], "learn from example boxes");
     context.findings.warn(ESTIMATE);
     if (zoom) context.findings.note("The example boxes set the zoom, so the one given was not used.");
-    const detections = await detectByExample(context, model, picture, { picture: source, boxes }, options);
-    return { picture, detections, model: modelName(model) };
+    const least = min_score ?? MIN_SCORE;
+    const ranked = await detectByExample(context, model, picture, examples, { label, minScore: widened(least) });
+    return [tallied(ranked, least), model];
   }
-  const model = new Models().choose(search.model, tools, ["text-detector", "detector"], "find objects by name");
-  if (!options.label && model.task !== "detector")
+  const models = new Models();
+  const model = models.choose(search.model, tools, ["text-detector", "detector"], "find objects by name");
+  if (!label && model.task !== "detector")
     throw badArgument("Nothing says what to look for.", "Name the object, or give example_boxes.");
-  const detections = await suggesting("With example_boxes, detect_objects and count_objects need no such model.", () =>
-    detectByName(context, model, picture, options),
+  const metres = search.gsd ?? (await groundResolution(picture.grid));
+  const least = min_score ?? model.minScore;
+  const found = await suggesting(
+    "With example_boxes, detect_objects and count_objects need no such model.",
+    async () =>
+      label && isSafetensors(model)
+        ? findByName(context, models, model, picture, { label, minScore: min_score, zoom, metres })
+        : tallied(
+            await detectByName(context, model, picture, { label, minScore: widened(least), zoom, metres }),
+            least,
+          ),
   );
-  return { picture, detections, model: modelName(model) };
+  return [found, model];
+}
+
+async function find(context: ToolContext, tools: Tools, search: Search): Promise<Found> {
+  const picture = await Picture.open(context, search.image_path, search.bands);
+  const [found, model] = await tally(context, tools, search, picture);
+  if (isUnstable(found)) {
+    const text = `the count of ${found.detections.length} is unstable: doubtful objects make it anything from ${found.range.join(" to ")}.`;
+    context.findings.warn(text, { file: search.image_path.path });
+  }
+  return { ...found, picture, model: modelName(model) };
 }
 
 export function findNamed(context: ToolContext, tools: Tools, image_path: Raster, label: string): Promise<Found> {
@@ -76,11 +99,12 @@ async function show(
 }
 
 export async function detect(context: ToolContext, args: Search & Shown & { output_path: string }): Promise<object> {
-  const { picture, detections, model } = await find(context, ["detect_objects"], args);
+  const { picture, detections, range, model } = await find(context, ["detect_objects"], args);
   await writeDetections(args.output_path, detections, picture.grid, model);
   const described = detections.map((detection) => describeDetection(detection, picture.grid));
   return {
     count: described.length,
+    range,
     model,
     geojson_path: context.wrote(args.output_path),
     overlay_path: await show(context, args.overlay_path, picture, detections),
@@ -93,8 +117,10 @@ export async function detect(context: ToolContext, args: Search & Shown & { outp
 }
 
 export async function count(context: ToolContext, args: Search & Shown): Promise<object> {
-  const { picture, detections, model } = await find(context, ["count_objects", "detect_objects"], args);
-  return { count: detections.length, model, overlay_path: await show(context, args.overlay_path, picture, detections) };
+  const { picture, detections, range, model } = await find(context, ["count_objects", "detect_objects"], args);
+  const overlay_path = await show(context, args.overlay_path, picture, detections);
+  const boxes = { value: detections.map((detection) => boxOf(detection, args.image_path)) };
+  return annotated({ count: detections.length, range, model, overlay_path }, { parts: { boxes } });
 }
 
 export async function findOne(

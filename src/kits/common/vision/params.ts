@@ -35,6 +35,7 @@ export const search = {
     raster("The image that the example boxes are on, if it is another of the same resolution."),
   ),
   min_score: optional(number("The least score to accept; by default the model's.", { min: 0, max: 1 })),
+  gsd: optional(number("Metres per pixel, if the image is not georeferenced.", { min: 0.001 })),
   zoom,
   ...common,
 };

@@ -1,0 +1,74 @@
+import { greatest, sum } from "d3-array";
+import { present } from "../core/errors.ts";
+import { type Box, type Detection, sharedArea } from "./boxes.ts";
+import { type Call, paced } from "./call.ts";
+import type { Model } from "./models.ts";
+import type { Judge } from "./naming.ts";
+import { fittedBox } from "./object-masks.ts";
+import type { Picture } from "./picture.ts";
+import { samOutlines } from "./sam-outlines.ts";
+
+// Chosen on the development images of docs/vision.md, none of which is scored.
+const JUDGED = 24;
+/** The score of a proposal that neither adds to the judge's evidence nor takes from it. */
+const EVEN_SCORE = 0.02;
+/** Two boxes are of one object, or of an object and its part, when this much of the smaller lies in the larger. */
+const NESTED = 0.7;
+const MOST_SEEDS = 5;
+/** Seeds lie far apart, so SAM is shown a quarter of its frame around each. */
+const SEED_FRAME = 512;
+/** Seeds are within this ratio of their typical size. */
+const SIZE_RATIO = 1.7;
+/** Objects are given rotated boxes when they are this many times as long as wide, and fill this much of them. */
+const ELONGATED = 1.7;
+const FILLED = 0.6;
+
+/** A proposal with the logits, from both networks, for its being what was named. */
+export interface Candidate extends Detection {
+  readonly evidence: number;
+}
+
+const areaOf = ({ width, height }: Box): number => width * height;
+
+export function isNested(a: Box, b: Box): boolean {
+  return sharedArea(a, b) > NESTED * Math.min(areaOf(a), areaOf(b));
+}
+
+/** The best of the proposals, judged, with one box for each object. */
+export async function weigh(call: Call, judge: Judge, proposals: readonly Detection[]): Promise<Candidate[]> {
+  const candidates: Candidate[] = [];
+  for (const box of paced(call, proposals.slice(0, JUDGED), 224 ** 2))
+    candidates.push({ ...box, evidence: (await judge(box)) + Math.log(box.score / EVEN_SCORE) });
+  const kept: Candidate[] = [];
+  for (const box of candidates) if (box.evidence > 0 && !kept.some((other) => isNested(box, other))) kept.push(box);
+  return [...kept, ...candidates.filter(({ evidence }) => evidence <= 0)].sort((a, b) => b.evidence - a.evidence);
+}
+
+/** The surest boxes of the size that has most evidence. Those of other sizes are often groups or parts. */
+function typical<T extends Candidate>(candidates: readonly T[]): T[] {
+  const groups = candidates.map((centre) =>
+    candidates.filter((box) => Math.abs(Math.log(areaOf(box) / areaOf(centre))) <= 2 * Math.log(SIZE_RATIO)),
+  );
+  return present(greatest(groups, (group) => sum(group, ({ score }) => score))).slice(0, MOST_SEEDS);
+}
+
+/** Example boxes for the detector: SAM fits each to its object, and turns those of long objects. */
+export async function examplesFrom(
+  call: Call,
+  sam: Model,
+  picture: Picture,
+  candidates: readonly Candidate[],
+): Promise<Box[]> {
+  const { width, height } = picture.grid;
+  const whole = candidates.filter(
+    (box) =>
+      Math.min(box.cx, width - box.cx) > 0.52 * box.width && Math.min(box.cy, height - box.cy) > 0.52 * box.height,
+  );
+  const seeds = typical(whole.length > 0 ? whole : candidates);
+  const outlines = await samOutlines(call, { ...sam, size: SEED_FRAME }, picture, seeds);
+  const fitted = outlines.flatMap((outline) => fittedBox(outline) ?? []);
+  const long = fitted.filter(
+    ({ width, height, filled }) => filled >= FILLED && Math.max(width / height, height / width) >= ELONGATED,
+  );
+  return 2 * long.length > seeds.length ? long : seeds;
+}
