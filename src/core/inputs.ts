@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { gunzipped, listArchive, openMember } from "./archives/archive.ts";
-import { type OpenSource, openPlain } from "./bytes.ts";
+import { magicOf, type OpenSource, openPlain, using } from "./bytes.ts";
 import { EarthAgentError } from "./errors.ts";
 import { isFolder, onDisk, portable } from "./files.ts";
 
@@ -13,6 +13,8 @@ export interface Entry {
 }
 
 const ARCHIVE = /\.(zip|tar|tgz|tar\.gz)$/i;
+export const ZIP_MAGIC = "504b0304";
+const NETCDF_MAGIC = /^(434446|89484446)/;
 export const ZARR_MARKS = [".zgroup", ".zarray", "zarr.json"];
 
 export function hasArchiveExtension(path: string): boolean {
@@ -25,14 +27,21 @@ export function withoutArchiveExtension(path: string): string {
 
 /** `scene.zip` for `scene.zip/B04.jp2`, by the name alone. */
 export function upToArchive(name: string): string {
-  return name.replace(/(\.(zip|tar|tgz|gz))\/.*/i, "$1");
+  return name.replace(/(\.(zip|tar|tgz|gz|nc))\/.*/i, "$1");
+}
+
+/** The Climate Data Store sends a zip under the name of the NetCDF file that was asked for, and the reverse. */
+function isPacked(file: string): boolean {
+  const mayBeMisnamed = /\.(nc|zip)$/i.test(file);
+  if (!(mayBeMisnamed || hasArchiveExtension(file)) || !existsSync(file) || !statSync(file).isFile()) return false;
+  const magic = mayBeMisnamed ? using(openPlain(file), (source) => magicOf(source, 4)) : "";
+  return hasArchiveExtension(file) ? !NETCDF_MAGIC.test(magic) : magic === ZIP_MAGIC;
 }
 
 /** The archive that a path is or leads into, and the name within it. */
 function inArchive(path: string) {
-  const archive = /\.(zip|tar|tgz|gz)([/\\]|$)/i.test(path) ? onDisk(path) : "";
-  if (!hasArchiveExtension(archive) || !existsSync(archive) || isFolder(archive)) return undefined;
-  return { archive, name: portable(relative(archive, path)) };
+  const archive = /\.(zip|tar|tgz|gz|nc)([/\\]|$)/i.test(path) ? onDisk(path) : "";
+  return isPacked(archive) ? { archive, name: portable(relative(archive, path)) } : undefined;
 }
 
 function memberAt(path: string) {

@@ -1,6 +1,6 @@
 import { extname, isAbsolute } from "node:path";
 import { withoutGz } from "./files.ts";
-import { exists, isZarrStore } from "./inputs.ts";
+import { exists, isArchive, isZarrStore } from "./inputs.ts";
 import { splitVariable } from "./variables.ts";
 
 const RASTER =
@@ -18,7 +18,7 @@ export function headerNames(path: string): string[] {
 /** Whether the name is that of a raster, as opposed to a sidecar, a table or a vector file. */
 export function hasRasterExtension(path: string): boolean {
   const { file } = splitVariable(path);
-  if (RASTER.test(withoutGz(file))) return true;
+  if (RASTER.test(withoutGz(file))) return !(/\.nc$/i.test(file) && isAbsolute(file) && isArchive(file));
   return (
     isAbsolute(file) && BARE.test(extname(withoutGz(file))) && (headerNames(file).some(exists) || isZarrStore(file))
   );

@@ -1,4 +1,4 @@
-const NAMED_VARIABLE = /^(.+?\.(?:nc4?|cdf|hdf[45]?|h[45]|he[25]|zarr(?:\.zip)?)(?:\.gz)?):(.+)$/i;
+const NAMED_VARIABLE = /^(.+?(?:\*|\.(?:nc4?|cdf|hdf[45]?|h[45]|he[25]|zarr(?:\.zip)?)(?:\.gz)?)):(.+)$/i;
 
 /** Splits `climate.nc:pr` into the file and its variable. Groups may be joined by `/` or `:`, and come back with `:`. */
 export function splitVariable(path: string): { file: string; variable?: string } {

@@ -3,15 +3,7 @@ import { basename, join } from "node:path";
 import { holdsAny } from "./archives/archive.ts";
 import { groupBy } from "./collections.ts";
 import { isFolder, realPath, withoutGz } from "./files.ts";
-import {
-  type Entry,
-  entriesIn,
-  hasArchiveExtension,
-  isArchive,
-  sizeOf,
-  withoutArchiveExtension,
-  ZARR_MARKS,
-} from "./inputs.ts";
+import { type Entry, entriesIn, isArchive, sizeOf, withoutArchiveExtension, ZARR_MARKS } from "./inputs.ts";
 import { hasRasterExtension } from "./raster-names.ts";
 
 export interface WalkRules {
@@ -77,7 +69,7 @@ export function walkFiles(root: string, { depth, skips }: WalkRules): string[] {
           if (!ancestors.includes(path)) visit(path, `${prefix}${name}/`, [...ancestors, path], files);
         } else if ((kind === "file" || stats?.isFile()) && !(withoutGz(name) !== name && names.has(withoutGz(name)))) {
           files.push(prefix + name);
-          if (hasArchiveExtension(name) && ancestors.length <= depth)
+          if (ancestors.length <= depth && isArchive(join(folder, name)))
             archives.push({ name: prefix + name, path: join(folder, name), ancestors });
         }
       }
@@ -86,9 +78,7 @@ export function walkFiles(root: string, { depth, skips }: WalkRules): string[] {
   };
   const start = realPath(root);
   const loose = visit(start, "", [start], []);
-  const sound = archives.filter(
-    ({ path }) => isArchive(path) && damagedArchives([path]).length === 0 && holdsRasters(path),
-  );
+  const sound = archives.filter(({ path }) => damagedArchives([path]).length === 0 && holdsRasters(path));
   const byName = groupBy(sound.length > 0 ? loose : [], (file) => basename(file));
   const packed = sound.flatMap(({ name, path, ancestors }) =>
     visit(path, `${name}/`, [...ancestors, path], []).filter(

@@ -3,7 +3,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve } from "node:pat
 import { unique } from "./collections.ts";
 import { badArgument, EarthAgentError } from "./errors.ts";
 import { isFolder, isInside, portable, realPath, stampOf } from "./files.ts";
-import { exists, hasArchiveExtension, holdsFiles } from "./inputs.ts";
+import { exists, holdsFiles, isArchive } from "./inputs.ts";
 import { quote } from "./json.ts";
 import { requireWithin } from "./limits.ts";
 import { isPattern, matching, splitPattern } from "./patterns.ts";
@@ -154,7 +154,7 @@ export class Workspace {
     const depth = glob.includes("**") ? Number.POSITIVE_INFINITY : glob.split("/").length - 1;
     const under = (folder: string): string[] =>
       matching(
-        this.filesUnder(folder, depth).filter((name) => accepts(join(folder, name)) || hasArchiveExtension(name)),
+        this.filesUnder(folder, depth).filter((name) => accepts(join(folder, name)) || isArchive(join(folder, name))),
         glob,
       ).flatMap((name) => this.acceptedIn(join(folder, name), accepts, glob));
     if (isAbsolute(base))
@@ -178,10 +178,10 @@ export class Workspace {
     return isFolder(path) || (this.mayRead(path) && holdsFiles(path));
   }
 
-  /** The file itself, or the members of an archive that a pattern asks for by its ending. */
+  /** The file itself, or the members of an archive that a pattern matches. A pattern for everything matches those too. */
   private acceptedIn(path: string, accepts: (path: string) => boolean, glob: string): string[] {
     if (accepts(path)) return [path];
-    const members = hasArchiveExtension(glob) ? this.filesUnder(path) : [];
+    const members = glob.endsWith("*") && glob.includes("**") ? [] : this.filesUnder(path);
     return members.map((name) => join(path, name)).filter(accepts);
   }
 

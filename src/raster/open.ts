@@ -1,8 +1,11 @@
+import { basename } from "node:path";
+import { listArchive } from "../core/archives/archive.ts";
 import { magicOf } from "../core/bytes.ts";
-import { EarthAgentError, messageOf } from "../core/errors.ts";
+import { badArgument, EarthAgentError, messageOf } from "../core/errors.ts";
 import { onDisk, withoutGz } from "../core/files.ts";
-import { isZarrStore } from "../core/inputs.ts";
+import { isArchive, isZarrStore } from "../core/inputs.ts";
 import { hasRasterExtension } from "../core/raster-names.ts";
+import { listSome } from "../core/text.ts";
 import { splitVariable } from "../core/variables.ts";
 import { readClassicHeader, readHdf4Header, readHdf5Header, readZarrHeader } from "./arrays/header.ts";
 import { readAsciiGrid } from "./bare/ascii.ts";
@@ -90,6 +93,11 @@ async function readHeader(
   }
 }
 
+function notOneRaster(archive: string): EarthAgentError {
+  const names = [...listArchive(archive).files.keys()].map((name) => `${basename(archive)}/${name}`);
+  return badArgument(`${archive} is an archive.`, `Name a file in it: ${listSome(names, 10)}.`);
+}
+
 /**
  * Reads a raster's header and sidecars, with GDAL's order of precedence. `name` is a path, or `path:variable`.
  * Only a `trusted` file, one that the user named in their own shell, may refer to other files and addresses.
@@ -101,6 +109,7 @@ export async function openRaster(name: string, allow: Guard = (sidecar) => sidec
     return allow(sidecar);
   };
   const { file: path, variable } = splitVariable(name);
+  if (isArchive(path) && !isZarrStore(path)) throw notOneRaster(path);
   const header = isZarrStore(path)
     ? await readZarrHeader(path, variable, trusted)
     : await withSource(path, (source) => readHeader(source, variable, guard, trusted));

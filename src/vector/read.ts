@@ -3,7 +3,7 @@ import { listArchive, openMember } from "../core/archives/archive.ts";
 import { bufferAt, magicOf, using } from "../core/bytes.ts";
 import { EarthAgentError, messageOf } from "../core/errors.ts";
 import { withoutGz } from "../core/files.ts";
-import { exists, isArchive, openStored } from "../core/inputs.ts";
+import { exists, isArchive, openStored, ZIP_MAGIC } from "../core/inputs.ts";
 import { decodeText, readWhole, requireSmall } from "../core/text.ts";
 import { parseGeoJson } from "./geojson.ts";
 import { parseGeoPackage } from "./geopackage.ts";
@@ -64,7 +64,7 @@ function parseArchive(path: string, layer: string | undefined): Promise<VectorLa
 }
 
 async function parse(path: string, { guard = (sidecar) => sidecar, layer }: VectorOptions): Promise<VectorLayer> {
-  if (isArchive(path) || using(openStored(path), (source) => magicOf(source, 4)) === "504b0304")
+  if (isArchive(path) || using(openStored(path), (source) => magicOf(source, 4)) === ZIP_MAGIC)
     return parseArchive(path, layer);
   return parseFile(path, path, (name) => (exists(name) ? readWhole(guard(name)) : undefined), layer);
 }

@@ -1,10 +1,11 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { zipSync } from "fflate";
+import { gzipSync } from "node:zlib";
 import { test } from "vitest";
+import { tarOf, zipOf } from "../support/archives.ts";
 import { ROOT, scratch } from "../support/files.ts";
 import { expectCleanFuzz } from "../support/fuzz.ts";
-import { geoPackageOf, shapefileOf } from "../support/written-by-hand.ts";
+import { geoPackageOf, KML, shapefileOf } from "../support/written-by-hand.ts";
 
 test("formulas, queries, references, dates, patterns, MTL, WKT, GeoJSON and CSV give a result or a clean error", () => {
   expectCleanFuzz(30);
@@ -21,7 +22,7 @@ test("so do shapefiles, GeoPackages and TIFFs", async () => {
   const shapes = shapefileOf(around(368_200, 3_780_700, 368_700, 3_781_100));
   const vectors = {
     "a.shp": shapes,
-    "a.zip": zipSync({ "a.shp": shapes }),
+    "a.zip": zipOf({ "a.shp": shapes }),
     "a.gpkg": await geoPackageOf(around(-119, 34, -118, 35)),
   };
   const folder = scratch();
@@ -32,4 +33,19 @@ test("so do shapefiles, GeoPackages and TIFFs", async () => {
     ...Object.keys(vectors).map((name) => join(folder, name)),
     ...rasters.map((name) => join(ROOT, "test", "golden", "inputs", name)),
   );
+});
+
+test("so do archives, KML and ASCII grids", () => {
+  const tiff = { "in/a.tif": readFileSync(join(ROOT, "test", "golden", "inputs", "qa.tif")) };
+  const files = {
+    "b.zip": zipOf(tiff),
+    "c.tar": tarOf(tiff),
+    "d.tgz": gzipSync(tarOf(tiff)),
+    "e.kml": KML,
+    "f.kmz": zipOf({ "doc.kml": Buffer.from(KML) }),
+    "g.asc": "ncols 3\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\nNODATA_value -9\n1 2 -9\n4.5 5 6\n",
+  };
+  const folder = scratch();
+  for (const [name, bytes] of Object.entries(files)) writeFileSync(join(folder, name), bytes);
+  expectCleanFuzz(30, ...Object.keys(files).map((name) => join(folder, name)));
 });

@@ -22,7 +22,7 @@ def netcdf(path):
             "dates": np.datetime_as_string(file.time, "s").tolist() if "time" in file else [],
             "values": np.where(np.isnan(variable), None, variable.astype(float)).ravel().tolist(),
             "geotransform": raster.get_transform(),
-            "epsg": raster.crs.to_epsg(),
+            "epsg": pyproj.CRS(raster.crs.to_wkt()).to_json_dict().get("id", {}).get("code"),
             "places": [
                 pyproj.Transformer.from_crs(crs, 4326, always_xy=True).transform(*raster.xy(0, 0)) for crs in systems
             ],

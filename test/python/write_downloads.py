@@ -4,7 +4,9 @@ import json
 import os
 import shutil
 import sys
+import tarfile
 import warnings
+import zipfile
 
 import cftime
 import netCDF4
@@ -102,10 +104,14 @@ def zarr_stores():
     facts["two.zarr.zip:tas"] = facts["outer.zip/three-sharded.zarr"] = facts["two.zarr"]
     cube.to_zarr("groups.zarr", group="a/b", zarr_format=3)
     facts["groups.zarr:a/b/tas"] = facts["two.zarr"]
-    counts = np.arange(23 * 31).reshape(23, 31) + 1
+    # Zarr's default fill of 0 is no missing value: github.com/pydata/xarray/issues/4930.
+    counts = np.arange(23 * 31).reshape(23, 31) % 50
     for name, options in {"fortran": {"order": "F", "dtype": ">i4"}, "long": {"dtype": "i8"}}.items():
         zarr.create_array(f"{name}.zarr", shape=(23, 31), chunks=(7, 9), zarr_format=2, **options)[:] = counts
         note(f"{name}.zarr", counts)
+    dry = cube.fillna(0).assign(tas=lambda one: one.tas.astype("int16"))
+    dry.to_zarr("zero.zarr", zarr_format=2, encoding={"tas": {"_FillValue": 0}})
+    note("zero.zarr", xr.open_zarr("zero.zarr", chunks=None).tas[:, ::-1])
     through_gdal("gdal.zarr", "Zarr", "int16")
 
 
@@ -134,6 +140,26 @@ def hdf4_files():
         data.endaccess()
     file.end()
     note("grown.hdf:b", rows)
+
+
+def archives():
+    """With names too long for a plain tar, and with zip's 64-bit fields."""
+    through_gdal("packed.bil", "EHdr", "int16")
+    folder = "é" + "long" * 30
+    for name, form in {
+        "pax.tar": tarfile.PAX_FORMAT,
+        "gnu.tar": tarfile.GNU_FORMAT,
+        "old.tar": tarfile.USTAR_FORMAT,
+    }.items():
+        with tarfile.open(name, "w", format=form) as file:
+            for extension in ["bil", "hdr", "prj"]:
+                file.add(f"packed.{extension}", f"./{folder}/a.{extension}")
+    zipfile.ZIP64_LIMIT = 10
+    with zipfile.ZipFile("wide.zip", "w", zipfile.ZIP_DEFLATED) as file:
+        for extension in ["bil", "hdr", "prj"]:
+            file.write(f"packed.{extension}", f"{folder}/a.{extension}")
+    for name in ["pax.tar", "gnu.tar", "old.tar", "wide.zip"]:
+        facts[f"{name}/{folder}/a.bil"] = facts["packed.bil"]
 
 
 def netcdf(name, x, y, mapping=None, time=None, **more):
@@ -184,7 +210,7 @@ def calendars():
             netcdf(f"{calendar}-{number}.nc", x, y, time=time, dates=spelled)
 
 
-for write in [bare_grids, zarr_stores, hdf4_files, mappings, calendars]:
+for write in [bare_grids, zarr_stores, archives, hdf4_files, mappings, calendars]:
     write()
 os.remove("source.tif")
 print(json.dumps(facts))

@@ -2,7 +2,6 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
-import h5 from "h5wasm/node";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { toLonLat } from "../../src/core/crs.ts";
 import { Engine } from "../../src/engine/engine.ts";
@@ -20,33 +19,13 @@ import {
   scratch,
   UTM,
 } from "../support/files.ts";
+import { axis, field, LAT_LON, makeHdf5 } from "../support/hdf5.ts";
 import { expectClose, workbench } from "../support/tools.ts";
 
 const count = (length) => Array.from({ length }, (_, index) => index);
 const meanOf = (bench, name) => bench.toolbox.call("calc_batch_image_mean", { file_list: [name] });
 const runPython = (python, script, ...args) =>
   JSON.parse(execFileSync(python, [join(ROOT, "test", "python", script), ...args], { maxBuffer: 1 << 26 }));
-
-/** Writes datasets given as `{data, shape, dims, ...attributes}`; `dims` names the datasets that are its axes. */
-async function makeHdf5(datasets, finish) {
-  await h5.ready;
-  const path = join(scratch(), "made.h5");
-  const file = new h5.File(path, "w");
-  for (const [name, { data, shape, dims = [], ...attributes }] of Object.entries(datasets)) {
-    const steps = name.split("/");
-    const group = steps.slice(0, -1).reduce((above, step) => above.get(step) ?? above.create_group(step), file);
-    const dataset = group.create_dataset({ name: steps.at(-1), data, shape });
-    for (const [key, value] of Object.entries(attributes)) dataset.create_attribute(key, value);
-    for (const [axis, scale] of dims.entries()) dataset.attach_scale(axis, `/${scale}`);
-  }
-  finish?.(file);
-  file.close();
-  return path;
-}
-
-const axis = (units, ...values) => ({ data: Float64Array.from(values), units });
-const LAT_LON = { lat: axis("degrees_north", 10, 11), lon: axis("degrees_east", 20, 21, 22) };
-const field = (values, extra) => ({ data: Int16Array.from(values), shape: [2, 3], dims: ["lat", "lon"], ...extra });
 
 // The machine's own GDAL must not decide what these tests see.
 beforeEach(() => {

@@ -5,7 +5,7 @@ import { toLonLat } from "../../src/core/crs.ts";
 import { applyAffine } from "../../src/core/grid.ts";
 import { Engine } from "../../src/engine/engine.ts";
 import { readBand } from "../../src/raster/read.ts";
-import { describeWithPython, ROOT, readRaster, scratch, UTM } from "../support/files.ts";
+import { describeShared, describeWithPython, ROOT, readRaster, SHARED, scratch, UTM } from "../support/files.ts";
 import { expectCleanFuzz } from "../support/fuzz.ts";
 import { expectClose, workbench } from "../support/tools.ts";
 
@@ -122,5 +122,19 @@ describeWithPython("files that other programs write and read", (python) => {
       { ...shapes, columns: { value: [1, 2], pixels: [8, 1] } },
       { ...shapes, columns: { zone: [1, 2], Zone_: ['Côte "d\'Or"', null], fid: [0.5, 2], wet: [true, false] } },
     ]);
+  });
+});
+
+describeShared("mutations of real files", () => {
+  test("of HDF-EOS2 and of a GeoPackage's log give a result or a clean error", () => {
+    const modis = [
+      "MOD09A1.A2017193.h18v04.006.2017202035302.hdf:sur_refl_b01",
+      "MOD11B2.A2017001.h14v04.006.2017013155631.hdf:QC_Day",
+    ];
+    expectCleanFuzz(
+      150,
+      join(SHARED, "faults", "s43", "z.gpkg-wal"),
+      ...modis.map((name) => join(SHARED, "samples", "modis-hdf4", name)),
+    );
   });
 });

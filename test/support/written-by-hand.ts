@@ -1,4 +1,4 @@
-// The smallest files of three formats, with counts that need not be true.
+// The smallest files of some formats, with counts that need not be true.
 
 const int32 = (...values) => Buffer.from(Int32Array.from(values).buffer);
 const float64 = (...values) => Buffer.from(Float64Array.from(values).buffer);
@@ -43,3 +43,21 @@ export async function geoPackageOf(ring, count = ring.length) {
   database.run("INSERT INTO zones VALUES ('a', ?)", [Buffer.concat([...start, float64(...ring.flat())])]);
   return Buffer.from(database.export());
 }
+
+const ring = (west, south, east, north) =>
+  `<LinearRing><coordinates>\n ${west},${south},0 ${east}, ${south}, 0\n\t${east},${north} ${west},${north} ${west},${south}\n</coordinates></LinearRing>`;
+const polygon = (outline, ...holes) =>
+  `<Polygon><outerBoundaryIs>${outline}</outerBoundaryIs><innerBoundaryIs>${holes.join("")}</innerBoundaryIs></Polygon>`;
+
+/** Two placemarks in two folders, of 23 and 5 square degrees. */
+export const KML = `<?xml version="1.0"?>
+<kml xmlns="http://www.opengis.net/kml/2.2"><Document>
+<Schema id="s"><SimpleField name="code" type="int"/></Schema>
+<Folder><name>Land</name><Placemark><name>Forêt &amp; lac</name><description><![CDATA[<p>a<br>b]]></description>
+<ExtendedData><SchemaData><SimpleData name="code">4</SimpleData></SchemaData></ExtendedData>
+${polygon(ring(0, 0, 5, 5), ring(1, 1, 2, 2), ring(3, 3, 4, 4))}</Placemark></Folder>
+<Folder><name>Islands</name><Folder><Placemark><name><![CDATA[007]]></name>
+<ExtendedData><Data name="code"><value>5</value></Data></ExtendedData>
+<MultiGeometry>${polygon(ring(6, 6, 8, 8))}${polygon(ring(9, 9, 10, 10))}</MultiGeometry></Placemark></Folder></Folder>
+</Document></kml>
+`;

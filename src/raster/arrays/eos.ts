@@ -10,6 +10,7 @@ export interface EosGrid {
   readonly crs: Crs;
   readonly xAxis: number;
   readonly yAxis: number;
+  readonly bottomUp: boolean;
 }
 
 const WGS84_SPHERE_CODE = 12;
@@ -90,7 +91,15 @@ export function eosGrid(structure: string, { name, shape }: Variable): EosGrid |
     return undefined;
   const isPacked = projection === "GEO" && corners.some((corner) => Math.abs(corner) > 360);
   const [left = 0, top = 0, right = 0, bottom = 0] = isPacked ? corners.map(packedDegrees) : corners;
-  const geotransform: Affine = [left, (right - left) / width, 0, top, 0, (bottom - top) / height];
+  // The "upper left" is the first row, and for OMI that is the south.
+  const geotransform: Affine = [
+    left,
+    (right - left) / width,
+    0,
+    Math.max(top, bottom),
+    0,
+    -Math.abs(bottom - top) / height,
+  ];
   const crs = crsOf(projection, numbers);
-  return crs ? { geotransform, crs, xAxis, yAxis } : undefined;
+  return crs ? { geotransform, crs, xAxis, yAxis, bottomUp: top < bottom } : undefined;
 }

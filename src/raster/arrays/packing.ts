@@ -16,6 +16,9 @@ const DEFAULT_FILLS: Record<string, number> = {
   float64: 9.969209968386869e36,
 };
 
+/** In kelvin. No range of temperatures ends below this, and no range of their errors starts above it. */
+const TOO_COLD = 150;
+
 type Packed = Pick<Variable, "format" | "bits" | "attributes" | "floatAttributes">;
 
 const NO_UNIT =
@@ -42,12 +45,15 @@ export function packingOf(variable: Packed, isNetcdf: boolean): Packing {
   const format = unsigned ? "uint" : variable.format;
   const asStored = (value: number): number =>
     format === "float" ? (bits === 32 ? Math.fround(value) : value) : unsigned && value < 0 ? value + 2 ** bits : value;
+  const unit = textAttribute(variable, "units") || textAttribute(variable, "Units");
+  const [lowest = 0, highest = 0] = numbers("valid_range", "valid_min", "valid_max");
+  const isInKelvin = /^(k|kelvin|deg_?k)$/i.test(unit) && lowest > TOO_COLD && highest * scale + offset < TOO_COLD;
   const bound = (name: string, index: number): number | undefined => {
     const source = numbers("valid_range").length === 2 ? "valid_range" : name;
     const value = numbers(source)[source === name ? 0 : index];
     if (value === undefined) return undefined;
-    // A range in floating point beside packed integers is in unpacked units.
-    const isUnpacked = format !== "float" && floatAttributes.includes(source);
+    // A range is in unpacked units if it is in floating point beside packed integers, or makes sense only so.
+    const isUnpacked = format !== "float" && (isInKelvin || floatAttributes.includes(source));
     return isUnpacked ? Math.round((value - offset) / scale) : asStored(value);
   };
   const [low = Number.NEGATIVE_INFINITY, high = Number.POSITIVE_INFINITY] = [
@@ -58,7 +64,6 @@ export function packingOf(variable: Packed, isNetcdf: boolean): Packing {
   const [least, most] = format === "int" ? [-(2 ** (bits - 1)), 2 ** (bits - 1) - 1] : [0, 2 ** bits - 1];
   const fits = (value: number): boolean =>
     format === "float" || (Number.isInteger(value) && value >= least && value <= most);
-  const unit = textAttribute(variable, "units") || textAttribute(variable, "Units");
   const measured = isMeasurement(variable, scale !== 1 || offset !== 0, unit);
   const missing = numbers("_FillValue", "missing_value", "MissingValue", "_Fillvalue").map(asStored).filter(fits);
   // A flag for 0, such as "no snow", names a true value.

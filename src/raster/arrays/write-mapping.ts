@@ -57,7 +57,6 @@ export async function mappingFor(
     ...(geographic ? { grid_mapping_name: "latitude_longitude" } : metres === 1 && cfParameters(definition)),
     ...(flattening ? { semi_major_axis: a, inverse_flattening: flattening } : { earth_radius: a }),
     crs_wkt: crs.wkt ?? (geographic ? `GEOGCS[${earth}${code}]` : projected),
-    srid: crs.epsg ? `EPSG:${crs.epsg}` : undefined,
   };
   return { mapping, geographic, units: metres === 1 ? "m" : `${metres} m` };
 }

@@ -3,7 +3,10 @@ import { bytesOf, type Layout, SAMPLE_ARRAYS } from "../types.ts";
 
 /** Decodes one row of an ASCII grid. */
 export function decodeNumbers(input: Uint8Array, _length: number, { type, width }: Layout): Uint8Array {
-  const words = Buffer.from(input.buffer, input.byteOffset, input.length).toString("latin1").trim().split(/\s+/);
+  const words =
+    Buffer.from(input.buffer, input.byteOffset, input.length)
+      .toString("latin1")
+      .match(/[!-\xff]+/g) ?? [];
   if (words.length !== width) throw new Error(`a row has ${words.length} of ${width} values`);
   const samples = new SAMPLE_ARRAYS[type](width);
   for (let column = 0; column < width; column++) {

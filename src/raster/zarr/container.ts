@@ -5,7 +5,7 @@ import { stampOf, stem } from "../../core/files.ts";
 import { entriesIn, ZARR_MARKS } from "../../core/inputs.ts";
 import { isRecord, tryParseData } from "../../core/json.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { type Container, leafOf, wholeSlab } from "../arrays/variable.ts";
+import { type Container, leafOf, numberAttributes, wholeSlab } from "../arrays/variable.ts";
 import type { Layout, Samples, Variable } from "../types.ts";
 import { openArray, readZarrSlab } from "./read.ts";
 import { readableStore, type Store, zarrFault } from "./store.ts";
@@ -25,6 +25,7 @@ const DEEPEST_GROUP = 8;
 const NUMERIC = /^(u?int|float)(8|16|32|64)$|^bool$/;
 /** Version 2 spells a type as `<f4`, and has NumPy's dates too. */
 const NUMERIC_2 = /^[<>|]([iu][1248]|f[48]|b1)$/;
+const OWN_FILL = "fill_value";
 const STORES_KEPT = 8;
 const containers = new Map<string, Promise<ZarrContainer>>();
 
@@ -62,9 +63,7 @@ async function toVariable(store: Store, { key, mark }: Node): Promise<Variable> 
     throw new Error(`${join(key, mark)} gives no valid size`);
   const [, format = "uint", bits = 8] = NUMERIC.exec(dtype) ?? [];
   const attributes = Object.fromEntries(Object.entries(attrs).flatMap(([name, value]) => attributeOf(name, value)));
-  // Version 3 demands a fill, so its default of 0 says nothing of missing values.
-  const fill =
-    fillValue === null || dtype === "bool" || (mark !== ".zarray" && !Number(fillValue)) ? [] : [Number(fillValue)];
+  const fill = fillValue === null || dtype === "bool" ? [] : [Number(fillValue)];
   const group = key.slice(0, key.length - leafOf(key).length);
   return {
     name: key || stem(store.path),
@@ -72,11 +71,24 @@ async function toVariable(store: Store, { key, mark }: Node): Promise<Variable> 
     bits: Number(bits),
     shape,
     dimensions: shape.map((_, axis) => (dimensionNames?.[axis] ? group + dimensionNames[axis] : "")),
-    attributes: { _FillValue: fill, ...attributes },
+    attributes: { ...attributes, [OWN_FILL]: fill },
     floatAttributes: Object.keys(attributes).filter((name) => ![attributes[name]].flat().every(Number.isInteger)),
     chunks,
     store: { ...store, key },
   };
+}
+
+/**
+ * Zarr's own fill stands for chunks that were never written, and by default is 0. xarray and GDAL keep the missing
+ * value there in version 2, and then leave it empty or NaN for the axes. Otherwise a 0 is a true value.
+ */
+function withMissingValues(variables: readonly Variable[], nodes: readonly Node[]): Variable[] {
+  const isZero = (variable: Variable): boolean => numberAttributes(variable, OWN_FILL)[0] === 0;
+  const zeroIsChosen = nodes[0]?.mark === ".zarray" && !variables.every(isZero);
+  return variables.map((variable) => {
+    const missing = isZero(variable) && !zeroIsChosen ? [] : numberAttributes(variable, OWN_FILL);
+    return { ...variable, attributes: { _FillValue: missing, ...variable.attributes } };
+  });
 }
 
 /** Axes and their bounds. */
@@ -86,7 +98,7 @@ function mayBeCoordinate({ shape }: Variable): boolean {
 }
 
 async function containerOf(store: Store, nodes: readonly Node[]): Promise<ZarrContainer> {
-  const variables = await mapInOrder(nodes, 1, (node) => toVariable(store, node));
+  const variables = withMissingValues(await mapInOrder(nodes, 1, (node) => toVariable(store, node)), nodes);
   const coordinates = new Map<Variable, Samples>();
   for (const one of variables.filter(mayBeCoordinate)) coordinates.set(one, await readZarrSlab(one, wholeSlab(one)));
   return {

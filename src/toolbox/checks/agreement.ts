@@ -62,7 +62,11 @@ function checkBandChoice(args: readonly Argument[], observations: readonly Obser
   if (!choice || choice.given) return;
   for (const [dataset, read] of groupBy(observations, (observation) => observation.dataset)) {
     const count = dataset.bands.length - Number(dataset.alphaBand !== undefined);
-    if (count > 1 && read.length === 1)
+    // A range of dates may well select one band of a stack.
+    const isByDate =
+      args.some(({ name, given }) => given && /^(start|end)$/.test(name)) &&
+      /^\d{4}/.test(dataset.bands[0]?.description ?? "");
+    if (count > 1 && read.length === 1 && !isByDate)
       findings.warn(`has ${count} bands, and only the first was used. Choose one with ${choice.name}.`, {
         file: dataset.path,
       });
