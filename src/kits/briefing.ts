@@ -8,6 +8,7 @@ const QUERY_FIRST = `- Start with query: one call answers most questions. It cal
   pr.sum(year).mean(space).trend()
   ((lst > 315).share(space) > 0.5).sum(time)  # dates on which half was hot
   a = ndvi.during("2020-06-01"); b = ndvi.during("2020-09-05"); (b - a < -0.1).share(space)
+  t = lst.mean(space); top = t.argmax(time); n = t.count(time); t.mean(time)  # named numbers are shown too
 - Other tools take files as patterns, copied from the summary of the data. Sets pair up by date. Leave output names out.`;
 
 const AS_IN_THE_PAPER = `- The tools of the index, inversion, perception, analysis and statistics kits use stored values as they are: they apply no scale or offset, and count fill values as data, unless a description says otherwise. Mask cloud where there is a QA band.

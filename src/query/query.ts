@@ -43,8 +43,15 @@ export async function planQuery(
   const compiler = new Compiler(query, host);
   const value = await compiler.value(query.result, { words: [], key: "", offset });
   const { named, reduced } = compiler;
+  // Numbers that are only named are wanted too, so that one query can ask several things.
+  const beside: Value[] = [];
+  for (const [name, { to }] of value.axis === "space" ? [] : query.definitions.toReversed())
+    if (!named.has(name))
+      beside.push(await compiler.value({ kind: "name", name, from: to, to }, { words: [], key: "", offset }));
   const origins = compiler.origins();
-  const contents = value.slices.map(({ content }) => content);
+  const contents = [value, ...beside.filter(({ axis }) => axis !== "space")].flatMap(({ slices }) =>
+    slices.map(({ content }): Lazy<unknown> => content),
+  );
   return {
     query,
     value,

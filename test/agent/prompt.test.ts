@@ -98,6 +98,12 @@ describe("a result", () => {
     expect(requests[2].results[1]).toMatch(/\$r2\.a = 18\.321.*\n\$r2\.b = 18\.262/);
   });
 
+  test("has the numbers that a query only named", async () => {
+    const several = call("query", { expression: "t = lst.mean(space); most = t.max(time); t.min(time)" });
+    const { requests } = await askScript([several, { text: "A" }]);
+    expect(requests[1].results[0]).toMatch(/^\$r1 = 301.25.*\$r1.t = \[2020-06-01: 301.25, .*\$r1.most = 311.25/s);
+  });
+
   test("has each item's interval beside it, and an interval's ends count as evidence", async () => {
     const data = await series(60);
     const months = call("query", { expression: "a = v.mean(space); (a * a).mean(month) - a.mean(month)" });

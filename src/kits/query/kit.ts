@@ -114,6 +114,7 @@ const query = defineTool({
     if (args.explain) return explain(plan, context);
     const path = destinationOf(plan, args.output_path, context);
     await runPlan(plan, context);
+    if (value.axis !== "space") await Lazy.all(plan.contents).get();
     const { value: result, ...facts } =
       value.axis === "space"
         ? await writeRasters(value, present(path), context)
