@@ -17,15 +17,30 @@ export interface Ground {
 }
 
 type Measure = "area" | "across" | "down" | "skew";
-type Vector = readonly [number, number, number];
+export type Vector = readonly [number, number, number];
 
 const [AXIS, ECCENTRICITY_SQUARED] = [6378137, 0.00669437999014];
 
-function inSpace([longitude, latitude]: Point): Vector {
+/** In metres from the Earth's centre. */
+export function inSpace([longitude, latitude]: Point): Vector {
   const [lon, lat] = [(longitude * Math.PI) / 180, (latitude * Math.PI) / 180];
   const radius = AXIS / Math.sqrt(1 - ECCENTRICITY_SQUARED * Math.sin(lat) ** 2);
   const ring = radius * Math.cos(lat);
   return [ring * Math.cos(lon), ring * Math.sin(lon), radius * (1 - ECCENTRICITY_SQUARED) * Math.sin(lat)];
+}
+
+export const MEAN_RADIUS = 6371009;
+
+/** The way along the ground between two places that lie so far apart in space. */
+export function arcOver(chord: number): number {
+  return 2 * MEAN_RADIUS * Math.asin(Math.min(1, chord / (2 * MEAN_RADIUS)));
+}
+
+/** The m² between the equator and a latitude, in one degree of longitude. */
+export function areaFromEquator(latitude: number): number {
+  const [sine, e] = [Math.sin((latitude * Math.PI) / 180), Math.sqrt(ECCENTRICITY_SQUARED)];
+  const band = sine / (1 - ECCENTRICITY_SQUARED * sine ** 2) + Math.atanh(e * sine) / e;
+  return (AXIS ** 2 * (1 - ECCENTRICITY_SQUARED) * band * Math.PI) / 360;
 }
 
 const dot = (a: Vector, b: Vector): number => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];

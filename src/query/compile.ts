@@ -12,6 +12,7 @@ import { apply } from "./arithmetic.ts";
 import type { Evaluator, Signature } from "./call.ts";
 import { Call } from "./call.ts";
 import { badQuery, located } from "./errors.ts";
+import { MAP_STEPS } from "./map-steps.ts";
 import type { Method } from "./method.ts";
 import type { CallSyntax, MethodSyntax, Query, Syntax } from "./parse.ts";
 import { definitionOf } from "./parse.ts";
@@ -24,7 +25,7 @@ import type { Numbers, Value } from "./values.ts";
 import { constant } from "./values.ts";
 
 export const METHODS: ReadonlyMap<string, Method> = new Map(
-  Object.entries({ ...SELECTIONS, ...REDUCTIONS, ...SERIES_STEPS }),
+  Object.entries({ ...SELECTIONS, ...REDUCTIONS, ...SERIES_STEPS, ...MAP_STEPS }),
 );
 
 /** What other libraries call these steps. */

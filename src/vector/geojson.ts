@@ -3,7 +3,7 @@ import { badArgument, EarthAgentError, messageOf } from "../core/errors.ts";
 import type { Point } from "../core/grid.ts";
 import { isRecord, type JsonObject, nonFiniteAsNull, quote, tryParseData } from "../core/json.ts";
 import { countMatches, splitLines } from "../core/text.ts";
-import { mergeShapes, oriented, verticesOf } from "./geometry.ts";
+import { closed, mergeShapes, oriented, verticesOf } from "./geometry.ts";
 import { damaged, type Feature, type Ring, requireFewVertices, type Shape, type VectorLayer } from "./types.ts";
 
 function listOf<T>(value: unknown, read: (item: unknown) => T): T[] {
@@ -81,11 +81,6 @@ export function parseGeoJson(path: string, text: string): VectorLayer {
   } catch (error) {
     throw error instanceof EarthAgentError ? error : damaged(path, `it is not valid GeoJSON (${messageOf(error)})`);
   }
-}
-
-export function closed(ring: Ring): Ring {
-  const [first, last] = [ring[0], ring.at(-1)];
-  return !first || (first[0] === last?.[0] && first[1] === last[1]) ? ring : [...ring, first];
 }
 
 function geometryOf({ polygons, paths }: Shape): object | null {

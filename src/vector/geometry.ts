@@ -16,6 +16,11 @@ export function mergeShapes(shapes: readonly Shape[]): Shape {
   return { polygons: shapes.flatMap(({ polygons }) => polygons), paths: shapes.flatMap(({ paths }) => paths) };
 }
 
+export function closed(ring: Ring): Ring {
+  const [first, last] = [ring[0], ring.at(-1)];
+  return !first || (first[0] === last?.[0] && first[1] === last[1]) ? ring : [...ring, first];
+}
+
 function forEachEdge(ring: Ring, visit: (from: Point, to: Point) => void): void {
   for (let i = 0; i < ring.length; i++) visit(ring[i] as Point, ring[(i + 1) % ring.length] as Point);
 }

@@ -33,6 +33,10 @@ export interface VectorOptions {
   readonly layer?: string;
 }
 
+export function isVectorName(path: string): boolean {
+  return /\.(shp|shx|dbf|zip|gpkg|csv|tsv|txt|(geo)?json[ls]?)$/i.test(path);
+}
+
 export function damaged(path: string, reason: string): EarthAgentError {
   return new EarthAgentError("corrupt_file", `${path} cannot be read: ${reason}.`, "Download or export it again.");
 }

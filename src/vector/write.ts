@@ -6,8 +6,8 @@ import { stem, writeAtomically, writeFileAtomically } from "../core/files.ts";
 import { boundsOf } from "../core/grid.ts";
 import type { Json } from "../core/json.ts";
 import { readText } from "../core/text.ts";
-import { closed, parseGeoJson } from "./geojson.ts";
-import { verticesOf } from "./geometry.ts";
+import { parseGeoJson } from "./geojson.ts";
+import { closed, verticesOf } from "./geometry.ts";
 import type { Feature, Ring, Shape } from "./types.ts";
 
 const WGS84 =

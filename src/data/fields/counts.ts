@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import { mapValues } from "../../core/collections.ts";
 import type { Findings } from "../../core/findings.ts";
-import { isRecord } from "../../core/json.ts";
 import { brief } from "../../core/text.ts";
 import type { Warp } from "../../engine/warp.ts";
 import { isCodes } from "../../sensors/meaning.ts";
+import { type Reduction, STATISTICS } from "../../stats/statistics.ts";
 import type { Field, KernelRun } from "./field.ts";
 
 // A pixel's count of people belongs to that pixel alone. Repeated onto finer pixels, it is counted many times.
@@ -37,7 +37,8 @@ function amountsIn({ node }: Field): Field[] {
 
 /** Mosaics and composites give more of what they are given. */
 function passesAmounts({ kernel, params }: KernelRun): boolean {
-  return /^(mosaic|over-time)$/.test(kernel.name) && !(isRecord(params) && params.statistic === "count");
+  if (kernel.name !== "over-time") return kernel.name === "mosaic";
+  return /level|total/.test(STATISTICS[(params as { reduction: Reduction }).reduction.statistic].gives);
 }
 
 /** Whether a field holds counts, as far as its names and its unit tell. */

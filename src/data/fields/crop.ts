@@ -1,14 +1,16 @@
 import { present } from "../../core/errors.ts";
-import type { Point, Size, Window } from "../../core/grid.ts";
+import type { Grid, Point, Size, Window } from "../../core/grid.ts";
 import { boundsMeet, boundsOf, coveringWindow, cropGrid } from "../../core/grid.ts";
+import { sharedFloats } from "../../core/shared-memory.ts";
 import { kernelNamed } from "../../engine/kernel.ts";
 import type { Warp } from "../../engine/warp.ts";
+import type { Measure } from "../../sensors/meaning.ts";
 import { clipRing, mapRings } from "../../vector/geometry.ts";
-import { packZones } from "../../vector/rasterize.ts";
+import { type PackedZones, packZones } from "../../vector/rasterize.ts";
 import type { Shape } from "../../vector/types.ts";
+import type burnKernel from "./burn.kernel.ts";
 import type { Field } from "./field.ts";
 import { formulaField, kernelField } from "./field.ts";
-import type insideKernel from "./inside.kernel.ts";
 
 /** Rounding must not add a row of pixels to a box that follows their edges. */
 const SLACK = 1e-6;
@@ -53,15 +55,15 @@ export function cropped(field: Field, window: Window): Field {
   return { ...field, grid: cropGrid(field.grid, window), node: { kind: "warped", field, warp, extent } };
 }
 
+/** Each zone's value, or else 1, in its pixels. The others are invalid. */
+export function burned(grid: Grid, zones: PackedZones, values?: readonly number[], measure?: Measure): Field {
+  const params = { zones, values: values && sharedFloats(values) };
+  return kernelField(grid, { kernel: kernelNamed<typeof burnKernel>("burn"), params, inputs: [], planes: 1 }, measure);
+}
+
 /** Fields of one grid, invalid outside some shapes. The shapes are in pixels. */
 export function keptInside(fields: readonly Field[], shapes: readonly Shape[], allTouched = false): Field[] {
-  const run = {
-    kernel: kernelNamed<typeof insideKernel>("inside"),
-    params: packZones(shapes, allTouched),
-    inputs: [],
-    planes: 1,
-  };
-  const inside = kernelField(present(fields[0]).grid, run);
+  const inside = burned(present(fields[0]).grid, packZones(shapes, allTouched));
   return fields.map((x) => formulaField("keep(x, inside)", { x, inside }, x.meaning));
 }
 

@@ -1,6 +1,7 @@
 import { badArgument, present } from "../../core/errors.ts";
-import { groundOf } from "../../core/ground.ts";
-import { placedGrid } from "../../core/projection.ts";
+import { storedField } from "../../data/fields/field.ts";
+import { jobOf } from "../../data/fields/jobs.ts";
+import { metresIn, terrainField } from "../../data/ground/terrain.ts";
 import type { Expression, KernelJob } from "../../engine/job.ts";
 import { kernelNamed } from "../../engine/kernel.ts";
 import { isCodes } from "../../sensors/meaning.ts";
@@ -12,7 +13,6 @@ import { bandParam } from "../common/params.ts";
 import { likeSource } from "../common/storage.ts";
 import type focal from "./focal.kernel.ts";
 import type { Focal } from "./focal.kernel.ts";
-import type slope from "./slope.kernel.ts";
 
 const sizeParam = (size: number): Param<number> =>
   integer("The window's side in pixels; odd.", { default: size, min: 1, max: 51 });
@@ -92,15 +92,10 @@ export const terrainSlope = defineTool({
   },
   async run({ dem_path: dem, z_factor, output_path }, context) {
     const x = context.band(dem);
-    const inFeet = /^(ft|f(oo|ee)t|us.*f(oo)?t)$/i.test(x.meaning.unit ?? "") && !context.wasGiven("z_factor");
-    if (inFeet) context.findings.note("has its heights in feet, and they were converted.", dem.path);
-    const layers = [{ inputs: { x }, formula: "x * metres", constants: { metres: inFeet ? 0.3048 : z_factor } }];
-    const job = {
-      kernel: kernelNamed<typeof slope>("slope"),
-      params: await groundOf(placedGrid(dem), dem.path),
-      layers,
-      halo: 1,
-    };
+    const metres = context.wasGiven("z_factor") ? z_factor : metresIn({ unit: x.meaning.unit });
+    if (metres !== z_factor)
+      context.findings.note("has its heights in feet or the like, and they were converted.", dem.path);
+    const job = jobOf([await terrainField(storedField(x), { measure: "slope", z_factor: metres })]);
     return context.write(output_path, job, { bands: [{ unit: "degrees", description: "slope" }] });
   },
 });

@@ -4,6 +4,7 @@ import { badArgument, EarthAgentError, present } from "../../core/errors.ts";
 import { boundsMeet, boundsOf, centre, describeGrid, samplePlaces } from "../../core/grid.ts";
 import { type PlacedGrid, placedGrid, projectionOf } from "../../core/projection.ts";
 import { brief } from "../../core/text.ts";
+import { MOST_CLASSES } from "../../data/classes/limit.ts";
 import { COUNT_DESCRIPTION } from "../../data/fields/counts.ts";
 import { type Owned, placesIn } from "../../data/fields/extents.ts";
 import { type BandInput, formulaField, storedField } from "../../data/fields/field.ts";
@@ -14,7 +15,6 @@ import { WARP_METHODS, type Warp } from "../../engine/warp.ts";
 import type { OutputBand, ToolContext } from "../../toolbox/declare/context.ts";
 import { choice, type Dataset, number, optional, output, raster, shaped, text } from "../../toolbox/declare/params.ts";
 import { defineTool } from "../../toolbox/declare/tool.ts";
-import { MOST_CLASSES } from "../common/classes.ts";
 import { likeSource } from "../common/storage.ts";
 import { allBands, isExact } from "./copy.ts";
 

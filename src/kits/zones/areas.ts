@@ -1,15 +1,11 @@
 import { present } from "../../core/errors.ts";
-import { groundOf } from "../../core/ground.ts";
-import { placedGrid } from "../../core/projection.ts";
+import { tallyClasses, validClasses } from "../../data/classes/areas.ts";
+import { storedField } from "../../data/fields/field.ts";
 import { emptyReason, openZones, warnOfCoverage } from "../../data/zones.ts";
-import { kernelNamed } from "../../engine/kernel.ts";
 import { optional, raster } from "../../toolbox/declare/params.ts";
 import { defineTool } from "../../toolbox/declare/tool.ts";
 import { zoneColumns } from "../../vector/zones.ts";
-import { MOST_CLASSES, notClasses } from "../common/classes.ts";
 import { bandParam, groupByParam, vectorParams, zonesParam } from "../common/params.ts";
-import type areas from "./areas.kernel.ts";
-import type { Tally } from "./areas.kernel.ts";
 
 export const classAreas = defineTool({
   name: "class_areas",
@@ -25,28 +21,10 @@ export const classAreas = defineTool({
   },
   async run(args, context) {
     const { raster_path: map, zones_path } = args;
-    const x = context.band(map, { index: args.band - 1 });
-    const layers = [{ inputs: { x }, formula: "x" }];
-    const ground = await groundOf(placedGrid(map), map.path);
+    const field = storedField(context.band(map, { index: args.band - 1 }));
     const zones = zones_path === undefined ? undefined : await openZones(zones_path, map, args, context);
-    const totals = (zones?.names ?? [undefined]).map(() => new Map<number, Tally>());
-    const job = {
-      kernel: kernelNamed<typeof areas>("areas"),
-      params: { ground, zones: zones?.packed, most: MOST_CLASSES },
-      layers,
-    };
-    const take = (found: [number, Map<number, Tally>][]): void => {
-      for (const [zone, tallies] of found) {
-        const total = present(totals[zone]);
-        for (const [value, { pixels, area }] of tallies) {
-          const before = total.get(value) ?? { pixels: 0, area: 0 };
-          total.set(value, { pixels: before.pixels + pixels, area: before.area + area });
-        }
-        if (total.size > MOST_CLASSES + 1) throw notClasses(map.path);
-      }
-    };
-    if (!zones?.reasons.every(Boolean)) await context.engine.gather(job, take);
-    const valid = totals.map((total) => [...total].filter(([value]) => !Number.isNaN(value)).sort(([a], [b]) => a - b));
+    const totals = await tallyClasses(field, zones, context);
+    const valid = totals.map(validClasses);
     if (zones)
       warnOfCoverage(
         zones,
@@ -71,7 +49,7 @@ export const classAreas = defineTool({
       return classes.map(([value, { pixels, area }]) => ({
         ...zone,
         class: value,
-        name: x.meaning.classes?.[value],
+        name: field.meaning.classes?.[value],
         pixels,
         area_km2: area / 1e6,
         percent: (100 * area) / whole,

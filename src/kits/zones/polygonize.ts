@@ -4,6 +4,7 @@ import { inSlices } from "../../core/event-loop.ts";
 import { applyAffine, type Point } from "../../core/grid.ts";
 import { type Ground, groundOf, measureAt } from "../../core/ground.ts";
 import { longitudeNear, placedGrid } from "../../core/projection.ts";
+import { MOST_CLASSES } from "../../data/classes/limit.ts";
 import { converterBetween } from "../../data/zones.ts";
 import { Outlines } from "../../stats/outlines.ts";
 import type { Regions } from "../../stats/regions.ts";
@@ -11,7 +12,6 @@ import { optional, output, raster, shaped } from "../../toolbox/declare/params.t
 import { defineTool } from "../../toolbox/declare/tool.ts";
 import { oriented } from "../../vector/geometry.ts";
 import { requireVectorName, writeVector } from "../../vector/write.ts";
-import { MOST_CLASSES } from "../common/classes.ts";
 import { readRegions } from "../common/regions.ts";
 
 /** A straight edge gets a vertex at each multiple of this many pixels, since it bends in degrees. */

@@ -13,6 +13,7 @@ import { openWithin } from "../../data/scenes/scene-index.ts";
 import { hasRasterExtension } from "../../raster/open.ts";
 import { dateInName, type IsoDate } from "../../sensors/dates.ts";
 import { clockOf, dateOf } from "../../sensors/meaning.ts";
+import { isVectorName } from "../../vector/types.ts";
 import type { Dataset, RasterRules } from "../declare/params.ts";
 import type { Argument } from "./arguments.ts";
 import { relocator } from "./relocate.ts";
@@ -182,7 +183,9 @@ async function select(argument: Argument, setting: SelectionSetting): Promise<Se
         },
       ];
     const items = await mapInOrder(found.paths, OPEN_AT_ONCE, async (path) =>
-      role?.kind === "raster" ? open(path, param, role, workspace) : { path, date: dateInName(path) },
+      role?.kind === "raster" && !(role.orVector && isVectorName(path))
+        ? open(path, param, role, workspace)
+        : { path, date: dateInName(path) },
     );
     return inNaturalOrder(items);
   });

@@ -22,6 +22,8 @@ export type Source = Dataset | string;
 export interface RasterRules {
   /** A name that is no file may be a query or a variable, which the tool receives as text. */
   readonly orQuery?: boolean;
+  /** It may be a vector file, of which the tool receives the path. */
+  readonly orVector?: boolean;
   /** A band known to hold another quantity is an error. */
   readonly expects?: readonly Quantity[];
   /** A band known by another name draws a warning. */
@@ -58,7 +60,7 @@ export type Role =
   | ({ readonly kind: "raster" } & RasterRules)
   | ({ readonly kind: "output" } & OutputRules)
   /** Files of any kind, which the tool opens itself. */
-  | { readonly kind: "file"; readonly orQuery?: boolean }
+  | { readonly kind: "file" }
   | { readonly kind: "folder"; readonly orFile?: boolean };
 
 /** `Value` is what the tool's `run` receives. */
@@ -207,11 +209,6 @@ export function allFiles(description: string, { aliases }: PathOptions = {}): Pa
 
 export function file(description: string, { aliases }: PathOptions = {}): Param<string> {
   return paths(description, "one", { kind: "file" }, aliases);
-}
-
-/** The tool receives the absolute path of an existing file, or the text of a query. */
-export function fileOrQuery(description: string, { aliases }: PathOptions = {}): Param<string> {
-  return paths(description, "one", { kind: "file", orQuery: true }, aliases);
 }
 
 export function folder(description: string, { aliases }: PathOptions = {}): Param<string> {
