@@ -86,3 +86,17 @@ export async function mapInOrder<T, R>(
   await forEachInOrder(items, limit, work, (result) => results.push(result));
   return results;
 }
+
+const MOST_REMEMBERED = 100_000;
+
+/** Keeps a pure function's results. It starts afresh once it holds many, so that a server does not grow. */
+export function remembering<Result>(compute: (key: string) => Result): (key: string) => Result {
+  const known = new Map<string, Result>();
+  return (key) => {
+    if (known.has(key)) return known.get(key) as Result;
+    if (known.size >= MOST_REMEMBERED) known.clear();
+    const result = compute(key);
+    known.set(key, result);
+    return result;
+  };
+}

@@ -1,14 +1,21 @@
 import { createHash } from "node:crypto";
-import { createReadStream, existsSync } from "node:fs";
+import { createReadStream, existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { isFolder } from "./files.ts";
+import { yieldIfBusy } from "./event-loop.ts";
 import { entriesIn, isZarrStore, openStored } from "./inputs.ts";
 
 const PIECE_BYTES = 1 << 20;
 
 /** The bytes of a file or a member. Those of a Zarr store are its names and files in order. */
 async function* piecesOf(path: string, isInStore: boolean, signal?: AbortSignal): AsyncGenerator<Uint8Array> {
-  if (existsSync(path) && !isFolder(path)) return yield* createReadStream(path, { highWaterMark: PIECE_BYTES, signal });
+  const stats = existsSync(path) ? statSync(path) : undefined;
+  if (stats?.isFile()) {
+    if (stats.size > PIECE_BYTES) return yield* createReadStream(path, { highWaterMark: PIECE_BYTES, signal });
+    // A stream costs far more than a small file does.
+    await yieldIfBusy();
+    signal?.throwIfAborted();
+    return yield readFileSync(path);
+  }
   if (isInStore || isZarrStore(path)) {
     for (const { name, kind } of entriesIn(path).sort((a, b) => (a.name < b.name ? -1 : 1))) {
       yield Buffer.from(name);

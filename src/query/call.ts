@@ -8,7 +8,7 @@ import type { DatedPeriod } from "../sensors/periods.ts";
 import { DATED_PERIODS } from "../sensors/periods.ts";
 import { boxArea, zonesInFile, zonesNamed } from "./areas.ts";
 import { badQuery, located } from "./errors.ts";
-import type { CallSyntax, MethodSyntax, Syntax } from "./parse.ts";
+import { type CallSyntax, isArea, type MethodSyntax, type Syntax } from "./parse.ts";
 import type { Host, Scope } from "./sources.ts";
 import type { Value } from "./values.ts";
 
@@ -24,6 +24,8 @@ export interface Evaluator {
   /** Zones and areas by their text, so that those of several steps are read once and measured together. */
   readonly shapes: Map<string, Promise<Zones>>;
   value(syntax: Syntax, scope: Scope): Promise<Value>;
+  /** What a name such as `z` in `z = zones(…)` stands for. Anything else stands for itself. */
+  spelledOut(syntax: Syntax): Syntax;
 }
 
 /** How a function or a method is called. */
@@ -119,7 +121,7 @@ export class Call {
   }
 
   async axis(key: number): Promise<Axis> {
-    const given = this.argument(key);
+    const given = this.evaluator.spelledOut(this.argument(key));
     if (given.kind === "call" && given.name === "zones") {
       const call = this.inner(given, ZONES);
       return { name: "space", zones: await call.zones(), field: call.has(1) ? call.text(1) : undefined };
@@ -138,10 +140,9 @@ export class Call {
   /** The area that the arguments name: a box, or all or some of a file's zones. */
   area(): Promise<Zones> {
     const { source, shapes } = this.evaluator;
-    const given = this.argument(0);
-    return entryOf(shapes, source.slice(this.syntax.from, this.syntax.to), async () => {
-      if (given.kind !== "call" || !/^(box|zones)$/.test(given.name) || (given.name === "box" && this.count > 1))
-        throw this.wrong("This is not an area.", given);
+    const given = this.evaluator.spelledOut(this.argument(0));
+    return entryOf(shapes, [given, this.syntax].map(({ from, to }) => source.slice(from, to)).join(), async () => {
+      if (!isArea(given) || (given.name === "box" && this.count > 1)) throw this.wrong("This is not an area.", given);
       const call = this.inner(given, given.name === "box" ? BOX : ZONES);
       if (given.name === "box")
         return boxArea((await mapInOrder(range(4), 1, (at) => call.number(at))) as unknown as Bounds);

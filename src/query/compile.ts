@@ -15,7 +15,7 @@ import { badQuery, located } from "./errors.ts";
 import { MAP_STEPS } from "./map-steps.ts";
 import type { Method } from "./method.ts";
 import type { CallSyntax, MethodSyntax, Query, Syntax } from "./parse.ts";
-import { definitionOf } from "./parse.ts";
+import { definitionOf, isArea } from "./parse.ts";
 import { REDUCTIONS } from "./reductions.ts";
 import { SELECTIONS } from "./selections.ts";
 import { SERIES_STEPS } from "./series-steps.ts";
@@ -72,6 +72,7 @@ export class Compiler implements Evaluator {
   private readonly known = new Map<string, Promise<Value>>();
   /** By how the query spells each, with the times that each of its uses selects. */
   private readonly cubes = new Map<string, { made: Set<Cube>; uses: Scope["wants"][] }>();
+  readonly namedAreas = new Set<string>();
   private steps = 0;
 
   constructor(
@@ -142,6 +143,13 @@ export class Compiler implements Evaluator {
   private shared(key: string, scope: Scope, make: (scope: Scope) => Promise<Value>): Promise<Value> {
     const plain = entryOf(this.known, key, () => make({ ...scope, wants: undefined }));
     return scope.wants ? plain.catch(() => make(scope)) : plain;
+  }
+
+  spelledOut(syntax: Syntax): Syntax {
+    const definition = syntax.kind === "name" && definitionOf(this.query, syntax);
+    if (!definition || !isArea(definition)) return syntax;
+    this.namedAreas.add(syntax.name);
+    return definition;
   }
 
   private async name(syntax: Syntax & { readonly name: string }, scope: Scope): Promise<Value> {

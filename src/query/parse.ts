@@ -170,3 +170,6 @@ export function definitionOf(
 ): Syntax | undefined {
   return definitions.findLast(([defined, term]) => defined === name && term.to <= from)?.[1];
 }
+
+export const isArea = (syntax: Syntax): syntax is CallSyntax =>
+  syntax.kind === "call" && /^(zones|box)$/.test(syntax.name);

@@ -13,7 +13,7 @@ import type { Reduced } from "./compile.ts";
 import { Compiler } from "./compile.ts";
 import type { Measurement } from "./measurement.ts";
 import type { Query } from "./parse.ts";
-import { parseQuery } from "./parse.ts";
+import { isArea, parseQuery } from "./parse.ts";
 import { planPasses, rastersBehind, runPasses } from "./passes.ts";
 import { sentenceOf } from "./sentence.ts";
 import type { Host } from "./sources.ts";
@@ -45,9 +45,11 @@ export async function planQuery(
   const { named, reduced } = compiler;
   // Numbers that are only named are wanted too, so that one query can ask several things.
   const beside: Value[] = [];
-  for (const [name, { to }] of value.axis === "space" ? [] : query.definitions.toReversed())
-    if (!named.has(name))
-      beside.push(await compiler.value({ kind: "name", name, from: to, to }, { words: [], key: "", offset }));
+  for (const [name, term] of value.axis === "space" ? [] : query.definitions.toReversed())
+    if (!named.has(name) && !isArea(term))
+      beside.push(
+        await compiler.value({ kind: "name", name, from: term.to, to: term.to }, { words: [], key: "", offset }),
+      );
   const origins = compiler.origins();
   const contents = [value, ...beside.filter(({ axis }) => axis !== "space")].flatMap(({ slices }) =>
     slices.map(({ content }): Lazy<unknown> => content),
@@ -55,7 +57,7 @@ export async function planQuery(
   return {
     query,
     value,
-    sentence: sentenceOf(query, (name) => named.has(name), origins),
+    sentence: sentenceOf(query, (name) => named.has(name) || compiler.namedAreas.has(name), origins),
     contents,
     passes: planPasses(contents),
     named,

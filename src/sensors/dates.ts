@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { DAY_MS, MONTH_NAMES, monthNumber } from "../core/calendar.ts";
+import { remembering } from "../core/collections.ts";
 
 /** `2016-07-27`; `2016-07` or `2016` where a name says no more; `2016-07-27T08:55` where it says more. Such dates sort as text. */
 export type IsoDate = string;
@@ -116,19 +117,28 @@ export function plainName(path: string): string {
 
 /** The first date in a file's name. In product names, that is when the image was taken. */
 export function dateInName(path: string): IsoDate | undefined {
-  const name = plainName(path);
+  return firstDate(basename(path));
+}
+
+// Each stage of a call asks again, for every one of perhaps thousands of files.
+const firstDate = remembering((file): IsoDate | undefined => {
+  if (!/\d{4}/.test(file)) return undefined;
+  const name = plainName(file);
   for (const group of SPELLINGS) {
-    const found = group.flatMap(({ pattern, read }) =>
-      Array.from(name.matchAll(pattern), (match) => ({
-        at: match.index,
-        date: read(Number(match[1]), Number(match[2]), Number(match[3])),
-      })),
-    );
+    // Searching costs far less than starting to list the matches.
+    const found = group
+      .filter(({ pattern }) => name.search(pattern) >= 0)
+      .flatMap(({ pattern, read }) =>
+        Array.from(name.matchAll(pattern), (match) => ({
+          at: match.index,
+          date: read(Number(match[1]), Number(match[2]), Number(match[3])),
+        })),
+      );
     const first = found.filter(({ date }) => date).sort((a, b) => a.at - b.at)[0];
     if (first || DAY_OR_MONTH_FIRST.test(name)) return first?.date;
   }
   return undefined;
-}
+});
 
 /** Hours, minutes and perhaps seconds straight after a date. What could be a second date is not taken. */
 const CLOCK = new RegExp(

@@ -43,6 +43,16 @@ describe("two years of two variables", () => {
     ['lst.at(11.5, 50.5).during("2020").median(time)', 296.5, "K"],
     ['lst.during("2020").within(box(10, 50, 11, 51)).percentile(time, 25).mean(space)', 283.75, "K"],
     ['lst.within(zones("zones.geojson", "name"), "West").mean(space).max(time)', 294, "K"],
+    [
+      'z = zones("zones.geojson", "name"); lst.mean(z).max(time).max(zone) - lst.within(z, "West").mean(space).max(time)',
+      10,
+      "K",
+    ],
+    [
+      "b = box(10, 50, 11, 51); x = lst.within(b); b = box(11, 50, 12, 51); (lst.within(b).mean(space) - x.mean(space)).mean(time)",
+      10,
+      "K",
+    ],
     ['lst.during("2020").mean(time).mean(zones("zones.geojson", "name"))', [286.5, 296.5], "K"],
     ['lst.where(pr > 11).during("2020").mean(space).mean(time)', 291.5, "K"],
     ["((lst > 300).share(space) > 0).sum(time)", 6, "1"],
