@@ -89,7 +89,8 @@ function table({ value }: Found, option: string, spelling = whole): string {
 /** By the shape that the value has on this data, which may have more dates or zones than the words were written for. */
 function anyShape(found: Found, spelling = inUnit(found.unit), after?: Suffix): string {
   const { value, labels } = found;
-  if (!Array.isArray(value) || value.length === 1) return spell(asList(value)[0] ?? null, spelling) + (after?.(0) ?? "");
+  if (!Array.isArray(value) || value.length === 1)
+    return spell(asList(value)[0] ?? null, spelling) + (after?.(0) ?? "");
   const isRow = (item: Json): boolean => isRecord(item) && Object.keys(item).join() !== "label,value";
   if (value.length > 1 && value.every(isRow)) return `\n${table(found, "", spelling)}`;
   return labels?.length === value.length ? `\n${series(found, spelling, after)}` : JSON.stringify(value);

@@ -225,7 +225,8 @@ describe("one client", () => {
   });
 
   test("gets a figure as an image, and can page through a result", async () => {
-    const { id } = (await client.callTool({ name: "query", arguments: { expression: "nir.mean(space)" } })).structuredContent;
+    const { id } = (await client.callTool({ name: "query", arguments: { expression: "nir.mean(space)" } }))
+      .structuredContent;
     const page = await client.callTool({ name: "show_result", arguments: { result: `$${id}`, from: 2 } });
     expect(textOf(page)).toMatch(/3 items\n\[2\] 2020-03-01: 0.5$/);
     const { content } = await client.callTool({ name: "draw_map", arguments: { image_path: "nir_2020-01-01.tif" } });
