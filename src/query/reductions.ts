@@ -6,6 +6,7 @@ import { STATISTIC_NAMES, STATISTICS } from "../stats/statistics.ts";
 import { apply } from "./arithmetic.ts";
 import type { Call } from "./call.ts";
 import { badQuery } from "./errors.ts";
+import { findPixel } from "./find-pixel.ts";
 import type { Method } from "./method.ts";
 import { requireCondition, requireSpace } from "./method.ts";
 import { hemisphereOf } from "./periods.ts";
@@ -99,14 +100,16 @@ function statisticMethod(statistic: StatisticName): Method {
 
 function extremeMethod(name: string, word: string, sign: 1 | -1): Method {
   return {
-    usage: `.${name}(time) or .${name}(zone)`,
+    usage: `.${name}(time), .${name}(zone) or .${name}(space)`,
     least: 1,
-    say: (subject, [axis]) => `the ${axis} at which ${subject} is ${word}`,
+    say: (subject, [axis]) => `the ${axis === "space" ? "place" : axis} at which ${subject} is ${word}`,
     async apply(value, call) {
       const axis = await call.axis(0);
+      if (axis.name === "space" && !axis.zones)
+        return findPixel(requireSpace(value, name), sign, call.spelled, call.host);
       if (axis.name === "space" || (axis.name === "time" && axis.period))
         throw badQuery(
-          `${name} goes along time or zone.`,
+          `${name} goes along time, zone or space.`,
           `Reduce first, as in .mean(${axis.name === "time" ? `${axis.period}).${name}(time` : `zones("file", "field")).${name}(zone`}).`,
         );
       if (value.axis === "space")

@@ -120,6 +120,10 @@ function ofProduct(name: string, a: Kind, b: Kind): Kind {
   const [top, bottom] = [a, b].map((kind) => (isCondition(kind) ? "1" : kind.unit));
   if (!top || !bottom) return {};
   if (name === "/" && top === bottom) return PLAIN;
+  // A weighted sum over its weights.
+  if (name === "/" && top.endsWith(` ${bottom})`)) return { unit: top.slice(1, -bottom.length - 2) };
+  if (name === "/" && top.startsWith(`(${bottom} `) && top.endsWith(")"))
+    return { unit: top.slice(bottom.length + 2, -1) };
   if (bottom === "1" || (name === "*" && top === "1"))
     return { unit: bottom === "1" ? top : bottom, levels: levelsIn(bottom === "1" ? a : b) };
   return { unit: name === "*" ? `(${top} ${bottom})` : `${top} per ${bottom}` };

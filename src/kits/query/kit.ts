@@ -119,9 +119,10 @@ const query = defineTool({
       value.axis === "space"
         ? await writeRasters(value, present(path), context)
         : await numbersOf(value, path, context);
-    const measured = plan.passes
-      .flat()
-      .flatMap(({ cells = [] }) => cells.map(({ valid = 0, total = 0 }) => ({ valid, total })));
+    // A later pass reads the same pixels again.
+    const measured = (plan.passes[0] ?? []).flatMap(({ cells = [] }) =>
+      cells.map(({ valid = 0, total = 0 }) => ({ valid, total })),
+    );
     if (value.axis !== "space" && measured.length > 0) context.used(pixelsBehind(measured));
     const p_value = value.axis === "space" ? undefined : pValuesOf(value);
     const intervals = value.axis === "space" ? undefined : intervalsOf(value, context.findings);
