@@ -80,7 +80,9 @@ export function traceNumbers(answer: string, setting: TurnSetting, dataSummary: 
       ? steps.filter(({ zones }) => zones.includes(text)).sort((a, b) => a.zones.length - b.zones.length)[0]
       : undefined;
     const exact = steps.filter(({ values }) => isAmong(values.map(({ value }) => value)));
-    const chosen = steps.find(({ thresholds }) => isAmong(thresholds));
+    const chosen = steps.find(({ settings }) =>
+      isAmong([...settings, ...(written.signed ? [] : settings.map(Math.abs))]),
+    );
     const result = isName
       ? (naming ?? exact[0])
       : naming && exact.length === 0
@@ -88,7 +90,7 @@ export function traceNumbers(answer: string, setting: TurnSetting, dataSummary: 
         : likeliest(written, answer, steps);
     if (result && (digits >= TELLING_DIGITS || !(isAmong(inQuestion) || chosen))) return from(result);
     if (isAmong(inQuestion)) return { text, source: "question" };
-    if (chosen) return { text, source: "threshold", step: chosen.step };
+    if (chosen) return { text, source: "setting", step: chosen.step };
     const aside = isName ? undefined : steps.find(({ asides }) => asides.some((value) => roundsTo(written, value)));
     if (aside) return from(aside);
     if (isAmong(inData)) return { text, source: "data" };

@@ -25,8 +25,8 @@ export interface Shown {
   readonly asides: readonly number[];
   /** What the model typed in. */
   readonly given: readonly number[];
-  /** Those of them that pixels or values were compared with. */
-  readonly thresholds: readonly number[];
+  /** Those of them that only select: thresholds, places and percentiles. */
+  readonly settings: readonly number[];
 }
 
 const UNITS_OF_FIELDS: readonly [RegExp, string | undefined][] = [
@@ -36,7 +36,8 @@ const UNITS_OF_FIELDS: readonly [RegExp, string | undefined][] = [
   [/percent/, "%"],
   [/count|pixels|valid|share|fraction|^p(_value)?$/, undefined],
 ];
-const COMPARED = /(?:[<>≤≥]=?|[=!]=)\s*(-?\d+(?:\.\d+)?)(?![\w.]|\s*[-+*/])|threshold\w*":"?(-?\d+(?:\.\d+)?)/g;
+const SETTING =
+  /(?:[<>≤≥]=?|[=!]=)\s*-?[\d.]+(?![\w.]|\s*[-+*/])|threshold\w*":"?-?[\d.]+|\b(?:box|at|percentile)\([^()]*\)/g;
 const NAMING_FIELDS = ["zone", "label", "date"];
 const MOST_INTERVALS = 30;
 /** Results are shown to seven digits. */
@@ -116,7 +117,7 @@ export function shownNumbers({ run, resultTokens }: TurnSetting): Shown[] {
     const facts = [headline(outcome, shorten, ""), ...outcome.warnings, lines].join("\n");
     const asides = valuesInJson(facts).filter((value) => !known.has(key(value)));
     const count = Array.isArray(outcome.value) && outcome.labels ? [outcome.value.length] : [];
-    const thresholds = [...JSON.stringify(args).matchAll(COMPARED)].map(([, a, b]) => Number(a ?? b));
+    const settings = valuesInJson(JSON.stringify(args).match(SETTING)?.join(" ") ?? "");
     const warnedOf = outcome.warnings.flatMap((text) => (/\bzones?\b/.test(text) ? (text.match(/\d+/g) ?? []) : []));
     return [
       {
@@ -125,7 +126,7 @@ export function shownNumbers({ run, resultTokens }: TurnSetting): Shown[] {
         zones: [...zones, ...warnedOf],
         asides: [...asides, ...count],
         given,
-        thresholds,
+        settings,
       },
     ];
   });

@@ -65,7 +65,7 @@ function showEvidence(evidence: readonly Evidence[]): void {
     unique(evidence.filter(({ source }) => source === wanted).map(spell));
   const traced = [
     ...texts("result", ({ text, step }) => `${text} from $${step}`),
-    ...texts("threshold", ({ text, step }) => `${text} is the model's threshold in $${step}`),
+    ...texts("setting", ({ text, step }) => `${text} is the model's choice for $${step}`),
   ];
   const untraced = [
     ...texts("none", ({ text }) => text),

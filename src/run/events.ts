@@ -164,10 +164,10 @@ export interface ReplayJudged {
 export interface Evidence {
   readonly text: string;
   /**
-   * A `threshold` is one that the model chose for a call. No tool produced an `argument`, which is any other number
+   * A `setting` is a threshold or a place that the model chose. No tool produced an `argument`, which is any other number
    * that it gave to one, or a number with the source `none`.
    */
-  readonly source: "result" | "question" | "data" | "threshold" | "argument" | "none";
+  readonly source: "result" | "question" | "data" | "setting" | "argument" | "none";
   readonly step?: string;
 }
 

@@ -13,6 +13,9 @@ export interface WrittenNumber {
 }
 
 const MONTH = `(?:${MONTH_NAMES.map((name) => `${name.slice(0, 3)}(?:${name.slice(3)})?`).join("|")})\\b\\.?`;
+/** As the months begin in western Europe's other languages. */
+const OTHER_MONTH =
+  "(?:[JjEeGg][aäe]n|[Ff][eé][bv]|[Mm][aäe][ariyg]|[Aa][bvp]r|[JjGgLl]i?u|[Aa][gou]|[Ss]e[pt]|[Oo][ckut]t|[Nn]ov|[Dd][eéi][cz])[a-zà-ÿ]*";
 const YEAR = "(?:19[5-9]\\d|20[0-7]\\d)";
 const DAY = "(?:[12]\\d|3[01]|0?[1-9])(?:st|nd|rd|th)?";
 
@@ -27,6 +30,7 @@ const NOT_QUANTITIES = new RegExp(
     `(?<![\\d.])${YEAR}[-/]\\d\\d?(?:[-/]\\d\\d?)?(?![\\d.]\\d)`,
     `(?<![\\d.])\\d\\d?[./]\\d\\d?[./]${YEAR}`,
     `(?<![\\d.])(?:${DAY}\\.? (?:of )?${MONTH}|\\b${MONTH} ${DAY}(?![\\w%]|[.,]\\d))`,
+    `(?<![\\d.])${DAY}(?:\\.|er|º)? (?:de )?${OTHER_MONTH} (?:del? )?${YEAR}`,
     `(?<![\\d.])\\d+ ?[年月日]`,
     `(?<![\\d.,])${YEAR}(?![\\d%]|[.,]\\d| ?(?:k?m|ha|K|pixels?|files?)\\b)`,
     "\\b\\d\\d?:\\d\\d\\b",
@@ -48,7 +52,7 @@ function plainSpellings(digits: string): string[] {
   const english = /^([1-9]\d{0,2}([,\u202f]\d{3})+|\d*)(\.\d+)?$/.test(digits)
     ? [digits.replace(/[,\u202f]/g, "")]
     : [];
-  const isContinental = /^([1-9]\d{0,2}([.\u202f]\d{3})+|\d+),\d+$|^\d{1,3}(\.\d{3}){2,}$/.test(digits);
+  const isContinental = /^([1-9]\d{0,2}([.\u202f]\d{3})+|\d+),\d+$|^[1-9]\d{0,2}(\.\d{3})+$/.test(digits);
   return [...english, ...(isContinental ? [digits.replace(/[.\u202f]/g, "").replace(",", ".")] : [])];
 }
 

@@ -99,8 +99,12 @@ describe("a result", () => {
   });
 
   test("has the numbers that a query only named", async () => {
-    const several = call("query", { expression: "t = lst.mean(space); most = t.max(time); t.min(time)" });
+    const several = call("query", {
+      expression: "t = lst.mean(space); most = t.max(time); t.min(time)",
+      output_path: "t.csv",
+    });
     const { requests } = await askScript([several, { text: "A" }]);
+    expect(requests[1].results[0]).toContain("Saved: t.csv");
     expect(requests[1].results[0]).toMatch(/^\$r1 = 301.25.*\$r1.t = \[2020-06-01: 301.25, .*\$r1.most = 311.25/s);
   });
 
@@ -201,6 +205,7 @@ describe("evidence", () => {
     ["1. On 1 June 2020 (2020-06-01, v_2020-06-01.tif, B10, $r2) over 30 m pixels.", ["30 data"]],
     ["The mean is 42.5.", ["42.5 r4argument"]],
     ["Landsat 5, 7 and 8, Landsat\u202f8/9, landsat-8, Sentinel‑2 and bands 4 and 5 gave 0.75.", ["0.75 r1"]],
+    ["El 9 de marzo de 2019 y el 13. März 2020: 12.345 ha.", ["12.345 r1"]],
     ["With Landsat 8, 66.7% did.", ["66.7% r2"]],
   ])("%s", async (text, expected) => expect(await traced(text)).toEqual(expected));
 
@@ -235,7 +240,7 @@ describe("evidence", () => {
     const text =
       "Above 305 K: zone 12 had 310.3 K, or 37.1 °C (98.8 °F), not 310.25 °C. Zone 3 had 28 °C. It covers 0.09 ha, not 0.0009 ha.";
     const { evidence } = await askScript([{ calls }, { text }], { data: [data] });
-    expect(evidence[0]).toEqual({ text: "305", source: "threshold", step: "r2" });
+    expect(evidence[0]).toEqual({ text: "305", source: "setting", step: "r2" });
     expect(
       evidence
         .slice(1)

@@ -84,7 +84,7 @@ async function examine(entries: readonly Entry[], varying: RegExp, index: SceneI
   const pattern = patternFor(names, varying);
   const isDeeper = names.some((name) => name.split("/").length > pattern.split("/").length);
   // Such as a time of day, or a tile.
-  const hidesMore = varying === DATE_OR_SERIAL && unique(dates).length < names.length;
+  const hidesMore = varying === DATE_OR_SERIAL && names.length > 1 && unique(dates).length < names.length;
   const contents = unique(opened.map(describeParts));
   const grids = unique(files.flat().map((raster) => describeSize({ raster })));
   return {
@@ -128,7 +128,7 @@ function describeFamily(family: readonly Group[], detailed: boolean): string {
   const grids = unique(family.map((group) => group.grid)).length > 1 ? "grids differ" : grid;
   const each = `${plural(count, "file")} each${such}`;
   if (!detailed || kinds.length === 1)
-    return `${prefix}{${middles.join(",")}}${suffix}: ${facts(each, dates, kinds.length === 1 ? content : "", grids)}`;
+    return `${prefix}{${middles.join(",")}}${suffix}: ${facts(each, dates, kinds.length === 1 ? present(kinds[0])[0] : "", grids)}`;
   const lines = kinds.map(([kind, some]) => `  ${some.map(({ middle }) => middle).join(",")}: ${kind}`);
   return [`${prefix}{…}${suffix}: ${facts(each, dates, grids)}`, ...lines].join("\n");
 }

@@ -53,7 +53,7 @@ export function headline(outcome: Success, shorten: Shorten, text = describeValu
       typeof value[0] !== "string" &&
       plural(value.length, "item"),
     unit && unit !== "1" && `in ${unit}`,
-    label && typeof value !== "string" && (label.date ?? shorten(label.file)),
+    label && typeof value !== "string" && (label.date ?? (!outcome.sentence && shorten(label.file))),
     outcome.p_value !== undefined && `p = ${JSON.stringify(compact(outcome.p_value, shorten))}`,
     outcome.intervals && abridge(outcome.intervals, LIST_SHOWN_WHOLE, (each) => describeInterval(each)).join("; "),
     pixels && `${Number(((100 * pixels.valid) / pixels.total).toFixed(1))}% of ${plural(pixels.total, "pixel")} valid`,

@@ -2,7 +2,7 @@
 
 import { unique } from "../../core/collections.ts";
 import { asList, isRecord, type Json, type JsonObject } from "../../core/json.ts";
-import { plural } from "../../core/text.ts";
+import { listSome, plural } from "../../core/text.ts";
 import { linesWithin } from "../../core/tokens.ts";
 import { describeInterval } from "../declare/interval.ts";
 import type { Label, Outcome, QueryFacts, Success } from "../declare/outcome.ts";
@@ -108,5 +108,8 @@ export function resultText(outcome: Outcome, shorten: Shorten, tokens?: number):
   const text = outcomeText(outcome, shorten);
   if (!outcome.ok) return text;
   const remarks = text.slice(`$${outcome.id} = ${headline(outcome, shorten)}`.length);
-  return valueLines(outcome, shorten, tokens).join("\n") + remarks;
+  const named = JSON.stringify(outcome.value);
+  const saved = outcome.outputs.filter((path) => !named.includes(JSON.stringify(path))).map(shorten);
+  const files = saved.length > 0 ? [`Saved: ${listSome(saved)}`] : [];
+  return [...valueLines(outcome, shorten, tokens), ...files].join("\n") + remarks;
 }
