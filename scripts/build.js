@@ -103,7 +103,16 @@ async function bundleClient() {
       ...sources.filter((path) => dirname(path) === join(folder) && path.endsWith(".css")).sort(),
     ];
     writeFileSync(`${cached}/app.css`, styles.map((path) => readFileSync(path, "utf8")).join("\n"));
-    const licences = ["ol/LICENSE.md", "preact/LICENSE", "rbush/LICENSE", "quickselect/LICENSE"];
+    const licences = [
+      "ol/LICENSE.md",
+      "preact/LICENSE",
+      "rbush/LICENSE",
+      "quickselect/LICENSE",
+      "marked/LICENSE",
+      "proj4/LICENSE.md",
+      "mgrs/license.md",
+      "wkt-parser/LICENSE.md",
+    ];
     writeFileSync(
       `${cached}/licences.txt`,
       licences.map((path) => `${dirname(path)}\n\n${readFileSync(`node_modules/${path}`, "utf8")}`).join("\n\n"),

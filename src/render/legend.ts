@@ -12,11 +12,11 @@ import type { Style, ValueRange } from "./style.ts";
 import {
   aboutZero,
   CLASS_COLOURS,
-  CLEAR,
   coloursOfClasses,
   DIVERGING_RAMP,
   distinctValues,
   hexesOf,
+  isClear,
   isMask,
   positionIn,
   rampFor,
@@ -107,6 +107,6 @@ export function legendOf(style: Style, label: string, values: Float64Array, name
   const colours = hexesOf(classes, style);
   const swatches = classes
     .map((value, at) => ({ colour: present(colours[at]), label: names[value] ?? String(value) }))
-    .filter((_, at) => style.colours?.[at] !== CLEAR);
+    .filter((_, at) => !isClear(style.colours?.[at]));
   return [textPanel(label, { size: 13, colour: INK }), swatchPanel(swatches)];
 }

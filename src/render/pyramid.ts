@@ -1,14 +1,13 @@
 import { forEachInOrder } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
 import { corners, coveringWindow, type Point, type Size, type Window, wholeWindow } from "../core/grid.ts";
-import { bandField } from "../data/fields/field.ts";
+import type { Field } from "../data/fields/field.ts";
 import { jobOf } from "../data/fields/jobs.ts";
 import type { Engine } from "../engine/engine.ts";
 import { POLICIES } from "../engine/policy.ts";
 import { prepareJob } from "../engine/prepare.ts";
 import { planWindows } from "../engine/windows.ts";
-import { blockBytes, type Raster } from "../raster/types.ts";
-import { meaningOf } from "../sensors/meaning.ts";
+import { blockBytes } from "../raster/types.ts";
 import type { Sampled } from "./sample.kernel.ts";
 
 export const TILE_SIDE = 256;
@@ -21,7 +20,15 @@ export interface Image extends Size {
   readonly planes: readonly Float32Array[];
 }
 
-function blank(size: Size, bands: readonly number[]): Image {
+/** Fields of one grid. Their key changes whenever their values may have. */
+export interface Keyed {
+  readonly key: string;
+  readonly fields: readonly Field[];
+}
+
+const gridOf = (fields: readonly Field[]): Size => present(fields[0]).grid;
+
+function blank(size: Size, bands: readonly Field[]): Image {
   return { ...size, planes: bands.map(() => new Float32Array(size.width * size.height).fill(Number.NaN)) };
 }
 
@@ -39,7 +46,7 @@ function reducedStep({ width, height }: Size): number {
 }
 
 /**
- * Any raster at any scale. Close views read only the blocks under them. Far views come from a reduced copy, which
+ * Any fields at any scale. Close views read only the blocks under them. Far views come from a reduced copy, which
  * costs one pass over the file and is then kept. Large files are decoded on the engine's workers.
  */
 export class Pyramids {
@@ -48,21 +55,16 @@ export class Pyramids {
 
   constructor(private readonly engine: Engine) {}
 
-  reduced(raster: Raster, bands: readonly number[]): Promise<Image> {
-    const { grid, path, layout } = raster;
-    const key = JSON.stringify([
-      path,
-      layout.stamp,
-      bands.map((band) => [band, raster.bands[band]?.nodata, meaningOf(raster, band)]),
-    ]);
+  reduced({ key, fields }: Keyed): Promise<Image> {
+    const grid = gridOf(fields);
     const step = reducedStep(grid);
     const size = { width: Math.ceil(grid.width / step), height: Math.ceil(grid.height / step) };
     const make = async (): Promise<Image> => {
-      const image = blank(size, bands);
-      await this.sample(raster, bands, wholeWindow(grid), step, (part) => paste(image, [0, 0], part));
+      const image = blank(size, fields);
+      await this.sample(fields, wholeWindow(grid), step, (part) => paste(image, [0, 0], part));
       return image;
     };
-    const entry = this.copies.get(key) ?? { bytes: 4 * bands.length * size.width * size.height, image: make() };
+    const entry = this.copies.get(key) ?? { bytes: 4 * fields.length * size.width * size.height, image: make() };
     entry.image.catch(() => this.copies.delete(key));
     this.copies.delete(key);
     this.copies.set(key, entry);
@@ -75,16 +77,17 @@ export class Pyramids {
   }
 
   /** A tile of `level` covers `TILE_SIDE * 2 ** level` pixels each way. What lies beyond the raster is NaN. */
-  async tile(raster: Raster, bands: readonly number[], level: number, [x, y]: Point): Promise<Image> {
-    const [step, tile] = [2 ** level, blank({ width: TILE_SIDE, height: TILE_SIDE }, bands)];
+  async tile(subject: Keyed, level: number, [x, y]: Point): Promise<Image> {
+    const { fields } = subject;
+    const [step, tile] = [2 ** level, blank({ width: TILE_SIDE, height: TILE_SIDE }, fields)];
     const [left, top, side] = [x * TILE_SIDE, y * TILE_SIDE, TILE_SIDE * step];
-    const stride = step / reducedStep(raster.grid);
+    const stride = step / reducedStep(gridOf(fields));
     if (stride < 1) {
-      const window = coveringWindow(corners({ x: x * side, y: y * side, width: side, height: side }), raster.grid);
-      await this.sample(raster, bands, window, step, (part) => paste(tile, [left, top], part));
+      const window = coveringWindow(corners({ x: x * side, y: y * side, width: side, height: side }), gridOf(fields));
+      await this.sample(fields, window, step, (part) => paste(tile, [left, top], part));
       return tile;
     }
-    const { width, height, planes } = await this.reduced(raster, bands);
+    const { width, height, planes } = await this.reduced(subject);
     const middle = (cell: number, length: number): number => Math.min(cell * stride + (stride >> 1), length - 1);
     for (const [band, plane] of planes.entries()) {
       const target = present(tile.planes[band]);
@@ -98,29 +101,33 @@ export class Pyramids {
   }
 
   /** The calibrated values of one pixel, in full precision. */
-  async pixel(raster: Raster, bands: readonly number[], [x, y]: Point): Promise<number[]> {
+  async pixel(fields: readonly Field[], [x, y]: Point): Promise<number[]> {
     let values: number[] = [];
-    await this.sample(raster, bands, { x, y, width: 1, height: 1 }, 1, ({ planes }) => {
+    await this.sample(fields, { x, y, width: 1, height: 1 }, 1, ({ planes }) => {
       values = planes.map((plane) => plane[0] as number);
     });
     return values;
   }
 
   private async sample(
-    raster: Raster,
-    bands: readonly number[],
+    fields: readonly Field[],
     within: Window,
     step: number,
     take: (part: Sampled) => void,
   ): Promise<void> {
     if (within.width === 0 || within.height === 0) return;
-    const layer = jobOf(bands.map((band) => bandField(raster, band)));
+    const layer = jobOf(fields);
     const { work, needs } = await prepareJob(
-      { kernel: { name: "sample" }, params: step, layers: [layer] },
+      { kernel: { name: "sample" }, params: step, layers: [layer], on: layer.on },
       POLICIES.standard,
     );
-    const grid = { width: raster.grid.width, height: raster.grid.height };
-    const executor = this.engine.executorFor(Math.max(grid.width * grid.height, blockBytes(raster.layout)));
+    const {
+      grid: { width, height },
+      node,
+    } = present(fields[0]);
+    const grid = { width, height };
+    const block = node.kind === "stored" ? blockBytes(node.input.raster.layout) : 0;
+    const executor = this.engine.executorFor(Math.max(width * height, block));
     await forEachInOrder(
       planWindows(within, needs).windows,
       executor.capacity,

@@ -35,7 +35,7 @@ export async function framed(drawing: Markup, frame: Size): Promise<Markup> {
 }
 
 /** A polygon's rings without the edges that it shares with the other polygons of its shape. */
-function outerEdges({ polygons }: Shape): Ring[] {
+export function outerEdges({ polygons }: Shape): Ring[] {
   const rings = polygons.flat().map((ring) => [...ring, ...ring.slice(0, 1)]);
   if (polygons.length === 1) return rings;
   const edges = rings.flatMap((ring) => ring.slice(1).map((to, at) => [ring[at] as Point, to]));

@@ -39,6 +39,8 @@ const RAMPS: readonly (readonly [quantities: RegExp, colormap: string])[] = [
   [/^tvdi$/, "YlOrRd"],
 ];
 
+export const isClear = (colour = ""): boolean => /^#.{6}00$/.test(colour);
+
 export function rampFor(quantity = ""): string {
   return RAMPS.find(([quantities]) => quantities.test(quantity))?.[1] ?? "viridis";
 }

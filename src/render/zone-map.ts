@@ -76,7 +76,7 @@ export function choroplethOf(layer: VectorLayer, column: Column, options: ZoneMa
 }
 
 /** The names that fit inside their zones and clear of each other. A zone's mere number says nothing. */
-function namesOn(zones: readonly (Shape & Pick<Zone, "name">)[]): Content {
+function namesOn(zones: readonly (Shape & Pick<Zone, "name">)[], frame: Size): Content {
   const taken: Bounds[] = [];
   const names = zones.flatMap((zone) => {
     if (typeof zone.name !== "string") return [];
@@ -85,7 +85,7 @@ function namesOn(zones: readonly (Shape & Pick<Zone, "name">)[]): Content {
     const [west, south, east, north] = boundsOf(verticesOf(zone));
     const box = [x - half, y - 6, x + half, y + 6] as const;
     const fits = east - west > 1.4 * half && north - south > 14 && zone.polygons.some((part) => contains(part, [x, y]));
-    if (!fits || taken.some((other) => boundsMeet(other, box))) return [];
+    if (!fits || box[0] < 0 || box[2] > frame.width || taken.some((other) => boundsMeet(other, box))) return [];
     taken.push(box);
     return markup`<text x="${x.toFixed(1)}" y="${(y + 3).toFixed(1)}">${text}</text>`;
   });
@@ -103,7 +103,7 @@ async function zonesWithin(zones: Choropleth["zones"], frame: Size): Promise<Con
     const border = markup`<use href="#zone${index}" fill="none" stroke="${INK}" stroke-width="${value === null ? line / 3 : line}"/>`;
     return markup`<g><title>${nameOfKey(name)}: ${value ?? "no data"}</title>${border}<g fill="${fill}" stroke="${fill}" stroke-width="0.5">${shape}</g></g>`;
   });
-  return [await framed(markup`${drawn}`, frame), zones.length <= MOST_BORDERED && namesOn(zones)];
+  return [await framed(markup`${drawn}`, frame), zones.length <= MOST_BORDERED && namesOn(zones, frame)];
 }
 
 /** Zones in their own coordinate system, coloured by a column of their table. */

@@ -5,7 +5,7 @@ import { parseQuery } from "../query/parse.ts";
 import { type Labelled, nameOfMeasure } from "../render/figure.ts";
 import type { Series } from "../render/series.ts";
 import { type Column, columnOf } from "../render/table-column.ts";
-import type { Label, Part } from "../toolbox/declare/outcome.ts";
+import type { Label, Part, QueryFacts } from "../toolbox/declare/outcome.ts";
 import type { GoodStep } from "./story.ts";
 
 /** Several numbers that a step gave, or that its query computed on the way. */
@@ -51,7 +51,11 @@ function selectionIn(text: string): string {
     .replace(/["']/g, "");
 }
 
-function numbersIn(step: GoodStep, { value, labels = [], unit, quantity }: Part, part?: string): Numbers[] {
+function numbersIn(
+  step: GoodStep,
+  { value, labels = [], unit, quantity, intervals }: Part & Pick<QueryFacts, "intervals">,
+  part?: string,
+): Numbers[] {
   const items = asList(value).map((item) => (isRecord(item) && "zone" in item ? item.value : item));
   const values = items.filter((item) => item === null || typeof item === "number");
   const isNumeric = values.length === items.length && values.some((item) => item !== null);
@@ -63,7 +67,17 @@ function numbersIn(step: GoodStep, { value, labels = [], unit, quantity }: Part,
     text,
     selection: text && selectionIn(text),
   };
-  return [{ step, ...words, values, labels, unit, quantity }];
+  return [
+    {
+      step,
+      ...words,
+      values,
+      labels,
+      unit,
+      quantity,
+      intervals: intervals?.length === values.length ? intervals : undefined,
+    },
+  ];
 }
 
 export function numbersOf(step: GoodStep): Numbers[] {
@@ -75,13 +89,17 @@ export function numbersOf(step: GoodStep): Numbers[] {
 }
 
 export function rowsOf({ finished: { outcome } }: GoodStep): JsonObject[] {
-  return Array.isArray(outcome.value) && outcome.value.every(isRecord) ? (outcome.value as JsonObject[]) : [];
+  const rows = isRecord(outcome.value) ? outcome.value.classes : outcome.value;
+  return Array.isArray(rows) && rows.every(isRecord) ? (rows as JsonObject[]) : [];
 }
 
 /** The areas of classes, by their names where they have some. */
-function classAreas(rows: readonly JsonObject[]): Column {
+function classAreas(rows: readonly JsonObject[]): Column & Pick<Series, "intervals"> {
   const named = rows.map((row) => ({ class: row.name ?? row.class ?? null, area: row.area_km2 ?? null }));
-  return { ...columnOf(named, "area", {}), unit: "km²" };
+  const intervals = rows.map(({ area_km2: area, area_ci95_km2: half }) =>
+    typeof area === "number" && typeof half === "number" ? { low: area - half, high: area + half } : undefined,
+  );
+  return { ...columnOf(named, "area", {}), unit: "km²", intervals };
 }
 
 /** The column that stands for a table: the means of zones, the areas of classes, or the area of a mask in each zone. */

@@ -5,6 +5,7 @@ import { type Content, Markup, markup } from "../core/markup.ts";
 import { plural } from "../core/text.ts";
 import { BUILT_IN_KITS } from "../kits/all.ts";
 import type { StopReason } from "../run/events.ts";
+import { describeVerdict } from "../run/verdict.ts";
 import type { KeyFigures } from "./key-figures.ts";
 import { anchorOf, duration, separated, stepLink, table } from "./parts.ts";
 import { type Passage, passagesOf } from "./passages.ts";
@@ -61,6 +62,12 @@ function answerOf(exchange: Exchange, story: Story): Content {
     untraced.length > 0 &&
       markup`<p class="notice"><b>No tool produced ${untraced.join("; ")}.</b> Do not rely on a marked number.</p>`,
   ];
+}
+
+function verdictOf({ judged }: Story): Content {
+  if (!judged) return undefined;
+  const [verdict, ...changes] = describeVerdict(judged);
+  return markup`<p class="notice verdict ${judged.verdict}"><b>${verdict}</b>${changes.map((change) => `\n${change}`)}</p>`;
 }
 
 function facts({ started, exchanges, steps, models }: Story): Content {
@@ -166,7 +173,7 @@ export function reportPage(story: Story, figures: KeyFigures): string {
 <body>
 <header><div class="brand">earth-agent report</div><h1 dir="auto">${latest.question}</h1><p class="soft">${facts(story)}</p></header>
 <main>
-${answerOf(latest, story)}
+${verdictOf(story)}${answerOf(latest, story)}
 ${figuresOf(figures)}
 ${sections}</main>
 <footer>${basename(folder)}, run by earth-agent ${started.productVersion}. The full record is run.jsonl in that folder.</footer>

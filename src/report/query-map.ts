@@ -10,7 +10,7 @@ import type { Shape } from "../vector/types.ts";
 export function describeQuery(expression: string): string {
   const text = expression.slice(parseQuery(expression).preamble.length);
   const bare = text.replace(/\.(during|within)\((?:"[^"]*"|[^()"]|\((?:"[^"]*"|[^()"])*\))*\)/g, "").trim();
-  return bare.replace(/files\("([^"]*)"\)/g, "$1").replace(/^\(([^()]*)\)$/, "$1");
+  return bare.replace(/files\("(?:r\d+\/)?([^"]*)"\)/g, "$1").replace(/^\(([^()]*)\)$/, "$1");
 }
 
 /** The outlines of the areas that a raster is limited to, in its pixels. */

@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { unique } from "../core/collections.ts";
+import { present } from "../core/errors.ts";
 import { isRecord, type Json, type JsonObject, mapStrings, quote } from "../core/json.ts";
 import { type Content, type Markup, markup } from "../core/markup.ts";
 import { listSome } from "../core/text.ts";
 import { headline } from "../toolbox/call/outcome-text.ts";
+import { describeInterval } from "../toolbox/declare/interval.ts";
 import type { Success } from "../toolbox/declare/outcome.ts";
 import { anchorOf, duration, table } from "./parts.ts";
 import { type Story, type StoryStep, shortName } from "./story.ts";
@@ -21,7 +23,7 @@ function argumentRows(args: Json, story: Story, most: number): Content {
 }
 
 /** A list of rows, or of labelled values, with every digit. */
-function resultTable({ value, labels, unit }: Success, story: Story): Markup | undefined {
+function resultTable({ value, labels, unit, intervals }: Success, story: Story): Markup | undefined {
   if (!Array.isArray(value) || value.length === 0) return undefined;
   const cell = (item: Json | undefined): Content =>
     typeof item === "string" ? shortName(story, item) : item !== undefined && quote(item, LONGEST_ARGUMENT);
@@ -42,12 +44,14 @@ function resultTable({ value, labels, unit }: Success, story: Story): Markup | u
       "Date",
       "Valid pixels",
       ...(hasValues ? [unit && unit !== "1" ? `Value (${unit})` : "Value"] : []),
+      ...(intervals?.length === value.length ? ["Interval"] : []),
     ],
     labels.map(({ file, zone, date, valid }, index) => [
       hasZones ? cell(zone) : shortName(story, file),
       date,
       valid,
       ...(hasValues ? [cell(value[index])] : []),
+      ...(intervals?.length === value.length ? [describeInterval(present(intervals[index]))] : []),
     ]),
   );
 }
@@ -65,6 +69,7 @@ function successParts(outcome: Success, story: Story): { rows: Content; remarks:
     ],
     remarks: [
       outcome.warnings.map((warning) => markup`<p class="doubt">Warning: ${warning}</p>`),
+      outcome.intervals?.[0] && markup`<p class="soft">The interval's method: ${outcome.intervals[0].method}</p>`,
       outcome.notes?.map((note) => markup`<p class="soft">${note}</p>`),
       whole && markup`<details><summary>The result as a table</summary>${whole}</details>`,
     ],

@@ -3,7 +3,7 @@ import { unique } from "../core/collections.ts";
 import { isFolder, isInside, portable, realPath } from "../core/files.ts";
 import type { Json } from "../core/json.ts";
 import { redact } from "../core/secrets.ts";
-import type { Fingerprint, RunEvent, RunFinished, RunStarted, ToolFinished } from "../run/events.ts";
+import type { Fingerprint, ReplayJudged, RunEvent, RunFinished, RunStarted, ToolFinished } from "../run/events.ts";
 import type { Plan } from "../run/recipe.ts";
 import { isQuestion, readRecord } from "../run/record.ts";
 import type { Success } from "../toolbox/declare/outcome.ts";
@@ -40,10 +40,17 @@ export interface Story {
   readonly exchanges: readonly Exchange[];
   readonly steps: readonly StoryStep[];
   readonly inputs: readonly Fingerprint[];
+  /** What a replay found. */
+  readonly judged?: ReplayJudged;
 }
 
 export function isGood(step: StoryStep): step is GoodStep {
   return step.finished?.outcome.ok === true;
+}
+
+export function goodStepOf(finished: ToolFinished): GoodStep | undefined {
+  const step = { id: finished.outcome.id, tool: finished.tool, args: finished.args ?? null, finished };
+  return isGood(step) ? step : undefined;
 }
 
 function exchangeOf(question: string, events: readonly RunEvent[]): Exchange {
@@ -79,6 +86,7 @@ export function readStory(run: string): Story {
     folder: realPath(resolve(isFolder(run) ? run : dirname(run))),
     models: unique(events.flatMap((event) => ("model" in event ? event.model : []))),
     exchanges,
+    judged: events.find((event) => event.type === "replay_judged"),
     steps: exchanges.flatMap(({ steps }) => steps),
     inputs: [...new Map(inputs.map((input) => [`${input.sha256}${input.name}`, input])).values()],
   };

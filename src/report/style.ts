@@ -19,6 +19,7 @@ pre { margin: .4rem 0; padding: .7rem .9rem; border-radius: 6px; background: var
   background: var(--panel); white-space: pre-wrap; }
 .answer a { font-weight: 600; }
 .notice { border-color: var(--doubt); background: var(--doubt-panel); }
+.notice.reproduced { border-color: var(--link); background: var(--panel); }
 .notice.failed { border-color: var(--bad); background: var(--bad-panel); }
 mark { padding: 0 .15em; background: var(--doubt-panel); color: var(--doubt); text-decoration: underline wavy; }
 .doubt { color: var(--doubt); } .bad { color: var(--bad); }

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
-import { describeCrs, projDefinition } from "../core/crs.ts";
+import { describeCrs } from "../core/crs.ts";
 import { type Affine, applyAffine, type Grid, type Point } from "../core/grid.ts";
+import { projectionOf } from "../core/projection.ts";
 import type { Extent, Frame } from "./api.ts";
 
 const COLUMNS_AND_ROWS: Affine = [0, 1, 0, 0, 0, -1];
@@ -17,8 +18,7 @@ export function digest(value: unknown): string {
   return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 16);
 }
 
-async function unitsOf({ crs }: Grid): Promise<Frame["units"]> {
-  const definition = (crs && (await projDefinition(crs))) ?? "";
+function unitsOf({ crs }: Grid, definition = ""): Frame["units"] {
   if (crs?.epsg === 3857) return "mercator";
   if (/^(\+proj=longlat|GEOG)/.test(definition)) return "degrees";
   return definition.startsWith("+proj") && !/to_meter|=(merc|eqc)\b/.test(definition) ? "metres" : "other";
@@ -28,10 +28,14 @@ export async function placementOf(grid: Grid): Promise<Placement> {
   const { geotransform: t, crs, width, height } = grid;
   const northUp = t && t[1] > 0 && t[5] < 0 && t[2] === 0 && t[4] === 0;
   const transform = northUp ? t : COLUMNS_AND_ROWS;
-  const frame: Frame = northUp
-    ? { id: digest(crs?.epsg ?? crs), label: describeCrs(crs), units: await unitsOf(grid) }
-    : { id: digest(grid), label: t ? "The image's own pixel grid" : "Not georeferenced", units: "other" };
+  const { definition } = (crs && (await projectionOf(crs, "").catch(() => undefined))) ?? {};
   const [east, south] = applyAffine(transform, [width, height]);
+  const units = unitsOf(grid, definition);
+  // A grid of -180 to 180 may reach half a cell beyond.
+  const middle = units === "degrees" && east > 180 + transform[1] ? 180 : undefined;
+  const frame: Frame = northUp
+    ? { id: digest(crs?.epsg ?? crs), label: describeCrs(crs), units, definition, middle }
+    : { id: digest(grid), label: t ? "The image's own pixel grid" : "Not georeferenced", units: "other" };
   return { frame, transform, extent: [transform[0], south, east, transform[3]] };
 }
 

@@ -1,11 +1,12 @@
 import { basename } from "node:path";
 import { groupBy, mapInOrder, unique } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
-import { centreLonLat } from "../core/grid.ts";
+import { centreLonLat, type Grid } from "../core/grid.ts";
 import { plural } from "../core/text.ts";
 import { describeContent, describeSize, type InventoryFile } from "../data/inventory.ts";
 import type { Raster } from "../raster/types.ts";
 import { dateInName, type IsoDate } from "../sensors/dates.ts";
+import type { Meaning } from "../sensors/meaning.ts";
 import { QUANTITIES } from "../sensors/quantities.ts";
 import type { Layer, MapFile } from "./api.ts";
 import { placementOf } from "./frames.ts";
@@ -16,25 +17,38 @@ export function bandDates({ bands }: Raster): IsoDate[] | undefined {
   return bands.length > 1 && unique(dates).length === bands.length ? dates : undefined;
 }
 
+export async function placeOnMap(grid: Grid): Promise<Pick<MapFile, "frame" | "extent" | "width" | "height">> {
+  const { frame, extent } = await placementOf(grid);
+  return { frame, extent, width: grid.width, height: grid.height };
+}
+
+export function bandNames({ bands }: Raster): string[] {
+  return bands.map(({ description }, index) => description ?? `Band ${index + 1}`);
+}
+
+export function spanOf(files: readonly MapFile[]): string[] {
+  const dates = unique(files.flatMap(({ date }) => date ?? []));
+  return dates.length > 1 ? [`${dates[0]} to ${dates.at(-1)}`] : dates;
+}
+
 async function toMapFiles({ name, raster, date }: InventoryFile): Promise<MapFile[]> {
   const { path, grid, layout } = raster;
-  const { frame, extent } = await placementOf(grid);
   const file = {
     id: path,
     path,
     name,
     stamp: layout.stamp,
     date,
-    frame,
-    extent,
-    width: grid.width,
-    height: grid.height,
+    ...(await placeOnMap(grid)),
   };
   return bandDates(raster)?.map((own, band) => ({ ...file, id: `${path}:${band}`, band, date: own })) ?? [file];
 }
 
-function titleOf({ meaning: { quantity, bandName, product } }: InventoryFile): string | undefined {
-  const label = quantity === "digital_number" ? undefined : quantity && QUANTITIES[quantity].label;
+/** Undefined where its name says more. */
+export function titleOf({ quantity, bandName, product }: Meaning): string | undefined {
+  const label = /^(digital_number|mask|spectral_index)$/.test(quantity ?? "")
+    ? undefined
+    : quantity && QUANTITIES[quantity].label;
   const band = bandName && quantity === "reflectance" ? bandName.replace(/^(nir|swir)/, (s) => s.toUpperCase()) : "";
   return (label && `${band} ${label}`.trim().replace(/^./, (letter) => letter.toUpperCase())) ?? product;
 }
@@ -48,22 +62,19 @@ async function toLayer(owner: string, origin: string, members: readonly Inventor
   const files = (await mapInOrder(members, 1, toMapFiles))
     .flat()
     .sort((a, b) => (a.date ?? "").localeCompare(b.date ?? "", "en"));
-  const dates = unique(files.flatMap(({ date }) => date ?? []));
   const centre = await centreLonLat(first.raster.grid);
-  const span = dates.length > 1 ? [`${dates[0]} to ${dates.at(-1)}`] : dates;
   const facts = [
-    [plural(members.length, "file"), ...span].join(", "),
+    [plural(members.length, "file"), ...spanOf(files)].join(", "),
     describeContent(first),
     describeSize(first),
     ...(centre ? [`Centred on ${degrees(centre[1], "NS")}, ${degrees(centre[0], "EW")}`] : []),
   ];
-  const bands = first.raster.bands.map(({ description }, index) => description ?? `Band ${index + 1}`);
   return {
     id: `${owner}:${first.raster.path}`,
     origin,
-    title: titleOf(first) ?? basename(members.length > 1 && origin.includes("*") ? origin : first.name),
+    title: titleOf(first.meaning) ?? basename(members.length > 1 && origin.includes("*") ? origin : first.name),
     facts,
-    bands: bandDates(first.raster) ? [] : bands,
+    bands: bandDates(first.raster) ? [] : bandNames(first.raster),
     files,
   };
 }

@@ -1,17 +1,13 @@
-import { existsSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { mapInOrder } from "../core/collections.ts";
 import { EarthAgentError } from "../core/errors.ts";
 import { isFolder, realPath, stampOf } from "../core/files.ts";
+import { exists } from "../core/inputs.ts";
 import { byCodePoint } from "../core/text.ts";
 import { splitVariable, withVariable } from "../core/variables.ts";
 import { Workspace } from "../core/workspace.ts";
-import { Collection } from "../data/collection.ts";
-import { type InventoryFile, inventoryOf, openFile } from "../data/inventory.ts";
-import type { Folder, FolderContents } from "./api.ts";
-import { exampleQuestions } from "./examples.ts";
-import { toLayers } from "./layers.ts";
-import { isVectorFile } from "./overlays.ts";
+import { type InventoryFile, openFile } from "../data/inventory.ts";
+import type { Folder } from "./api.ts";
 
 export const UPLOADS = "uploads";
 export const SYNTHETIC = "synthetic-year";
@@ -40,14 +36,14 @@ export class Library {
 
   existing(given: string): string {
     const path = this.workspace.readable(resolve(given), given);
-    if (existsSync(path)) return path;
+    if (exists(path)) return path;
     throw new EarthAgentError("not_found", `${given} does not exist.`, "It may have been moved or deleted.");
   }
 
-  /** A workspace that sees one folder alone. */
-  within(folder: string): Workspace {
-    const data = realPath(this.existing(folder));
-    return new Workspace({ data: [data], out: join(this.out, ".none"), outRoot: this.out, confined: true });
+  /** A workspace that sees some folders alone. */
+  within(...folders: readonly string[]): Workspace {
+    const data = folders.map((folder) => realPath(this.existing(folder)));
+    return new Workspace({ data, out: join(this.out, ".none"), outRoot: this.out, confined: true });
   }
 
   folders(): Folder[] {
@@ -67,23 +63,9 @@ export class Library {
     return found.filter(({ path }, index) => found.findIndex((other) => other.path === path) === index);
   }
 
-  async contents(folder: string, hasModel: boolean): Promise<FolderContents> {
-    this.opened.clear(); // Sidecars may have changed.
-    const collection = await Collection.open(this.within(folder));
-    const { groups, unreadable, others } = inventoryOf(collection);
-    const layers = await mapInOrder(groups, 1, ({ pattern, files }) => toLayers("data", pattern, files));
-    const overlays = others.filter(isVectorFile).map((name) => {
-      const path = join(folder, name);
-      return { id: path, title: name, source: { path } };
-    });
-    const rest = others.filter((name) => !isVectorFile(name));
-    return {
-      layers: layers.flat(),
-      overlays,
-      unreadable,
-      others: rest,
-      examples: exampleQuestions(collection, hasModel),
-    };
+  /** Headers are read anew after this, since sidecars may have changed. */
+  forget(): void {
+    this.opened.clear();
   }
 
   /** A header is read once for all its tiles. */

@@ -2,35 +2,61 @@ import { createReadStream, createWriteStream, existsSync, statSync } from "node:
 import { basename, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { Zip, ZipPassThrough } from "fflate";
-import { badArgument, EarthAgentError } from "../core/errors.ts";
+import { badArgument, EarthAgentError, toFailure } from "../core/errors.ts";
 import { writeAtomically } from "../core/files.ts";
 import { quote } from "../core/json.ts";
 import { LIMITS } from "../core/limits.ts";
-import { type Library, UPLOADS } from "./library.ts";
+import { hasRasterExtension } from "../raster/open.ts";
+import type { Library } from "./library.ts";
+import { readWithin } from "./overlays.ts";
 
 const PLAIN_NAME = /^[^./\\\p{Cc}][^/\\\p{Cc}]*$/u;
 
-/** Streams one file into a folder of uploads, and gives that folder. A refused upload leaves no file behind. */
-export async function receive(
-  library: Library,
-  batch: string,
-  name: string,
-  request: Request,
-  megabytes: number,
-): Promise<string> {
-  for (const part of [batch, name]) {
-    if (!PLAIN_NAME.test(part))
-      throw badArgument(`${quote(part)} is not a plain name.`, "Remove any slash and leading dot.");
+export class AlreadyThere extends EarthAgentError {
+  constructor(
+    name: string,
+    readonly isReplaceable: boolean,
+  ) {
+    super("bad_argument", `${name} is here already.`, isReplaceable ? "Replace it, or rename the new file." : "");
   }
+}
+
+export interface Upload {
+  /** It may lie in sub-folders. */
+  readonly name: string;
+  readonly request: Request;
+  readonly replaces: boolean;
+  readonly megabytes: number;
+}
+
+export function requirePlain(name: string, parts = name.split("/")): string {
+  if (parts.every((part) => PLAIN_NAME.test(part))) return name;
+  throw badArgument(`${quote(name)} is not a plain name.`, "Remove any leading dot or slash.");
+}
+
+async function isDamaged(library: Library, path: string): Promise<boolean> {
+  const reading = hasRasterExtension(path)
+    ? library.open(path)
+    : /\.(geojson|gpkg)$/i.test(path) && readWithin(library.workspace, path);
+  return Promise.resolve(reading).then(
+    () => false,
+    (error: unknown) => /^(corrupt_file|unsupported_format)$/.test(toFailure(error).code),
+  );
+}
+
+/**
+ * Streams one file into `folder`, where it takes the place of a damaged one. `beside` is data that it joins, and
+ * cannot replace. A refused upload leaves no file behind.
+ */
+export async function receive(library: Library, folder: string, upload: Upload, beside?: string): Promise<void> {
+  const { name, request, replaces, megabytes } = upload;
   const requireWithinLimit = (bytes: number): void => {
     if (bytes <= megabytes * 1e6) return;
     const fix = "Start the server with a higher --max-upload, or name the file's folder with --data.";
     throw new EarthAgentError("too_large", `${name} is over the upload limit of ${megabytes} MB.`, fix);
   };
   requireWithinLimit(Number(request.headers.get("content-length") ?? 0));
-  const folder = join(library.out, UPLOADS, batch);
-  const path = library.workspace.outputPath(join(folder, name));
-  if (existsSync(path)) throw badArgument(`${name} has been uploaded here already.`, "Rename the new file.");
+  const path = library.workspace.outputPath(join(folder, requirePlain(name)));
   async function* counted(): AsyncGenerator<Uint8Array> {
     let bytes = 0;
     for await (const chunk of (request.body ?? []) as unknown as AsyncIterable<Uint8Array>) {
@@ -39,8 +65,13 @@ export async function receive(
       yield chunk;
     }
   }
+  const isData = beside !== undefined && existsSync(join(beside, name));
+  if (isData || (existsSync(path) && !replaces && !(await isDamaged(library, path)))) {
+    // A browser that is cut off in mid-request never sees the answer.
+    for await (const _ of counted());
+    throw new AlreadyThere(name, !isData);
+  }
   await writeAtomically(path, (temporary) => pipeline(counted, createWriteStream(temporary)));
-  return folder;
 }
 
 async function* zipped(folder: string, names: readonly string[]): AsyncGenerator<Uint8Array> {

@@ -86,7 +86,7 @@ describe.skipIf(!CHROMIUM)("the web app in Chromium", () => {
       await page.mouse.click(...place);
       await soon(() => page.locator(".reading output").textContent()).toBe(String(KNOWN.day1 / 1e4));
       const [lat, lon] = /Latitude (\S+), longitude (\S+)/
-        .exec(await page.locator(".reading").innerText())
+        .exec(await page.locator(".pixel").innerText())
         .slice(1)
         .map(Number);
       const radians = (GRID.north - (KNOWN.row + 0.5) * GRID.pixel) / SPHERE;
@@ -108,7 +108,7 @@ describe.skipIf(!CHROMIUM)("the web app in Chromium", () => {
       await page.mouse.move(...screen(40, 60), { steps: 3 });
       await page.mouse.up();
       await ask("What is the mean NDVI for each date?");
-      await page.getByText("Limited to a drawn area").waitFor();
+      await page.getByText("Limited to the drawn area").waitFor();
       await page.locator(".step summary", { hasText: "query" }).click();
       expect(await page.locator(".step tr", { hasText: "2016-01-01" }).innerText()).toContain(
         (KNOWN.windowMean / 1e4).toFixed(7),
@@ -119,6 +119,8 @@ describe.skipIf(!CHROMIUM)("the web app in Chromium", () => {
       await page.locator("#field-file_list").fill("*_001.tif");
       await press("Run");
       await page.getByRole("heading", { name: "Run calculate_tif_average" }).waitFor();
+      await soon(() => page.locator(".layer").count()).toBe(3);
+      for (const index of [1, 2]) await page.locator(".layer > .row input").nth(index).uncheck();
       const [left, top] = screen(10, 30);
       await soon(async () => {
         const made = await lookAt(page);
@@ -159,7 +161,7 @@ describe.skipIf(!CHROMIUM)("the web app in Chromium", () => {
   });
 
   test("markup in a file's name, a zone or a reply stays text, and so does a formula in an exported CSV", async () => {
-    const [data, markup] = [scratch(), "<img src=x onerror=alert`1`>"];
+    const [data, markup] = [scratch(), "<img src=x onerror=alert>"];
     const place = { geotransform: [10, 1, 0, 50, 0, -1], crs: { epsg: 4326 } };
     const files = [];
     for (const date of ["2024-01-01", "2024-02-01"])
@@ -184,8 +186,8 @@ describe.skipIf(!CHROMIUM)("the web app in Chromium", () => {
     });
     await page.getByText("No rasters in this folder").waitFor();
     await page.getByRole("tab", { name: "Data" }).click();
-    await page.locator("input[type=file]").setInputFiles(files);
-    await press("Show zones.geojson");
+    await page.getByLabel("Add files").setInputFiles(files);
+    await page.locator(".layer", { hasText: "zones.geojson" }).waitFor();
     expect(await page.locator(".dataset h2").first().innerText()).toContain(markup);
     await soon(async () => {
       await page.getByRole("application").press("Enter");

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { unzipSync } from "fflate";
 import sharp from "sharp";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { bandField } from "../../src/data/fields/field.ts";
 import { Engine } from "../../src/engine/engine.ts";
 import { openRaster } from "../../src/raster/open.ts";
 import { Pyramids } from "../../src/render/pyramid.ts";
@@ -27,7 +28,7 @@ test("every tile of every level holds the file's own pixels", async () => {
     [2, 2, 0],
     [4, 0, 0],
   ]) {
-    const [plane] = (await pyramids.tile(raster, [0], level, [x, y])).planes;
+    const [plane] = (await pyramids.tile({ key: "", fields: [bandField(raster, 0)] }, level, [x, y])).planes;
     const wrong = counting(plane.length).filter((cell) => {
       const [column, row] = [256 * x + (cell % 256), 256 * y + (cell >> 8)];
       const isEmpty = column << level >= width || row << level >= height || (level === 0 && column + row === 0);
@@ -116,28 +117,28 @@ describe("the web server", () => {
     expect([...rgba.subarray(4 * 259, 4 * 261)]).toEqual([21, 22, 23, 255, 0, 0, 0, 0]);
   });
 
-  test("an area limits a question, keeps the product's calibration, and names what it left out", async () => {
+  test("an area is a selection in a question's query, which keeps the product's calibration and replays", async () => {
     const body = { question: "What is the mean surface temperature?", withModel: false, folder: join(data, "scene") };
     const { frame } = (await layersOf("scene")).find(({ title }) => title === "Surface temperature").files[0];
     const run = await app.finish("ask", { ...body, area: { frame: frame.id, extent: MIDDLE } });
     expect(run.turns[0].ending.answer).toContain(`${((40000 + 2000 / 3) * 0.00341802 + 149).toFixed(2)} K`);
-    expect(run.leftOut).toEqual(["far.tif is in other coordinates than the area"]);
+    expect(run.turns[0].steps[0].args.expression).toContain(run.selection);
     expect((await app.finish(`${run.id}/replay`)).changes).toEqual([]);
-    const beside = await app.post("runs/ask", { ...body, area: { frame: frame.id, extent: [0, 0, 10, 10] } });
-    expect(beside.message).toMatch(/No raster .* has a pixel in the area/);
+    const beside = await app.finish("ask", { ...body, area: { frame: frame.id, extent: [4e5, 4e6, 4.1e5, 4.1e6] } });
+    expect(beside.turns[0].ending.answer).toBeNull();
   });
 
-  test("an area limits a tool, with declared scales and masks, and hides the whole file from it", async () => {
+  test("an area limits a tool, with declared scales and masks, however the file is named", async () => {
     const scope = { folder: join(data, "scaled"), area: await middleOf("scaled"), tool: "calc_batch_image_mean" };
     const outcomeFor = async (file) =>
-      (await app.finish("call", { ...scope, args: { file_list: [file] } })).turns[0].steps[0].outcome;
-    expect((await outcomeFor("count.tif")).value[0]).toBeCloseTo((6 + 9 + 10) / 3 / 2, 12);
-    expect((await outcomeFor(join(data, "scaled", "count.tif"))).error.code).toBe("forbidden_path");
+      (await app.finish("call", { ...scope, args: { file_list: [file] } })).turns[0].steps.at(-1).outcome;
+    for (const name of ["count.tif", "*.tif", join(data, "scaled", "count.tif")])
+      expect((await outcomeFor(name)).value[0]).toBeCloseTo((6 + 9 + 10) / 3 / 2, 12);
   });
 
   test("every example question is answered with no model, and its run downloads whole", async () => {
     const folder = join(data, "scene");
-    const { examples } = await app.get("contents", { folder });
+    const examples = await app.get("examples", { folder });
     expect(examples.length).toBeGreaterThan(0);
     for (const question of examples) {
       const { id, status } = await app.finish("ask", { question, folder, withModel: false });
@@ -257,13 +258,13 @@ describe("the web server", () => {
     onTestFinished(() => own.stop());
     const body = { question: "Mean?", withModel: true, folder: join(data, "scaled"), area: await middleOf("scaled") };
     const first = await own.finish("ask", body);
-    expect(first.turns[0].steps[0].outcome.pixels).toEqual({ valid: 3, total: 4 });
+    expect(first.turns[0].steps.at(-1).outcome.value).toEqual([expect.closeTo((6 + 9 + 10) / 3 / 2, 12)]);
     const second = await own.finish("ask", { ...body, question: "And?", follows: first.id });
     expect([second.id, second.turns.map(({ question }) => question)]).toEqual([first.id, ["Mean?", "And?"]]);
     expect(model.requests[2].results).toHaveLength(1);
     const whole = await own.finish("ask", { ...body, area: undefined, follows: first.id });
     expect(whole.id).not.toBe(first.id);
-    expect(whole.turns[0].steps[0].outcome.pixels.total).toBe(16);
+    expect(whole.turns[0].steps[0].outcome.pixels.valid).toBe(15);
 
     expect(model.requests[0].headers.authorization).toContain(key);
     expect(second.turns[1].ending.answer).toBe("The key is [redacted].");
@@ -287,30 +288,29 @@ describe("the web server", () => {
 });
 
 describeShared("the web server on a NetCDF file", () => {
-  test("each variable is a layer, and its clipped copy holds the same series", async () => {
+  test("a variable keeps its name within an area", async () => {
     const data = scratch();
     copyFileSync(join(SHARED, "samples", "netcdf", "bcsd_obs_1999.nc"), join(data, "obs.nc"));
     const app = await serve({ data });
     onTestFinished(() => app.stop());
-    const seriesIn = async (folder, name) => {
-      const { files } = (await app.get("contents", { folder })).layers.find(({ origin }) => origin === name);
-      const { readings } = await app.post("probe", {
-        files,
-        bands: [0],
-        frame: files[0].frame.id,
-        point: [-80.05, 35.05],
-      });
-      return { frame: files[0].frame.id, series: readings.map(({ date, values, unit }) => [date, values[0], unit]) };
-    };
-    const { frame, series } = await seriesIn(data, "obs.nc:tas");
-    expect(series.filter(([, value]) => value !== null)).toHaveLength(12);
-    await app.finish("call", {
-      folder: data,
-      area: { frame, extent: [-81, 34, -79, 36] },
-      tool: "find_files",
-      args: {},
+    const { files } = (await app.get("contents", { folder: data })).layers.find(
+      ({ origin }) => origin === "obs.nc:tas",
+    );
+    const { readings } = await app.post("probe", {
+      files,
+      bands: [0],
+      frame: files[0].frame.id,
+      point: [-80.05, 35.05],
     });
-    const [clipped] = readdirSync(join(app.out, "areas"));
-    expect((await seriesIn(join(app.out, "areas", clipped), "obs_tas.tif")).series).toEqual(series);
+    const area = { frame: files[0].frame.id, extent: [-80.1, 35.02, -80.02, 35.1] };
+    const { turns } = await app.finish("call", {
+      folder: data,
+      area,
+      tool: "time_series",
+      args: { stack: "obs.nc:tas" },
+    });
+    expect(turns[0].steps.at(-1).table.rows.map(({ value, mean }) => value ?? mean)).toEqual(
+      readings.map(({ values }) => values[0]),
+    );
   });
 });

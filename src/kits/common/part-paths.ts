@@ -25,6 +25,8 @@ export function partPaths(
   const base = stem(output).replace(ending, "");
   return parts.map(({ suffix, date }) => {
     const name = [base, dateInName(base) ? "" : date, suffix].filter(Boolean).join("_").replaceAll(":", "");
+    // The default name is taken already, by this very call.
+    if (name === stem(output).replace(/_v\d+$/, "") && !context.wasGiven("output_path")) return output;
     return context.freshPath(dirname(output), name);
   });
 }

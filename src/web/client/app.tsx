@@ -1,15 +1,19 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { Setup } from "../api.ts";
+import type { FolderContents, Setup } from "../api.ts";
+import { TABS, useAddress } from "./address.ts";
 import { AskPanel } from "./ask-panel.tsx";
 import { DataPanel } from "./data-panel.tsx";
 import { useDisplay } from "./display.ts";
-import { request, useLoaded } from "./http.ts";
+import { plural } from "./format.ts";
+import { query, request, UNREACHABLE, useConnection, useLoaded } from "./http.ts";
 import { MapPane } from "./map-pane.tsx";
 import { IconButton, Notice, Pending, Waiting } from "./parts.tsx";
 import { RunsPanel } from "./runs-panel.tsx";
-import { type Session, TABS, useSession } from "./session.ts";
+import type { Saved } from "./saved.ts";
+import { type Session, type Surroundings, useSession } from "./session.ts";
 import { ToolsPanel } from "./tools-panel.tsx";
+import { useDrop, useUploads } from "./uploads.ts";
 
 const THEME_KEY = "earth-agent-theme";
 const { dataset: page } = document.documentElement;
@@ -21,29 +25,12 @@ function switchTheme(): void {
   localStorage.setItem(THEME_KEY, page.theme);
 }
 
-function useDrop(onDrop: (files: File[]) => void): boolean {
-  const [isOver, setOver] = useState(false);
-  useEffect(() => {
-    const handle = (event: DragEvent): void => {
-      if (!event.dataTransfer?.types.includes("Files")) return;
-      event.preventDefault();
-      setOver(event.type === "dragover" || (event.type === "dragleave" && event.relatedTarget !== null));
-      if (event.type === "drop") onDrop([...event.dataTransfer.files]);
-    };
-    const listening = new AbortController();
-    for (const type of ["dragover", "dragleave", "drop"] as const)
-      addEventListener(type, handle, { signal: listening.signal });
-    return () => listening.abort();
-  });
-  return isOver;
-}
-
-function Tabs({ session: { tab, setTab } }: { session: Session }): VNode {
+function Tabs({ session: { tab, go } }: { session: Session }): VNode {
   const step = ({ key }: KeyboardEvent): void => {
     const move = { ArrowRight: 1, ArrowLeft: -1 }[key];
     const next = move && TABS.at((TABS.indexOf(tab) + move) % TABS.length);
     if (!next) return;
-    setTab(next);
+    go({ tab: next });
     document.getElementById(`tab-${next}`)?.focus();
   };
   return (
@@ -56,7 +43,7 @@ function Tabs({ session: { tab, setTab } }: { session: Session }): VNode {
           id={`tab-${name}`}
           aria-selected={name === tab}
           tabIndex={name === tab ? 0 : -1}
-          onClick={() => setTab(name)}
+          onClick={() => go({ tab: name })}
         >
           {name}
         </button>
@@ -65,21 +52,78 @@ function Tabs({ session: { tab, setTab } }: { session: Session }): VNode {
   );
 }
 
-function Workbench({ setup, reloadSetup }: { setup: Setup; reloadSetup(): void }): VNode {
-  const session = useSession(setup, reloadSetup);
+function News({ session: { uploads, problem, setProblem } }: { session: Session }): VNode {
+  const { activity, receipt, dismiss } = uploads;
+  const { added = [], skipped = [], replace } = receipt ?? {};
+  const counts = [
+    added.length > 0 && `Added ${plural(added.length, "file")}.`,
+    skipped.length > 0 && `Skipped ${skipped.length}:`,
+  ];
+  return (
+    <>
+      {useConnection().isDown && <Notice>{UNREACHABLE} The page goes on when it is back.</Notice>}
+      {activity && <Waiting>{activity}</Waiting>}
+      {counts.some(Boolean) && (
+        <Notice kind={skipped.length > 0 ? "warning" : "info"}>
+          <span class="grow" role="status">
+            {[counts.filter(Boolean).join(" "), ...skipped].join("\n")}
+          </span>
+          {replace && (
+            <button type="button" onClick={replace}>
+              Replace
+            </button>
+          )}
+          <IconButton icon="close" label="Dismiss" onClick={dismiss} />
+        </Notice>
+      )}
+      {problem && problem !== UNREACHABLE && (
+        <Notice>
+          <span class="grow">{problem}</span>
+          <IconButton icon="close" label="Dismiss" onClick={() => setProblem(undefined)} />
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function Workspace({ surroundings, initial }: { surroundings: Surroundings; initial: Saved }): VNode {
+  const session = useSession(surroundings, initial);
   const display = useDisplay(session);
-  const isDropping = useDrop(session.upload);
-  const { tab, folder, activity, problem } = session;
-  const folders = setup.folders.some(({ path }) => path === folder)
-    ? setup.folders
-    : [...setup.folders, { path: folder, label: folder }];
-  // Ask and Tools stay mounted, so that what was typed is still there.
-  const panels = {
-    Ask: <AskPanel session={session} />,
-    Data: tab === "Data" && <DataPanel session={session} display={display} />,
-    Tools: <ToolsPanel session={session} visible={tab === "Tools"} />,
-    Runs: tab === "Runs" && <RunsPanel session={session} />,
-  };
+  const { tab } = session;
+  const Panel = { Ask: AskPanel, Data: DataPanel, Tools: ToolsPanel, Runs: RunsPanel }[tab];
+  return (
+    <>
+      <main>
+        <Tabs session={session} />
+        <News session={session} />
+        <div class="panel" role="tabpanel" aria-labelledby={`tab-${tab}`}>
+          <Panel session={session} display={display} />
+        </div>
+      </main>
+      <MapPane session={session} display={display} />
+    </>
+  );
+}
+
+function Frame({ setup, reload }: { setup: Setup; reload(): void }): VNode {
+  const [address, go] = useAddress(setup.lastFolder ?? setup.folders[0]?.path ?? "");
+  const { folder } = address;
+  const choose = (chosen: string): void => go({ folder: chosen, run: undefined, tool: undefined });
+  const contents = useLoaded(`contents${query({ folder })}`, request<FolderContents>, setup);
+  // The runs of a folder that is gone can still be read.
+  const { value: saved, error } = useLoaded(`view${query({ folder })}`, request<Saved>);
+  const uploads = useUploads({
+    ...{ setup, folder, contents: contents.value },
+    onDone(target) {
+      if (target !== folder) choose(target);
+      reload();
+    },
+  });
+  const isDropping = useDrop(uploads.add);
+  useEffect(() => {
+    if (uploads.receipt?.folder !== folder) uploads.dismiss();
+  }, [folder]);
+  const isListed = setup.folders.some(({ path }) => path === folder);
   return (
     <div class="app">
       <header>
@@ -89,9 +133,9 @@ function Workbench({ setup, reloadSetup }: { setup: Setup; reloadSetup(): void }
           aria-label="Data folder"
           title={folder}
           value={folder}
-          onChange={({ currentTarget }) => session.setFolder(currentTarget.value)}
+          onChange={({ currentTarget }) => choose(currentTarget.value)}
         >
-          {folders.map(({ path, label }) => (
+          {[...setup.folders, ...(isListed ? [] : [{ path: folder, label: folder }])].map(({ path, label }) => (
             <option key={path} value={path}>
               {label}
             </option>
@@ -100,36 +144,32 @@ function Workbench({ setup, reloadSetup }: { setup: Setup; reloadSetup(): void }
         <span class="grow" />
         <IconButton icon="theme" label="Switch between light and dark" onClick={switchTheme} />
       </header>
-      <main>
-        <Tabs session={session} />
-        {activity && <Waiting>{activity}</Waiting>}
-        {problem && (
-          <Notice>
-            <span class="grow">{problem}</span>
-            <IconButton icon="close" label="Dismiss" onClick={() => session.setProblem(undefined)} />
-          </Notice>
-        )}
-        {TABS.map((name) => (
-          <div class="panel" role="tabpanel" key={name} aria-labelledby={`tab-${name}`} hidden={name !== tab}>
-            {panels[name]}
-          </div>
-        ))}
-      </main>
-      <MapPane session={session} display={display} />
-      {isDropping && <div class="dropping">Drop the files to add them</div>}
+      {saved || error ? (
+        <Workspace
+          key={folder}
+          initial={saved ?? {}}
+          surroundings={{ ...address, setup, contents, uploads, go, reload }}
+        />
+      ) : (
+        <main>
+          <Waiting>Opening the folder…</Waiting>
+        </main>
+      )}
+      {isDropping && <div class="dropping">Drop files or a folder to add them</div>}
     </div>
   );
 }
 
 export function App(): VNode {
   const [version, setVersion] = useState(0);
+  const reload = (): void => setVersion((old) => old + 1);
   const { value, error } = useLoaded("setup", request<Setup>, version);
-  if (value) return <Workbench setup={value} reloadSetup={() => setVersion((old) => old + 1)} />;
+  if (value) return <Frame setup={value} reload={reload} />;
   return (
     <div class="empty">
       <Pending error={error}>Starting…</Pending>
       {error && (
-        <button type="button" onClick={() => setVersion(version + 1)}>
+        <button type="button" onClick={reload}>
           Try again
         </button>
       )}

@@ -1,118 +1,198 @@
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
+import type { Display } from "./display.ts";
+import { query, request, useLoaded } from "./http.ts";
 import { Empty, IconButton, Notice, Pending, Waiting } from "./parts.tsx";
+import { QueryEditor } from "./query-editor.tsx";
 import { RunThread } from "./run-thread.tsx";
 import type { Session } from "./session.ts";
 
-export function AreaChip({ session }: { session: Session }): VNode | null {
-  if (!session.area) return null;
+const HOW_TO_ADD = "add";
+
+export function AreaChip({ session: { saved, save, outline } }: { session: Session }): VNode | null {
+  if (!saved.area) return null;
   return (
     <p class="scope">
-      Only the drawn area is used
-      <IconButton icon="close" label="Remove the area" onClick={() => session.setArea(undefined)} />
+      {outline.error ?? `Only ${outline.value?.label ?? "the area"} is used`}
+      <IconButton icon="close" label="Remove the area" onClick={() => save({ area: undefined })} />
     </p>
   );
 }
 
-function Welcome({ session, onPick }: { session: Session; onPick(question: string): void }): VNode {
-  const { value, error } = session.contents;
+function Welcome({ session }: { session: Session }): VNode {
+  const { folder, contents, setup, go } = session;
+  const { value, error } = contents;
+  const examples = useLoaded(value && `examples${query({ folder })}`, request<string[]>, value);
   if (!value) return <Pending error={error}>Reading the folder…</Pending>;
   if (value.layers.length === 0) {
     return (
       <Empty title="No rasters in this folder">
-        <p>Choose another folder above, or drop GeoTIFF, PNG or JPEG files anywhere on this page.</p>
-        <button type="button" class="primary" onClick={session.useSynthetic}>
+        <p>Choose another folder above, or drop files or a folder anywhere on this page.</p>
+        <button type="button" class="primary" onClick={session.uploads.makeSynthetic}>
           Try a synthetic year
         </button>
       </Empty>
     );
   }
+  const inside = setup.folders.filter(
+    ({ path }) => path.startsWith(`${folder}/`) && !path.includes("/", folder.length + 1),
+  );
   return (
     <div class="stack">
       <h2 class="lead">Ask about this data</h2>
-      <p class="muted">Tools do every calculation, and each step is shown beside the answer.</p>
-      {value.examples.length > 0 && <h3>Examples</h3>}
-      {value.examples.map((example) => (
-        <button type="button" class="example" key={example} onClick={() => onPick(example)}>
+      <p class="muted">
+        Tools do every calculation. Each answer shows its query, and its result stays for the next step.
+      </p>
+      {Boolean(examples.value?.length) && <h3>Examples</h3>}
+      {examples.value?.map((example) => (
+        <button type="button" class="example" key={example} onClick={() => session.ask(example)}>
           {example}
         </button>
       ))}
-      {!session.withModel && (
-        <p class="muted">
-          With no model, recipes answer common questions about a recognised variable, such as its mean or trend, and
-          Tools runs any tool by hand.
-          {session.setup.model === "none" && " For open questions, start the server with --model."}
-        </p>
+      {inside.length > 1 && (
+        <>
+          <h3>Or work on one of its folders</h3>
+          <div class="completions">
+            {inside.map(({ path }) => (
+              <button type="button" class="chip" key={path} onClick={() => go({ folder: path })}>
+                {path.slice(folder.length + 1)}
+              </button>
+            ))}
+          </div>
+        </>
       )}
     </div>
   );
 }
 
-export function AskPanel({ session }: { session: Session }): VNode {
-  const { run, runId, starting, followsUp } = session;
-  const [text, setText] = useState("");
-  const busy = starting || run.value?.status === "running";
-  const submit = async (question: string): Promise<void> => {
-    if (!busy && question.trim() && (await session.ask(question))) setText("");
-  };
-  useEffect(() => {
-    [...document.querySelectorAll(".turn")].slice(1).at(-1)?.scrollIntoView({ block: "nearest" });
-  }, [run.value?.turns.length, run.value?.status]);
+function ModelChoice({ session: { setup, saved, save, model } }: { session: Session }): VNode {
+  const keyed = setup.providers.filter(({ hasKey }) => hasKey).map(({ name }) => `${name}:`);
+  const isOwn = model === setup.model && (saved.model ?? model) === model;
+  const provider = isOwn ? undefined : keyed.find((name) => model.startsWith(name));
   return (
     <>
-      <div class="scroll">
-        {!runId && <Welcome session={session} onPick={submit} />}
-        {runId && !run.value && <Pending error={run.error}>Opening the run…</Pending>}
-        {run.value && run.error && <Notice>{run.error}</Notice>}
-        {run.value && <RunThread run={run.value} onReplay={session.replay} />}
-      </div>
-      <form
-        class="composer"
-        onSubmit={(event) => {
-          event.preventDefault();
-          submit(text);
-        }}
+      <select
+        aria-label="Model"
+        value={saved.model === HOW_TO_ADD ? HOW_TO_ADD : (provider ?? model)}
+        onChange={({ currentTarget }) => save({ model: currentTarget.value })}
       >
-        <AreaChip session={session} />
-        {starting && <Waiting>{session.area ? "Clipping the data to the area…" : "Starting…"}</Waiting>}
+        {setup.model !== "none" && <option value={setup.model}>{setup.model}</option>}
+        <option value="none">No model</option>
+        {keyed.map((name) => (
+          <option key={name} value={name}>{`${name} …`}</option>
+        ))}
+        <option value={HOW_TO_ADD}>Add a model…</option>
+      </select>
+      {provider && (
+        <input
+          class="grow"
+          aria-label="The model's name"
+          placeholder="Its name"
+          required
+          value={model.slice(provider.length)}
+          onInput={({ currentTarget }) => save({ model: provider + currentTarget.value.trim() })}
+        />
+      )}
+    </>
+  );
+}
+
+function Composer({ session }: { session: Session }): VNode {
+  const { saved, save, busy, run, setup } = session;
+  const { draft = "", draftIsQuery } = saved;
+  const form = useRef<HTMLFormElement>(null);
+  const submit = (): void => form.current?.requestSubmit();
+  return (
+    <form
+      class="composer"
+      ref={form}
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (busy || !draft.trim()) return;
+        if (draftIsQuery) session.call("query", { expression: draft.trim() });
+        else session.ask(draft.trim());
+      }}
+    >
+      <AreaChip session={session} />
+      {session.starting && <Waiting>Starting…</Waiting>}
+      {saved.model === HOW_TO_ADD && (
+        <Notice kind="info">
+          <span class="grow">
+            Set one of these where the server starts, start it again, and its provider appears in this menu:{" "}
+            {setup.providers.map(({ keyVariable }) => keyVariable).join(", ")}. For a model on your own machine, start
+            it with --model ollama:NAME.
+          </span>
+          <IconButton icon="close" label="Dismiss" onClick={() => save({ model: undefined })} />
+        </Notice>
+      )}
+      {draftIsQuery ? (
+        <QueryEditor
+          session={session}
+          label="Query"
+          value={draft}
+          onInput={(text) => save({ draft: text })}
+          onRun={submit}
+        />
+      ) : (
         <textarea
           aria-label="Question"
           rows={2}
-          placeholder={followsUp ? "Ask a follow-up…" : "Ask a question…"}
-          value={text}
-          onInput={({ currentTarget }) => setText(currentTarget.value)}
+          placeholder={session.followsUp ? "Ask a follow-up…" : "Ask a question…"}
+          value={draft}
+          onInput={({ currentTarget }) => save({ draft: currentTarget.value })}
           onKeyDown={(event) => {
             if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
             event.preventDefault();
-            submit(text);
+            submit();
           }}
         />
-        <div class="row">
-          <select
-            aria-label="Model"
-            value={session.withModel ? "model" : "none"}
-            onChange={({ currentTarget }) => session.setWithModel(currentTarget.value === "model")}
-          >
-            {session.setup.model !== "none" && <option value="model">{session.setup.model}</option>}
-            <option value="none">No model</option>
-          </select>
-          <span class="grow" />
-          {runId && !busy && (
-            <button type="button" class="quiet" onClick={() => session.openRun(undefined)}>
-              Start over
-            </button>
-          )}
-          {busy ? (
-            <button type="button" key="stop" class="danger" onClick={session.stop}>
-              Stop
-            </button>
-          ) : (
-            <button type="submit" key="ask" class="primary" disabled={!text.trim()}>
-              Ask
-            </button>
-          )}
-        </div>
-      </form>
+      )}
+      <div class="row">
+        <button
+          type="button"
+          aria-pressed={Boolean(draftIsQuery)}
+          onClick={() => save({ draftIsQuery: !draftIsQuery })}
+        >
+          As a query
+        </button>
+        {!draftIsQuery && <ModelChoice session={session} />}
+        <span class="spacer" />
+        {run && !busy && (
+          <button type="button" class="quiet" onClick={() => session.go({ run: undefined })}>
+            Start over
+          </button>
+        )}
+        {busy ? (
+          <button type="button" key="stop" class="danger" onClick={session.stop}>
+            Stop
+          </button>
+        ) : (
+          <button type="submit" key="ask" class="primary" disabled={!draft.trim()}>
+            {draftIsQuery ? "Run" : "Ask"}
+          </button>
+        )}
+      </div>
+    </form>
+  );
+}
+
+export function AskPanel({ session, display }: { session: Session; display: Display }): VNode {
+  const { open, run } = session;
+  const thread = useRef<HTMLDivElement>(null);
+  // The button that started or stopped a run is gone by now, and the focus with it.
+  useEffect(() => {
+    if (document.activeElement === document.body && open.value) thread.current?.focus({ preventScroll: true });
+    [...document.querySelectorAll(".turn")].slice(1).at(-1)?.scrollIntoView({ block: "nearest" });
+  }, [open.value?.id, open.value?.turns.length, open.value?.status]);
+  return (
+    <>
+      <div class="scroll thread" ref={thread} tabIndex={-1} key={run}>
+        {!run && <Welcome session={session} />}
+        {run && !open.value && <Pending error={open.error}>Opening the run…</Pending>}
+        {open.value && open.error && <Notice>{open.error}</Notice>}
+        {open.value && <RunThread run={open.value} session={session} display={display} />}
+      </div>
+      <Composer session={session} />
     </>
   );
 }

@@ -1,8 +1,11 @@
 import type { VNode } from "preact";
-import type { Layer, Overlay } from "../api.ts";
+import type { Layer, Overlay, Result } from "../api.ts";
 import type { Display } from "./display.ts";
-import { Icon, Notice, Pending } from "./parts.tsx";
+import { query, request } from "./http.ts";
+import { Icon, IconButton, Notice, Pending } from "./parts.tsx";
+import { Files, TableLink } from "./result.tsx";
 import type { Session } from "./session.ts";
+import { picked } from "./uploads.ts";
 
 const MOST_LAYERS = 300;
 
@@ -49,25 +52,86 @@ function ShowButton({ item, display }: { item: Layer | Overlay; display: Display
   );
 }
 
-export function DataPanel({ session, display }: { session: Session; display: Display }): VNode {
-  const { value, error } = session.contents;
+interface Props {
+  readonly session: Session;
+  readonly display: Display;
+}
+
+function ResultCard({ result, session, display }: Props & { result: Result }): VNode {
+  const { id, run, step, title, kind, files } = result;
+  return (
+    <section class="dataset kept">
+      <span class="code">${id}</span>
+      <div class="grow">
+        <h2>
+          <button type="button" class="link" onClick={() => session.go({ run, tab: "Ask" })}>
+            {title}
+          </button>
+        </h2>
+        <Files run={run} paths={files.map(({ path }) => path)} />
+      </div>
+      {kind !== "files" && <TableLink run={run} step={step} />}
+      {result.isMapped && (
+        <button type="button" aria-label={`Show $${id}`} onClick={() => display.showResult(result)}>
+          Show
+        </button>
+      )}
+    </section>
+  );
+}
+
+function FileChoice({ session, joins, isFolder }: { session: Session; joins: boolean; isFolder?: boolean }): VNode {
+  return (
+    <input
+      type="file"
+      multiple
+      {...(isFolder && { webkitdirectory: true })}
+      onChange={({ currentTarget }) => {
+        session.uploads.add(picked(currentTarget.files), joins);
+        currentTarget.value = "";
+      }}
+    />
+  );
+}
+
+export function DataPanel({ session, display }: Props): VNode {
+  const { contents, results, folder } = session;
+  const { value, error } = contents;
+  const remove = (name: string): unknown =>
+    request(`added${query({ folder, name })}`, { method: "DELETE" }).then(session.reload, session.fail);
   return (
     <div class="scroll stack">
-      <label class="dropzone">
+      {/* biome-ignore-start lint/a11y/noLabelWithoutControl: FileChoice is the control. */}
+      <label class="dropzone picker">
         <Icon name="upload" />
         <span>
-          <strong>Add files</strong>, or drop them anywhere
+          <strong>Add files</strong> to this data, or drop them anywhere
         </span>
         <span class="muted">Up to {session.setup.uploadMegabytes.toLocaleString("en")} MB each</span>
-        <input
-          type="file"
-          multiple
-          onChange={({ currentTarget }) => {
-            session.upload([...(currentTarget.files ?? [])]);
-            currentTarget.value = "";
-          }}
-        />
+        <FileChoice session={session} joins />
       </label>
+      <div class="row">
+        <label class="button picker">
+          Open other files
+          <FileChoice session={session} joins={false} />
+        </label>
+        <label class="button picker">
+          Open a folder
+          <FileChoice session={session} joins={false} isFolder />
+        </label>
+      </div>
+      {/* biome-ignore-end lint/a11y/noLabelWithoutControl: FileChoice is the control. */}
+      {results.length > 0 && (
+        <>
+          <h3>Results</h3>
+          <div class="stack results">
+            {results.map((result) => (
+              <ResultCard key={result.id} {...{ result, session, display }} />
+            ))}
+          </div>
+          <h3>Data</h3>
+        </>
+      )}
       {!value && <Pending error={error}>Reading the folder…</Pending>}
       {value?.layers.length === 0 && <p class="muted">This folder holds no readable raster.</p>}
       {value?.layers.slice(0, MOST_LAYERS).map((layer) => (
@@ -102,6 +166,17 @@ export function DataPanel({ session, display }: { session: Session; display: Dis
           {reason}
         </Notice>
       ))}
+      {value && value.added.length > 0 && (
+        <details>
+          <summary>Files added here ({value.added.length})</summary>
+          {value.added.map((name) => (
+            <div class="row" key={name}>
+              <span class="code grow">{name}</span>
+              <IconButton icon="close" label={`Remove ${name} from the data`} onClick={() => remove(name)} />
+            </div>
+          ))}
+        </details>
+      )}
       {value && value.others.length > 0 && (
         <details>
           <summary>Other files ({value.others.length})</summary>

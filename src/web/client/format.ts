@@ -25,3 +25,12 @@ export function inline(value: unknown): string {
     .map(([key, item]) => `${key}: ${inline(item)}`)
     .join(", ")}}`;
 }
+
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export const labelOf = ({ date, name }: { date?: string; name: string }): string => date ?? baseName(name);
+
+export const isRow = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);

@@ -1,180 +1,58 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Frame, MapFile, Setup, Styled, TileStyle } from "../api.ts";
-import type { Display, Shown } from "./display.ts";
-import { baseName, number, unitSuffix } from "./format.ts";
+import type { Frame, Layer, Shapes } from "../api.ts";
+import { type Display, isRaster, type Shown } from "./display.ts";
 import { IconButton, Notice } from "./parts.tsx";
+import { meets } from "./projections.ts";
 import type { Session } from "./session.ts";
+import { Legend, StyleEditor } from "./style-editor.tsx";
 
-export const labelOf = ({ date, name }: Pick<MapFile, "date" | "name">): string => date ?? baseName(name);
-
-function Legend({
-  styled: { style, unit },
-  bands,
-  setup,
-}: {
-  styled: Styled;
-  bands: readonly string[];
-  setup: Setup;
-}): VNode {
-  const { classes, ramp = "", ranges } = style;
-  if (style.bands.length === 3)
-    return <p class="muted">{style.bands.map((band) => bands[band]).join(", ")} as red, green and blue</p>;
-  if (classes) {
-    return (
-      <ul class="classes">
-        {classes.map((value, index) => (
-          <li key={value}>
-            <i style={{ background: setup.classColours[index] }} />
-            {value}
-          </li>
-        ))}
-        <li>
-          <i style={{ background: setup.classColours.at(-1) }} />
-          other
-        </li>
-      </ul>
-    );
-  }
-  const [low = 0, high = 1] = ranges[0] ?? [];
-  return (
-    <div class="legend">
-      <div style={{ background: `linear-gradient(to right, ${setup.ramps[ramp]})` }} />
-      <span>≤ {number(low)}</span>
-      <span>
-        ≥ {number(high)}
-        {unitSuffix(unit)}
-      </span>
-    </div>
-  );
+/** A layer's title, or where one of several bands is shown, that band's name. */
+export function nameOf({ item, styled }: Shown<Layer>): string {
+  const [band, other] = styled?.style.bands ?? [];
+  const name = band !== undefined && other === undefined && item.bands.length > 1 && item.bands[band];
+  return name ? `${name} of ${item.origin}` : item.title;
 }
 
-function StyleEditor({
-  shown: { layer },
-  styled,
-  display,
-  setup,
-}: {
-  shown: Shown;
-  styled: Styled;
-  display: Display;
-  setup: Setup;
-}): VNode {
-  const { bands, ramp, ranges } = styled.style;
-  const set = (change: Partial<TileStyle>): void =>
-    display.change(layer.id, { styled: { ...styled, style: { ...styled.style, ...change } } });
-  const [low = 0, high = 1] = ranges[0] ?? [];
-  const setRange = (from: number, to: number): void => set({ ranges: [from < to ? [from, to] : [low, high]] });
-  return (
-    <div class="style-editor">
-      {layer.bands.length >= 3 && (
-        <label class="wide">
-          <input
-            type="checkbox"
-            checked={bands.length === 3}
-            onChange={() => display.restyle(layer, bands.length === 3 ? [0] : [0, 1, 2])}
-          />{" "}
-          Three bands in colour
-        </label>
-      )}
-      {layer.bands.length > 1 &&
-        bands.map((band, position) => (
-          <select
-            class="wide"
-            key={position}
-            aria-label={bands.length === 3 ? ["Red", "Green", "Blue"][position] : "Band"}
-            value={band}
-            onChange={({ currentTarget }) => display.restyle(layer, bands.with(position, Number(currentTarget.value)))}
-          >
-            {layer.bands.map((name, index) => (
-              <option key={index} value={index}>
-                {name}
-              </option>
-            ))}
-          </select>
-        ))}
-      {layer.files.length > 1 && (
-        <>
-          <button type="button" onClick={() => display.restyle(layer, bands, true)}>
-            Fit this date
-          </button>
-          <button type="button" onClick={() => display.restyle(layer, bands)}>
-            Fit all dates
-          </button>
-        </>
-      )}
-      {ramp && (
-        <>
-          <select
-            class="wide"
-            aria-label="Colour ramp"
-            value={ramp}
-            onChange={({ currentTarget }) => set({ ramp: currentTarget.value })}
-          >
-            {Object.keys(setup.ramps).map((name) => (
-              <option key={name}>{name}</option>
-            ))}
-          </select>
-          <input
-            key={`low ${low}`}
-            type="number"
-            step="any"
-            aria-label="Lowest value"
-            defaultValue={low}
-            onChange={({ currentTarget }) => setRange(currentTarget.valueAsNumber, high)}
-          />
-          <input
-            key={`high ${high}`}
-            type="number"
-            step="any"
-            aria-label="Highest value"
-            defaultValue={high}
-            onChange={({ currentTarget }) => setRange(low, currentTarget.valueAsNumber)}
-          />
-        </>
-      )}
-    </div>
-  );
+interface Props {
+  readonly session: Session;
+  readonly display: Display;
+  readonly frame: Frame;
+  shapesOf(shown: Shown): Shapes | undefined;
 }
 
-export function LayersCard({ session, display, frame }: { session: Session; display: Display; frame: Frame }): VNode {
-  const [startsOpen] = useState(() => matchMedia("(min-width: 821px)").matches);
-  const groups = Object.entries({ "Results of this run": session.results, Data: session.contents.value }).map(
-    ([name, contents]) => ({
-      name,
-      items: [...(contents?.layers ?? []), ...(contents?.overlays ?? [])].filter(({ id }) => !display.has(id)),
-    }),
-  );
-  const addable = groups.flatMap(({ items }) => items);
+function Row({ shown, session: { setup }, display, frame, shapesOf }: Props & { shown: Shown }): VNode {
+  const { id, item, error, opacity, isHidden, styled = shapesOf(shown)?.legend } = shown;
+  const file = isRaster(shown) ? display.fileOf(shown.item) : undefined;
+  const name = isRaster(shown) ? nameOf(shown) : item.title;
+  const origin = "origin" in item && !name.includes(item.origin) && item.origin;
   return (
-    <details class="card layers" open={startsOpen}>
-      <summary>
-        Layers <span class="muted">{frame.label}</span>
-      </summary>
-      {display.overlays.map((overlay) => (
-        <div class="layer row" key={overlay.id}>
-          <i class="outline" />
-          <strong class="grow">{overlay.title}</strong>
-          <IconButton icon="close" label={`Remove ${overlay.title}`} onClick={() => display.toggle(overlay)} />
-        </div>
-      ))}
-      {display.layers.map((shown, index) => {
-        const { layer, styled, error, opacity } = shown;
-        const file = display.fileOf(layer);
-        return (
-          <div class="layer" key={layer.id}>
-            <div class="row">
-              <strong class="grow" title={file.name}>
-                {layer.title} {file.date && <span class="muted">{file.date}</span>}
-              </strong>
-              {index > 0 && (
-                <IconButton icon="up" label={`Raise ${layer.title}`} onClick={() => display.raise(shown)} />
-              )}
-              <IconButton icon="close" label={`Remove ${layer.title}`} onClick={() => display.toggle(layer)} />
-            </div>
-            {error && <Notice>{error}</Notice>}
-            {file.frame.id !== frame.id && <p class="muted">Hidden: it has other coordinates. Raise it to see it.</p>}
-            {styled && <Legend styled={styled} bands={layer.bands} setup={session.setup} />}
+    <div class="layer">
+      <div class="row">
+        <input
+          type="checkbox"
+          aria-label={`${name} is visible`}
+          checked={!isHidden}
+          onChange={() => display.change(id, { isHidden: !isHidden })}
+        />
+        {"isOutline" in item && item.isOutline && <i class="outline" />}
+        <strong class="grow" title={file?.name}>
+          {name} {file?.date && <span class="muted">{file.date}</span>}
+        </strong>
+        {shown !== display.shown[0] && (
+          <IconButton icon="up" label={`Raise ${name}`} onClick={() => display.raise(id)} />
+        )}
+        <IconButton icon="close" label={`Remove ${name}`} onClick={() => display.remove(id)} />
+      </div>
+      {error && <Notice>{error}</Notice>}
+      {!isHidden && (
+        <>
+          {file && !meets(file.frame, frame) && (
+            <p class="muted">Hidden: it and the top layer have no known place in common. Raise it to see it.</p>
+          )}
+          {styled && <Legend styled={styled} layer={"bands" in item ? item : undefined} setup={setup} />}
+          <details>
+            <summary class="muted one-line">Style{origin && <span title={origin}> · {origin}</span>}</summary>
             <label class="row muted">
               Opacity
               <input
@@ -184,41 +62,71 @@ export function LayersCard({ session, display, frame }: { session: Session; disp
                 max={1}
                 step={0.05}
                 value={opacity}
-                onInput={({ currentTarget }) => display.change(layer.id, { opacity: currentTarget.valueAsNumber })}
+                onInput={({ currentTarget }) => display.change(id, { opacity: currentTarget.valueAsNumber })}
               />
             </label>
-            {(!styled?.style.classes || layer.bands.length > 1) && (
-              <details>
-                <summary class="muted">Style</summary>
-                {styled && <StyleEditor shown={shown} styled={styled} display={display} setup={session.setup} />}
-              </details>
-            )}
-          </div>
-        );
-      })}
-      {addable.length > 0 && (
-        <select
-          aria-label="Add a layer"
-          value=""
-          onChange={({ currentTarget }) => {
-            const item = addable.find(({ id }) => id === currentTarget.value);
-            if (item) display.toggle(item);
-          }}
-        >
-          <option value="">Add a layer…</option>
-          {groups
-            .filter(({ items }) => items.length > 0)
-            .map(({ name, items }) => (
-              <optgroup key={name} label={name}>
-                {items.map((item) => (
-                  <option key={item.id} value={item.id}>
-                    {"origin" in item && item.origin !== item.title ? `${item.title} (${item.origin})` : item.title}
-                  </option>
-                ))}
-              </optgroup>
-            ))}
-        </select>
+            {isRaster(shown) && styled && <StyleEditor {...{ shown, styled, display, setup }} />}
+          </details>
+        </>
       )}
+    </div>
+  );
+}
+
+function AddLayer({ session: { contents, results }, display }: Pick<Props, "session" | "display">): VNode {
+  const { layers = [], overlays = [], variables = [] } = contents.value ?? {};
+  const groups: Record<string, { label: string; add(): void }[]> = {
+    Results: results.map((result) => ({
+      label: `$${result.id} ${result.title}`,
+      add: () => display.showResult(result),
+    })),
+    Data: [...layers, ...overlays]
+      .filter(({ id }) => !display.has(id))
+      .map((item) => ({
+        label: "origin" in item && item.origin !== item.title ? `${item.title} (${item.origin})` : item.title,
+        add: () => display.toggle(item),
+      })),
+    "Variables, without cloud": variables.map(({ name }) => ({ label: name, add: () => display.showVariable(name) })),
+  };
+  const all = Object.values(groups).flat();
+  return (
+    <select
+      aria-label="Add a layer"
+      onChange={({ currentTarget }) => {
+        all[currentTarget.selectedIndex - 1]?.add();
+        currentTarget.selectedIndex = 0;
+      }}
+    >
+      <option value="">Add a layer…</option>
+      {Object.entries(groups).map(
+        ([name, options]) =>
+          options.length > 0 && (
+            <optgroup key={name} label={name}>
+              {options.map(({ label }, at) => (
+                <option key={at}>{label}</option>
+              ))}
+            </optgroup>
+          ),
+      )}
+    </select>
+  );
+}
+
+export function LayersCard(props: Props): VNode {
+  const [startsOpen] = useState(() => matchMedia("(min-width: 821px)").matches);
+  const { session, display, frame } = props;
+  return (
+    <details class="card layers" open={startsOpen}>
+      <summary class="one-line">
+        Layers{" "}
+        <span class="muted" title={frame.label}>
+          {frame.label}
+        </span>
+      </summary>
+      {display.shown.map((shown) => (
+        <Row key={shown.id} shown={shown} {...props} />
+      ))}
+      <AddLayer session={session} display={display} />
     </details>
   );
 }

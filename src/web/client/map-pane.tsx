@@ -1,122 +1,142 @@
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Extent, MapFile, Overlay } from "../api.ts";
-import type { Display } from "./display.ts";
-import { query, request, useLoaded } from "./http.ts";
-import { LayersCard, labelOf } from "./layers-card.tsx";
-import { Empty, Icon, Notice, Waiting } from "./parts.tsx";
+import type { Layer, MapFile, Overlay, Shapes } from "../api.ts";
+import { type Display, isRaster, isShapes, type Shown } from "./display.ts";
+import { naming, query, request, send, useConnection, useLoaded } from "./http.ts";
+import { LayersCard } from "./layers-card.tsx";
+import { type Choice, DateSlider, Swipe } from "./map-controls.tsx";
+import { MapTools } from "./map-tools.tsx";
+import { Empty, Notice, Waiting } from "./parts.tsx";
 import { type Picked, PixelCard } from "./pixel-card.tsx";
+import { meets, type Place } from "./projections.ts";
 import type { Session } from "./session.ts";
 import { type Drawn, Stage, type StageEvents } from "./stage.ts";
 
-function shapesPath({ source }: Overlay, { path: on }: MapFile): string {
+function shapesPath({ source }: Overlay, on: MapFile): string {
   return "path" in source
-    ? `shapes${query({ path: source.path, on })}`
-    : `runs/${source.run}/boxes/${source.step}${query({ on })}`;
+    ? `shapes${query({ path: source.path, ...naming("on", on) })}`
+    : `runs/${source.run}/${source.kind}/${source.step}${query(naming("on", on))}`;
 }
 
-function DateSlider({
-  files,
-  file,
-  onChange,
-}: {
-  files: readonly MapFile[];
-  file: MapFile;
-  onChange(file: MapFile): void;
-}): VNode {
-  const index = files.indexOf(file);
-  return (
-    <div class="card dates">
-      <strong>{labelOf(file)}</strong>
-      <input
-        type="range"
-        aria-label="Date"
-        aria-valuetext={labelOf(file)}
-        min={0}
-        max={files.length - 1}
-        value={index}
-        onInput={({ currentTarget }) => onChange(files[currentTarget.valueAsNumber] ?? file)}
-      />
-      <span class="muted">{`${index + 1} of ${files.length}`}</span>
-    </div>
-  );
+/** The shapes of each path, for as long as it is wanted. One that fails holds the reason as a warning. */
+function useShapes(paths: readonly string[], version: unknown): ReadonlyMap<string, Shapes> {
+  const [loaded, setLoaded] = useState<ReadonlyMap<string, Shapes>>(new Map());
+  const asked = useRef({ version, paths: [] as readonly string[] });
+  useEffect(() => {
+    const fresh = paths.filter((path) => version !== asked.current.version || !asked.current.paths.includes(path));
+    asked.current = { version, paths };
+    const isWanted = ([path]: readonly [string, Shapes]): boolean => asked.current.paths.includes(path);
+    for (const path of fresh)
+      request<Shapes>(path)
+        .catch(({ message }: Error): Shapes => ({ type: "FeatureCollection", features: [], warnings: [message] }))
+        .then((shapes) => setLoaded((old) => new Map([...old, [path, shapes] as const].filter(isWanted))));
+  }, [paths.join(), version]);
+  return loaded;
+}
+
+const identities = new WeakMap<object, number>();
+let identified = 0;
+
+function identityOf(shapes: Shapes): number {
+  if (!identities.has(shapes)) identities.set(shapes, ++identified);
+  return identities.get(shapes) as number;
 }
 
 export function MapPane({ session, display }: { session: Session; display: Display }): VNode {
   const [target, stage, events] = [useRef<HTMLDivElement>(null), useRef<Stage>(null), useRef<StageEvents>(null)];
-  const [drawing, setDrawing] = useState(false);
-  const [busy, setBusy] = useState(false);
+  const [busy, setBusy] = useState<boolean>();
   const [picked, setPicked] = useState<Picked>();
   const [compared, setCompared] = useState<string>();
   const [split, setSplit] = useState(50);
+  const [box, setBox] = useState<string>();
+  const { returns } = useConnection();
+  const { pen, sketches, outline, contents } = session;
 
-  const [top] = display.layers;
-  const file = top && display.fileOf(top.layer);
-  const frame = file?.frame.id;
-  const here = display.layers.filter(({ layer }) => display.fileOf(layer).frame.id === frame);
-  const choices = here.flatMap((shown) =>
-    shown.layer.files.filter((each) => each.frame.id === frame).map((each) => ({ shown, file: each })),
-  );
+  const visible = display.shown.filter(({ isHidden }) => !isHidden);
+  const [top] = [...visible, ...display.shown].filter(isRaster);
+  // Shapes alone still need a frame, which the folder's first raster lends.
+  const leading = top?.item ?? (display.shown.length > 0 ? contents.value?.layers[0] : undefined);
+  const file = leading && display.fileOf(leading);
+  const frame = file?.frame;
+  const rasters = visible.filter(isRaster).filter(({ item }) => frame && meets(display.fileOf(item).frame, frame));
+  const choices: Choice[] = rasters.flatMap((shown) => shown.item.files.map((each) => ({ shown, file: each })));
   const before = choices.find((choice) => choice.file.id === compared);
-  const sides = [
-    ...(before ? [{ ...before, side: "before" as const }] : []),
-    ...here.map((shown) => ({ shown, file: display.fileOf(shown.layer), side: "after" as const })),
-  ];
-  const drawn = sides.flatMap(({ shown: { layer, styled, opacity }, ...rest }): Drawn[] =>
-    styled ? [{ id: layer.id, style: styled.style, opacity, ...rest }] : [],
-  );
-  const pin = picked?.frame === frame ? picked : undefined;
-  const paths = file ? display.overlays.map((overlay) => shapesPath(overlay, file)) : [];
-  const shapes = useLoaded(paths.join(), () =>
-    Promise.all(paths.map((path) => request<{ warnings?: string[] }>(path))),
-  );
+  const dated = rasters.find(({ item }) => item.files.length > 1)?.item;
 
-  const setArea = (extent: Extent | undefined): void => {
-    setDrawing(false);
-    if (frame && extent) session.setArea({ frame, extent });
+  // Shapes are placed on a file that stays when the date or the top layer changes.
+  const files = [...(contents.value?.layers ?? []).flatMap((layer) => layer.files), ...(leading?.files ?? [])];
+  const anchor = files.find((each) => each.frame.id === frame?.id && each.frame.middle === frame.middle);
+  const pathOf = ({ item }: Shown<Overlay>): string => (anchor ? shapesPath(item, anchor) : "");
+  const loaded = useShapes(anchor ? visible.filter(isShapes).map(pathOf) : [], contents.value);
+  const shapesOf = (shown: Shown): Shapes | undefined => (isShapes(shown) ? loaded.get(pathOf(shown)) : undefined);
+
+  const rasterDrawn = ({ id, styled, opacity }: Shown<Layer>, own: MapFile, side: "before" | "after"): Drawn[] => {
+    const key = JSON.stringify([id, own.id, own.stamp, styled?.style, side, frame?.id, frame?.middle, returns]);
+    return styled ? [{ key, id, opacity, file: own, style: styled.style, side }] : [];
   };
+  const drawn = [
+    ...(before ? rasterDrawn(before.shown, before.file, "before") : []),
+    ...visible.flatMap((shown): Drawn[] => {
+      const shapes = shapesOf(shown);
+      if (shapes) return [{ key: String(identityOf(shapes)), id: shown.id, opacity: shown.opacity, shapes }];
+      return isRaster(shown) && rasters.includes(shown) ? rasterDrawn(shown, display.fileOf(shown.item), "after") : [];
+    }),
+  ];
+  const pin = picked && frame && meets(picked.frame, frame) ? picked : undefined;
+  const isLoading =
+    Boolean(busy) ||
+    rasters.some(({ styled, fit, error }) => (!styled || fit) && !error) ||
+    (anchor !== undefined && visible.filter(isShapes).some((shown) => !shapesOf(shown)));
+  // The coastlines wait for the first image, which they would hold up.
+  const [wantsLand, setWantsLand] = useState(false);
+  const land = useLoaded(wantsLand && box ? `world${query({ box })}` : undefined, request<Place[][]>);
+
   events.current = {
-    onPick: (place, properties) => frame && !drawing && setPicked({ frame, place, properties }),
-    onBox: setArea,
-    onBusy: setBusy,
-    onTileError: (url) =>
-      request(url.replace("/api/", "")).catch(
-        ({ name, message }: Error) => name === "Error" && session.setProblem(message),
-      ),
+    onPick: (place, shape) => frame && setPicked({ frame, place, shape }),
+    onDrawn: (places) => frame && pen?.take(places, frame),
+    onBusy(now) {
+      setBusy(now);
+      if (!now && drawn.length > 0) setWantsLand(true);
+    },
+    onMove: () => setBox(stage.current?.surroundings()?.join()),
+    onTileError: (url) => send(url.replace("/api/", "")).catch((error: Error) => error.cause && session.fail(error)),
   };
   useLayoutEffect(() => {
-    stage.current ??= new Stage(target.current as HTMLElement, () => events.current as StageEvents);
-    stage.current.follow(file);
-  }, [file?.path, file?.stamp]);
+    stage.current = new Stage(target.current as HTMLElement, () => events.current as StageEvents);
+    return () => stage.current?.dispose();
+  }, []);
+  useLayoutEffect(() => stage.current?.follow(file), [file?.id, file?.stamp]);
   useLayoutEffect(() => {
-    stage.current?.showRasters(drawn);
-    stage.current?.setDrawing(drawing);
-    stage.current?.showMarks(session.area?.frame === frame ? session.area?.extent : undefined, pin?.place);
+    stage.current?.show(drawn);
+    stage.current?.setPen(pen?.draws);
   });
-  useEffect(() => stage.current?.showShapes(shapes.value ?? []), [shapes.value]);
-  useEffect(() => setPicked(undefined), [session.folder]);
+  const place = [frame?.id, frame?.middle];
+  useEffect(() => stage.current?.showArea((outline.value?.edges ?? []) as Place[][]), [outline.value, ...place]);
+  useEffect(() => land.value && stage.current?.showLand(land.value), [land.value]);
+  useEffect(() => stage.current?.showLand(land.value ?? []), place);
+  useEffect(
+    () => stage.current?.showMarks([...sketches, ...(pin ? [{ frame: pin.frame, places: [pin.place] }] : [])]),
+    [sketches, pin, ...place],
+  );
+  useEffect(() => {
+    if (pen) target.current?.focus({ preventScroll: true });
+  }, [pen?.id]);
 
   const onKeyDown = ({ key, target: focused }: KeyboardEvent): void => {
-    if (key === "Escape") (drawing ? setArea : setPicked)(undefined);
-    if (key !== "Enter" || focused !== target.current) return;
-    if (drawing) setArea(stage.current?.visibleExtent());
-    else stage.current?.pickCentre();
+    if (key === "Escape") (pen ? session.setPen : setPicked)(undefined);
+    if (key === "Enter" && focused === target.current) stage.current?.enter();
   };
   const compare = (): void => {
-    const files = top?.layer.files ?? [];
-    const earlier = files.length > 1 ? files[0] : choices[1]?.file;
-    if (!before && earlier === file) display.goTo(files.at(-1) as MapFile);
+    const own = top?.item.files ?? [];
+    const earlier = own.length > 1 ? own[0] : choices[1]?.file;
+    if (!before && earlier === file) display.goTo(own.at(-1) as MapFile);
+    setSplit(Math.round(200 * (stage.current?.middleOfImage() ?? 0.5)) / 2);
     setCompared(before ? undefined : earlier?.id);
   };
-  const draw = (): void => {
-    setDrawing(!drawing);
-    target.current?.focus();
-  };
-  const isLoading = busy || here.some(({ styled, error }) => !styled && !error);
 
   return (
     <section
-      class={`map-pane${file ? "" : " is-empty"}${before ? " swiping" : ""}${drawing ? " is-drawing" : ""}`}
+      class={`map-pane${file ? "" : " is-empty"}${before ? " swiping" : ""}${pen ? " is-drawing" : ""}`}
       aria-label="Map"
       aria-busy={isLoading}
       style={{ "--split": `${split}%` }}
@@ -135,66 +155,25 @@ export function MapPane({ session, display }: { session: Session; display: Displ
           <p>Inputs and results appear here. Choose one under Data.</p>
         </Empty>
       )}
-      {before && file && (
-        <div class="swipe">
-          <input
-            type="range"
-            aria-label="Swipe"
-            min={0}
-            max={100}
-            step={0.5}
-            value={split}
-            onInput={({ currentTarget }) => setSplit(currentTarget.valueAsNumber)}
-          />
-          <div class="swipe-labels">
-            <select
-              aria-label="Left side"
-              value={compared}
-              onChange={({ currentTarget }) => setCompared(currentTarget.value)}
-            >
-              {choices.map((choice) => (
-                <option
-                  key={choice.file.id}
-                  value={choice.file.id}
-                >{`${here.length > 1 ? `${choice.shown.layer.title}, ` : ""}${labelOf(choice.file)}`}</option>
-              ))}
-            </select>
-            <span class="card">{labelOf(file)}</span>
-          </div>
-        </div>
-      )}
-      {file && top && (
+      {before && file && <Swipe {...{ choices, before, file, split }} onSplit={setSplit} onChoose={setCompared} />}
+      {file && (
         <>
           <div class="map-tools">
-            <div class="card row">
-              <button type="button" class="quiet" aria-pressed={drawing} onClick={draw}>
-                <Icon name="area" />
-                <span>Draw area</span>
-              </button>
-              <button
-                type="button"
-                class="quiet"
-                aria-pressed={Boolean(before)}
-                disabled={choices.length < 2}
-                onClick={compare}
-              >
-                <Icon name="swipe" />
-                <span>Compare</span>
-              </button>
-              <button type="button" class="quiet" onClick={() => stage.current?.fit()}>
-                <Icon name="fit" />
-                <span>Fit</span>
-              </button>
-            </div>
-            {drawing && <p class="card hint">Drag a box, or press Enter to take the whole view. Escape cancels.</p>}
+            <MapTools
+              {...{ session, display }}
+              frame={file.frame}
+              layers={visible.filter((shown) => isShapes(shown) || rasters.includes(shown as Shown<Layer>))}
+              isComparing={Boolean(before)}
+              onCompare={choices.length > 1 ? compare : undefined}
+              onFit={() => stage.current?.fit()}
+            />
             {isLoading && (
               <div class="card hint">
                 <Waiting>Drawing…</Waiting>
               </div>
             )}
-            {shapes.error && <Notice>{shapes.error}</Notice>}
-            {shapes.value
-              ?.flatMap(({ warnings = [] }) => warnings)
+            {visible
+              .flatMap((shown) => shapesOf(shown)?.warnings ?? [])
               .map((warning) => (
                 <Notice kind="warning" key={warning}>
                   {warning}
@@ -202,18 +181,17 @@ export function MapPane({ session, display }: { session: Session; display: Displ
               ))}
           </div>
           <div class="map-cards">
-            <LayersCard session={session} display={display} frame={file.frame} />
+            <LayersCard {...{ session, display, shapesOf }} frame={file.frame} />
             {pin && (
               <PixelCard
+                {...{ session, display, before }}
                 picked={pin}
-                layers={here}
-                before={before}
-                display={display}
+                layers={rasters}
                 onClose={() => setPicked(undefined)}
               />
             )}
           </div>
-          {top.layer.files.length > 1 && <DateSlider files={top.layer.files} file={file} onChange={display.goTo} />}
+          {dated && <DateSlider files={dated.files} file={display.fileOf(dated)} onChange={display.goTo} />}
         </>
       )}
     </section>

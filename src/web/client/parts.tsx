@@ -10,9 +10,11 @@ const ICONS = {
   done: "M3 8.5l3.5 3.5L13 4.5",
   warn: "M8 2l6.5 12h-13zM8 7v3M8 12v.1",
   upload: "M8 11V2M4.5 5.500L8 2l3.500 3.500M2 11v3h12v-3",
+  download: "M8 2v9M4.500 7.500L8 11l3.500-3.500M2 11v3h12v-3",
+  polygon: "M2 6l6-4 6 3-2 9-8-1z",
 } as const;
 
-type IconName = keyof typeof ICONS;
+export type IconName = keyof typeof ICONS;
 
 export function Icon({ name }: { name: IconName }): VNode {
   return (

@@ -1,10 +1,25 @@
 import type { VNode } from "preact";
-import type { RunView, Turn } from "../api.ts";
-import { SeriesChart } from "./chart.tsx";
-import { baseName, duration, unitSuffix } from "./format.ts";
+import { useState } from "preact/hooks";
+import type { RunView, StepView, Turn } from "../api.ts";
+import type { Display } from "./display.ts";
+import { baseName, duration, isRow, plural } from "./format.ts";
 import { runFileUrl } from "./http.ts";
+import { Markdown } from "./markdown.tsx";
 import { Notice, Waiting } from "./parts.tsx";
-import { PICTURE, Result, Step, seriesOf } from "./step.tsx";
+import { QueryEditor } from "./query-editor.tsx";
+import { Chart, Result, Table } from "./result.tsx";
+import type { Session } from "./session.ts";
+import { Step } from "./step.tsx";
+
+const PICTURE = /\.(png|svg|jpe?g|webp)$/i;
+
+interface Props {
+  readonly run: RunView;
+  readonly session: Session;
+  readonly display: Display;
+}
+
+type Ending = NonNullable<Turn["ending"]>;
 
 function openStep(id: string): void {
   const step = document.getElementById(`step-${id}`) as HTMLDetailsElement | null;
@@ -13,18 +28,52 @@ function openStep(id: string): void {
   step.querySelector("summary")?.focus();
 }
 
-function Ending({ ending }: { ending: NonNullable<Turn["ending"]> }): VNode {
-  const { answer, reason, error, forced, evidence = [] } = ending;
-  if (reason === "cancelled") return <Notice kind="info">Stopped. The steps that finished are kept.</Notice>;
-  if (answer === null) return <Notice kind={reason === "failed" ? "error" : "warning"}>{error?.message}</Notice>;
+function Refusal({ ending, run, session }: Omit<Props, "display"> & { ending: Ending }): VNode {
+  const { reason, error, readings = [] } = ending;
+  const isUnread = reason === "unanswerable" && run.model === "none";
+  return (
+    <>
+      <Notice kind={reason === "failed" ? "error" : "warning"}>
+        <span class={run.tool === "query" ? "code as-typed" : ""}>{error?.message}</span>
+      </Notice>
+      {readings.length > 0 && <h3>Did you mean one of these?</h3>}
+      {readings.map(({ sentence, query }) => (
+        <button
+          type="button"
+          class="example item"
+          key={query}
+          onClick={() => session.call("query", { expression: query })}
+        >
+          <span>{sentence}</span>
+          <span class="code muted">{query}</span>
+        </button>
+      ))}
+      {isUnread && <p class="muted">Below, you can reword the question, write it as a query, or choose a model.</p>}
+      {run.tool && run.tool !== "query" && (
+        <button type="button" onClick={() => session.go({ tab: "Tools", tool: run.tool })}>
+          Back to the form
+        </button>
+      )}
+    </>
+  );
+}
+
+function Answer({ ending, run }: { ending: Ending; run: RunView }): VNode {
+  const { answer, forced, evidence = [], readBy } = ending;
   const traced = evidence.filter(({ source }) => source === "result");
   const untraced = evidence.filter(({ source }) => source === "none" || source === "argument");
   return (
     <>
-      <div class="answer">
-        {answer.split(/\n{2,}/).map((paragraph, index) => (
-          <p key={index}>{paragraph}</p>
-        ))}
+      <div class="answer" dir="auto">
+        {run.model === "none" ? (
+          answer?.split(/\n{2,}/).map((paragraph, index) => (
+            <p key={index} class={index > 0 ? "aside" : ""}>
+              {paragraph}
+            </p>
+          ))
+        ) : (
+          <Markdown text={answer ?? ""} />
+        )}
         {traced.length > 0 && (
           <div class="row">
             {traced.map(({ text, step = "" }, index) => (
@@ -38,6 +87,9 @@ function Ending({ ending }: { ending: NonNullable<Turn["ending"]> }): VNode {
           </div>
         )}
       </div>
+      {readBy === "model" && (
+        <Notice kind="warning">A small model read this question. Check that the query is what you meant.</Notice>
+      )}
       {forced && <Notice kind="warning">Unfinished: the model was stopped, and answered from what it had.</Notice>}
       {untraced.length > 0 && (
         <Notice kind="warning">No tool produced {untraced.map(({ text }) => text).join("; ")}.</Notice>
@@ -46,45 +98,81 @@ function Ending({ ending }: { ending: NonNullable<Turn["ending"]> }): VNode {
   );
 }
 
-function Exchange({
-  turn: { question, steps, ending },
-  run,
-  running,
-}: {
-  turn: Turn;
-  run: RunView;
-  running: boolean;
-}): VNode {
-  const results = steps.flatMap(({ tool, outcome }) => (outcome?.ok ? [{ tool, ...outcome }] : []));
-  const pictures = results.flatMap(({ outputs }) => outputs.filter((path) => PICTURE.test(path)));
-  // A tool that was run from its form has a result rather than an answer in words.
-  const direct = ending?.answer && steps.length === 1 && question === `Run ${steps[0]?.tool}` ? results[0] : undefined;
-  const charted = !direct && ending?.answer && pictures.length === 0 ? results.findLast(seriesOf) : undefined;
+/** The area's selection is left out, since a run adds that of the area which is chosen then. */
+function AnswerQuery({ step, run, session }: Omit<Props, "display"> & { step: StepView }): VNode {
+  const own = String(isRow(step.args) ? (step.args.expression ?? "") : "");
+  const [expression, setExpression] = useState(run.selection ? own.replaceAll(run.selection, "") : own);
+  const again = (): void => session.call("query", { expression });
+  return (
+    <section class="answer-query">
+      <h3>Query</h3>
+      <QueryEditor
+        session={session}
+        label="The answer's query"
+        value={expression}
+        onInput={setExpression}
+        onRun={again}
+      />
+      <div class="row">
+        <span class="muted code grow">{run.selection && `Each source gained ${run.selection}`}</span>
+        <button type="button" disabled={session.busy} onClick={again}>
+          Run the query
+        </button>
+      </div>
+    </section>
+  );
+}
+
+function Exchange({ turn, running, ...props }: Props & { turn: Turn; running: boolean }): VNode {
+  const { question, steps, ending } = turn;
+  const { run, session } = props;
+  const own = steps.filter(({ role }) => !role);
+  const outcomes = steps.flatMap(({ outcome }) => (outcome?.ok ? outcome : []));
+  const pictures = own.flatMap(({ outcome }) =>
+    outcome?.ok ? outcome.outputs.filter((path) => PICTURE.test(path)) : [],
+  );
+  const last = own.findLast(({ outcome }) => outcome?.ok);
+  const isDone = Boolean(ending?.answer);
+  const charted = isDone && pictures.length === 0 ? own.findLast(({ chart }) => chart) : undefined;
+  const queried = ending && own.findLast(({ tool }) => tool === "query");
+  const kept = session.results.find((result) => result.run === run.id && result.step === last?.id);
+  const whole = own.filter(({ ignoresArea }) => ignoresArea).map(({ tool }) => tool);
   return (
     <article class="turn">
-      <h2>{question}</h2>
-      {run.area && <p class="scope">Limited to a drawn area</p>}
-      {direct ? (
+      <h2 class={run.tool === "query" ? "code" : ""} dir="auto">
+        {question}
+      </h2>
+      {run.area && <p class="scope">Limited to {run.areaLabel}</p>}
+      {ending?.reason === "cancelled" ? (
+        <Notice kind="info">Stopped. The steps that finished are kept.</Notice>
+      ) : ending?.answer === null ? (
+        <Refusal ending={ending} {...props} />
+      ) : run.tool && isDone && last?.outcome?.ok ? (
         <div class="result">
-          <Result outcome={direct} run={run.id} />
+          <Result run={run.id} step={last} outcome={last.outcome} />
         </div>
       ) : (
-        ending && <Ending ending={ending} />
+        ending && <Answer ending={ending} run={run} />
       )}
       {!ending && !running && (
         <Notice kind="warning">This run has no ending: it was interrupted, or another program is running it.</Notice>
       )}
-      {[...new Set(results.flatMap(({ warnings }) => warnings))].map((warning) => (
+      {whole.length > 0 && (
+        <Notice kind="warning">The area did not limit {whole.join(" or ")}, which read whole images.</Notice>
+      )}
+      {[...new Set(outcomes.flatMap(({ warnings }) => warnings))].map((warning) => (
         <Notice kind="warning" key={warning}>
           {warning}
         </Notice>
       ))}
-      {charted && (
-        <figure>
-          <SeriesChart points={seriesOf(charted) ?? []} label="The series by date" />
-          <figcaption>{`From ${charted.tool}${unitSuffix(charted.unit) && `, in ${charted.unit}`}`}</figcaption>
-        </figure>
+      {kept && (
+        <p class="muted">
+          Kept as <span class="code">${kept.id}</span>, for forms, queries and questions.
+        </p>
       )}
+      {queried && <AnswerQuery step={queried} {...props} />}
+      {charted && <Chart run={run.id} step={charted} />}
+      {!run.tool && isDone && last && <Table run={run.id} step={last} />}
       {pictures.slice(-6).map((path) => (
         <img class="picture" key={path} src={runFileUrl(run.id, path)} alt={baseName(path)} />
       ))}
@@ -105,32 +193,28 @@ function Exchange({
   );
 }
 
-export function RunThread({ run, onReplay }: { run: RunView; onReplay(): void }): VNode {
-  const { id, turns, status, changes, leftOut } = run;
+export function RunThread(props: Props): VNode {
+  const { id, turns, status, verdict, leftOut } = props.run;
   return (
     <div class="stack" aria-live="polite">
-      {changes && (
-        <Notice kind={changes.length > 0 ? "warning" : "info"}>
-          {changes.join("\n") || "Reproduced: the inputs and the results are unchanged."}
-        </Notice>
-      )}
+      {verdict && <Notice kind={verdict.isReproduced ? "info" : "warning"}>{verdict.lines.join("\n")}</Notice>}
       {leftOut.length > 0 && (
         <Notice kind="warning">
           <details>
-            <summary>The area leaves out {leftOut.length === 1 ? "1 file" : `${leftOut.length} files`}.</summary>
+            <summary>The area leaves out {plural(leftOut.length, "file")}.</summary>
             {leftOut.join(".\n")}.
           </details>
         </Notice>
       )}
       {turns.map((turn, index) => (
-        <Exchange key={index} turn={turn} run={run} running={status === "running" && turn === turns.at(-1)} />
+        <Exchange key={index} turn={turn} running={status === "running" && turn === turns.at(-1)} {...props} />
       ))}
       {status !== "running" && (
         <div class="row">
           <a class="button" href={`/api/runs/${id}/report`} target="_blank" rel="noopener">
             Report
           </a>
-          <button type="button" onClick={onReplay}>
+          <button type="button" onClick={props.session.replay}>
             Replay
           </button>
           <a class="button" href={`/api/runs/${id}/archive`} download>

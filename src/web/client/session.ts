@@ -1,147 +1,128 @@
-import { useEffect, useRef, useState } from "preact/hooks";
-import type { Area, Contents, FolderContents, RunView, Setup } from "../api.ts";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import type { FolderContents, Frame, Outline, Result, RunView, Setup } from "../api.ts";
+import type { Address, Go } from "./address.ts";
 import { type Loaded, post, query, request, useLoaded } from "./http.ts";
+import type { Place } from "./projections.ts";
+import { type Save, type Saved, useSaved } from "./saved.ts";
+import type { Uploads } from "./uploads.ts";
 import { useRun } from "./use-run.ts";
 
-export const TABS = ["Ask", "Data", "Tools", "Runs"] as const;
-type Tab = (typeof TABS)[number];
-
-/** What the page is about, and everything that can be done to it. */
-export interface Session {
+/** What stays the same while a folder is worked on, or lasts beyond it. */
+export interface Surroundings extends Address {
   readonly setup: Setup;
-  readonly tab: Tab;
-  readonly folder: string;
   readonly contents: Loaded<FolderContents>;
-  readonly area?: Area;
-  readonly withModel: boolean;
-  readonly runId?: string;
-  readonly run: Loaded<RunView>;
-  readonly results?: Contents;
+  readonly uploads: Uploads;
+  readonly go: Go;
+  /** Reads the folders anew. */
+  reload(): void;
+}
+
+/** The map is being drawn on. */
+export interface Pen {
+  /** Whose it is. */
+  readonly id: string;
+  readonly draws: "box" | "polygon" | "point";
+  /** The corners, in the map's frame. */
+  take(places: readonly Place[], frame: Frame): void;
+}
+
+/** A shape that a form holds. Without a frame, it is in longitude and latitude. */
+export interface Sketch {
+  readonly places: readonly Place[];
+  readonly frame?: Frame;
+  readonly label?: string;
+}
+
+/** The work on one folder, and everything that can be done to it. */
+export interface Session extends Surroundings {
+  readonly saved: Saved;
+  readonly save: Save;
+  readonly outline: Loaded<Outline>;
+  readonly model: string;
+  readonly open: Loaded<RunView>;
+  /** The latest first. */
+  readonly results: readonly Result[];
   /** The next question joins the open run. */
   readonly followsUp: boolean;
+  readonly busy: boolean;
   readonly starting: boolean;
-  readonly activity?: string;
   readonly problem?: string;
-  setTab(tab: Tab): void;
-  setFolder(folder: string): void;
-  setArea(area: Area | undefined): void;
-  setWithModel(withModel: boolean): void;
+  readonly pen?: Pen;
+  readonly sketches: readonly Sketch[];
+  setPen(pen: Pen | undefined): void;
+  /** Those of one field. */
+  setSketches(field: string, sketches: readonly Sketch[]): void;
   setProblem(problem: string | undefined): void;
-  openRun(id: string | undefined): void;
-  ask(question: string): Promise<boolean>;
+  fail(error: Error): void;
+  ask(question: string): void;
   call(tool: string, args: object): void;
   replay(): void;
   stop(): void;
-  upload(files: readonly File[]): void;
-  useSynthetic(): void;
 }
 
-const inAddress = (name: string): string | undefined =>
-  new URLSearchParams(location.hash.slice(1)).get(name) ?? undefined;
+function modelOf({ model = "" }: Saved, setup: Setup): string {
+  const isOffered =
+    model === "none" || setup.providers.some((each) => each.hasKey && model.startsWith(`${each.name}:`));
+  return isOffered ? model : setup.model;
+}
 
-export function useSession(setup: Setup, reloadSetup: () => void): Session {
-  const [tab, setTab] = useState<Tab>("Ask");
-  const [folder, chooseFolder] = useState(inAddress("folder") ?? setup.folders[0]?.path ?? "");
-  const [runId, setRunId] = useState(inAddress("run"));
-  const [area, setArea] = useState<Area>();
-  const [withModel, setWithModel] = useState(setup.model !== "none");
+export function useSession(surroundings: Surroundings, initial: Saved): Session {
+  const { setup, folder, run, go } = surroundings;
+  const [saved, save] = useSaved(folder, initial);
   const [starting, setStarting] = useState<AbortController>();
-  const [activity, setActivity] = useState<string>();
   const [problem, setProblem] = useState<string>();
-  const [runVersion, setRunVersion] = useState(0);
-  const contents = useLoaded(`contents${query({ folder })}`, request<FolderContents>, setup);
-  const run = useRun(runId, runVersion);
-  const view = run.value;
-  const stepsDone = view?.turns.flatMap(({ steps }) => steps.filter(({ outcome }) => outcome)).length;
-  const results = useLoaded(view && `runs/${view.id}/contents`, request<Contents>, stepsDone);
+  const [pen, setPen] = useState<Pen>();
+  const [sketched, setSketched] = useState<Readonly<Record<string, readonly Sketch[]>>>({});
+  const sketches = useMemo(() => Object.values(sketched).flat(), [sketched]);
+  const [starts, setStarts] = useState(0);
+  const open = useRun(run, starts);
+  const view = open.value;
+  const { area } = saved;
+  const model = modelOf(saved, setup);
+  const results = useLoaded(`results${query({ folder })}`, request<Result[]>, `${view?.id} ${view?.status}`);
+  const outline = useLoaded(JSON.stringify(area), () => post<Outline>("outline", { folder, area }));
 
-  useEffect(() => {
-    history.replaceState(null, "", `#${new URLSearchParams({ folder, ...(runId && { run: runId }) })}`);
-  }, [folder, runId]);
   // An opened run brings its own folder and area, so that the map never shows a scope other than its answer's.
-  const adopted = useRef<string>(undefined);
   useEffect(() => {
-    if (view && adopted.current !== view.id) {
-      chooseFolder(view.folder);
-      setArea(view.area);
-    }
-    adopted.current = view?.id;
+    if (view && view.folder !== folder) go({ folder: view.folder }, "replaceState");
+    else if (view && saved.opened !== view.id) save({ opened: view.id, area: view.area });
   }, [view?.id]);
 
-  const fail = ({ name, message }: Error): false => {
-    if (name !== "AbortError") setProblem(message);
-    return false;
-  };
-  const openRun = (id: string | undefined): void => {
-    setRunId(id);
-    setRunVersion((version) => version + 1);
-    setTab("Ask");
-  };
-  const start = (path: string, body?: object): Promise<boolean> => {
+  // The draft stays until it has its answer, so that a refused one can be reworded.
+  const [last] = view?.turns.slice(-1) ?? [];
+  useEffect(() => {
+    const isSettled = last?.ending?.answer || (view?.model !== "none" && view?.status === "running");
+    if (starts > 0 && isSettled && saved.draft?.trim() === last?.question) save({ draft: "" });
+    else if (starts > 0 && last?.ending && !last.ending.answer && !view?.tool && !saved.draft && !saved.draftIsQuery)
+      save({ draft: last.question });
+  }, [view?.id, view?.turns.length, view?.status]);
+
+  const fail = ({ name, message }: Error): void => setProblem(name === "AbortError" ? undefined : message);
+  const start = (path: string, body?: object): void => {
     const controller = new AbortController();
     setStarting(controller);
     setProblem(undefined);
-    const opened = post<{ id: string }>(path, body, controller.signal).then(({ id }) => {
-      openRun(id);
-      return true;
-    }, fail);
-    return opened.finally(() => setStarting(undefined));
+    setPen(undefined);
+    post<{ id: string }>(path, body, controller.signal)
+      .then(({ id }) => {
+        go({ run: id, tab: "Ask" });
+        setStarts((count) => count + 1);
+      }, fail)
+      .finally(() => setStarting(undefined));
   };
-  const setFolder = (chosen: string): void => {
-    if (chosen === folder) return;
-    chooseFolder(chosen);
-    setArea(undefined);
-    setRunId(undefined);
-  };
-  const addData = (work: () => Promise<void>): void => {
-    setProblem(undefined);
-    work()
-      .catch(fail)
-      .finally(() => {
-        setActivity(undefined);
-        reloadSetup();
-      });
-  };
-  const sameScope = view?.folder === folder && JSON.stringify(view.area) === JSON.stringify(area);
-  const followsUp = withModel && view?.model === setup.model && sameScope;
+  const followsUp = model !== "none" && view?.model === model && JSON.stringify(view.area) === JSON.stringify(area);
+  const asking = { folder, area, model, withModel: model !== "none", follows: followsUp ? run : undefined };
 
   return {
-    ...{ setup, tab, folder, contents, area, withModel, runId, run, followsUp, activity, problem },
-    ...{ setTab, setFolder, setArea, setWithModel, setProblem, openRun },
-    results: results.value,
+    ...surroundings,
+    ...{ saved, save, outline, model, open, followsUp, problem, pen, sketches, setPen, setProblem, fail },
+    setSketches: (field, own) => setSketched((old) => ({ ...old, [field]: own })),
+    results: results.value ?? [],
     starting: starting !== undefined,
-    ask: (question) => start("runs/ask", { question, folder, area, withModel, follows: followsUp ? runId : undefined }),
+    busy: starting !== undefined || view?.status === "running",
+    ask: (question) => start("runs/ask", { ...asking, question }),
     call: (tool, args) => start("runs/call", { tool, args, folder, area }),
-    replay: () => start(`runs/${runId}/replay`),
-    stop: () => (starting ? starting.abort() : post(`runs/${runId}/stop`).catch(fail)),
-    upload: (files) =>
-      addData(async () => {
-        const tooLarge = files.find(({ size }) => size > setup.uploadMegabytes * 1e6);
-        if (tooLarge)
-          throw new Error(
-            `${tooLarge.name} is over the upload limit of ${setup.uploadMegabytes} MB. Name its folder with --data instead.`,
-          );
-        const batch =
-          setup.folders.find(({ path }) => path === folder)?.batch ??
-          new Date().toISOString().slice(0, 19).replace(/[T:]/g, "-");
-        let target = folder;
-        try {
-          for (const [index, file] of files.entries()) {
-            setActivity(`Uploading ${file.name} (${index + 1} of ${files.length})…`);
-            ({ folder: target } = await request<{ folder: string }>(
-              `uploads/${encodeURIComponent(batch)}${query({ name: file.name })}`,
-              { method: "PUT", body: file },
-            ));
-          }
-        } finally {
-          setFolder(target);
-          setTab("Data");
-        }
-      }),
-    useSynthetic: () =>
-      addData(async () => {
-        setActivity("Simulating a year of passes…");
-        setFolder((await post<{ folder: string }>("synthetic")).folder);
-      }),
+    replay: () => start(`runs/${run}/replay`),
+    stop: () => (starting ? starting.abort() : post(`runs/${run}/stop`).catch(fail)),
   };
 }

@@ -1,69 +1,77 @@
 import ScaleLine from "ol/control/ScaleLine.js";
 import Zoom from "ol/control/Zoom.js";
-import { intersects } from "ol/extent.js";
-import Feature, { type FeatureLike } from "ol/Feature.js";
+import { boundingExtent, containsCoordinate, getCenter, getIntersection, getWidth, intersects } from "ol/extent.js";
+import Feature from "ol/Feature.js";
 import GeoJSON from "ol/format/GeoJSON.js";
+import LineString from "ol/geom/LineString.js";
 import Point from "ol/geom/Point.js";
-import { fromExtent } from "ol/geom/Polygon.js";
+import Polygon from "ol/geom/Polygon.js";
 import DragBox from "ol/interaction/DragBox.js";
+import Draw from "ol/interaction/Draw.js";
 import { defaults as defaultInteractions } from "ol/interaction/defaults.js";
+import type BaseLayer from "ol/layer/Base.js";
+import LayerGroup from "ol/layer/Group.js";
 import TileLayer from "ol/layer/Tile.js";
 import VectorLayer from "ol/layer/Vector.js";
 import OlMap from "ol/Map.js";
-import Projection from "ol/proj/Projection.js";
+import { getPointResolution } from "ol/proj.js";
 import TileImage from "ol/source/TileImage.js";
 import VectorSource from "ol/source/Vector.js";
-import { Circle, Fill, Stroke, Style } from "ol/style.js";
+import type Style from "ol/style/Style.js";
 import TileGrid from "ol/tilegrid/TileGrid.js";
 import View from "ol/View.js";
-import type { Extent, Frame, MapFile, TileStyle } from "../api.ts";
-import { query } from "./http.ts";
+import type { MapFile, Shapes, TileStyle } from "../api.ts";
+import { naming, query } from "./http.ts";
+import { BORDERS, LAND, nameOn, outline, zoneLook } from "./looks.ts";
+import { converter, cornersOf, isSomewhere, LON_LAT, type Place, projectionOf, ringIn } from "./projections.ts";
+import type { Pen, Sketch } from "./session.ts";
 
 const TILE_SIDE = 256;
+/** Outlines lie over every raster and filled zone. */
+const Z = { land: -1, borders: 500, outlines: 1000, marks: 2000 };
+/** Borders are too coarse to lie over an image that is seen at fewer metres to a pixel than this. */
+const BORDER_METRES = 200;
+/** With more shapes than this, their outlines are thin. */
+const MANY_SHAPES = 100;
 
-export type Place = [x: number, y: number];
-
-export interface Drawn {
-  readonly id: string;
+export interface DrawnRaster {
   readonly file: MapFile;
   readonly style: TileStyle;
-  readonly opacity: number;
   /** Its side of the swipe. */
   readonly side: "before" | "after";
 }
 
+/** It keeps its tiles and features for as long as its key stays. */
+export type Drawn = { readonly key: string; readonly id: string; readonly opacity: number } & (
+  | DrawnRaster
+  | { readonly shapes: Shapes }
+);
+
+export interface PickedShape {
+  /** Its overlay's. */
+  readonly id: string;
+  readonly zone?: string;
+  readonly properties: Record<string, unknown>;
+}
+
 export interface StageEvents {
-  onPick(place: Place, properties: Record<string, unknown> | undefined): void;
-  onBox(extent: Extent): void;
+  onPick(place: Place, shape: PickedShape | undefined): void;
+  onDrawn(places: Place[]): void;
   onBusy(busy: boolean): void;
+  onMove(): void;
   onTileError(url: string): void;
 }
 
-/** A dark line under a bright one shows on any image. */
-function outline(color: string, lineDash?: number[]): Style[] {
-  const stroked = (stroke: Stroke): Style =>
-    new Style({ stroke, fill: new Fill({ color: "#0000" }), image: new Circle({ radius: 6, stroke }) });
-  return [stroked(new Stroke({ color: "#000a", width: 4 })), stroked(new Stroke({ color, width: 2, lineDash }))];
-}
-
-function projectionOf({ id, units }: Frame): Projection | string {
-  if (units === "degrees" || units === "mercator") return units === "degrees" ? "EPSG:4326" : "EPSG:3857";
-  return new Projection({ code: id, units: "m", getPointResolution: (resolution) => resolution });
-}
-
-function tileSource({ file, style }: Drawn, projection: Projection): TileImage {
-  const { extent, width, height, path, band, stamp } = file;
+function tileSource({ file, style }: DrawnRaster): TileImage {
+  const { extent, width, height, band, stamp, frame } = file;
   const [across, down] = [(extent[2] - extent[0]) / width, (extent[3] - extent[1]) / height];
   const top = Math.max(0, Math.ceil(Math.log2(Math.max(width, height) / TILE_SIDE)));
   const resolutions = Array.from({ length: top + 1 }, (_, zoom) => across * 2 ** (top - zoom));
   const tileGrid = new TileGrid({ extent, resolutions, tileSize: [TILE_SIDE, (TILE_SIDE * down) / across] });
-  const search = query({
-    file: path,
-    stamp,
-    style: JSON.stringify(band === undefined ? style : { ...style, bands: [band] }),
-  });
+  const own = band === undefined ? style : { ...style, bands: [band] };
+  const search = query({ ...naming("file", file), stamp, style: JSON.stringify(own) });
   return new TileImage({
-    projection,
+    projection: projectionOf(frame),
     tileGrid,
     interpolate: false,
     transition: 0,
@@ -72,54 +80,78 @@ function tileSource({ file, style }: Drawn, projection: Projection): TileImage {
   });
 }
 
-/** The map itself. It has no base map, and its coordinates are the data's own. */
+const newSource = (features: Feature[] = []): VectorSource => new VectorSource({ features, wrapX: false });
+
+/** The map itself. Its coordinates are those of the file that it follows, and all else is converted to them. */
 export class Stage {
   private readonly map: OlMap;
   private readonly scale = new ScaleLine();
   private readonly box = new DragBox({ className: "drawing" });
-  private readonly shapes = new VectorSource({ wrapX: false });
-  private readonly area = new VectorSource({ wrapX: false });
-  private readonly pin = new VectorSource({ wrapX: false });
-  private rasters = new Map<string, TileLayer>();
+  private readonly polygon = new Draw({ type: "Polygon", style: outline("#fff"), stopClick: true });
+  private readonly land = newSource();
+  private readonly area = newSource();
+  private readonly marks = newSource();
+  private layers = new Map<string, BaseLayer>();
   private file: MapFile | undefined;
+  private pen: Pen["draws"] | undefined;
 
   constructor(
     private readonly target: HTMLElement,
     private readonly events: () => StageEvents,
   ) {
-    const vectors = [
-      new VectorLayer({ source: this.shapes, style: outline("#ffd21f"), zIndex: 1000 }),
-      new VectorLayer({ source: this.area, style: outline("#fff", [7, 5]), zIndex: 1001 }),
-      new VectorLayer({ source: this.pin, style: outline("#fff"), zIndex: 1002 }),
+    const borders = (_: unknown, size: number): Style[] => {
+      const view = this.map.getView();
+      return getPointResolution(view.getProjection(), size, view.getCenter() ?? []) > BORDER_METRES ? [BORDERS] : [];
+    };
+    const marked = outline("#fff");
+    const layers = [
+      new VectorLayer({ source: this.land, style: [LAND, BORDERS], zIndex: Z.land, className: "land" }),
+      new VectorLayer({ source: this.land, style: borders, zIndex: Z.borders, className: "borders" }),
+      new VectorLayer({ source: this.area, style: outline("#fff", 2, [7, 5]), zIndex: Z.marks, className: "area" }),
+      new VectorLayer({ source: this.marks, style: (each) => [...marked, ...nameOn(each)], zIndex: Z.marks }),
     ];
-    const interactions = defaultInteractions({
-      altShiftDragRotate: false,
-      pinchRotate: false,
-      doubleClickZoom: false,
-    }).extend([this.box]);
-    this.map = new OlMap({ target, layers: vectors, controls: [new Zoom()], interactions });
-    this.map.on("click", ({ coordinate }) => this.pick(coordinate as Place));
+    const still = { altShiftDragRotate: false, pinchRotate: false, doubleClickZoom: false };
+    const interactions = defaultInteractions(still).extend([this.box, this.polygon]);
+    this.map = new OlMap({ target, layers, controls: [new Zoom()], interactions });
+    this.map.on("click", ({ coordinate }) => this.click(coordinate as Place));
     this.map.on("loadstart", () => events().onBusy(true));
     this.map.on("loadend", () => events().onBusy(false));
-    this.box.on("boxend", () => events().onBox(this.box.getGeometry().getExtent() as Extent));
+    this.map.on("moveend", () => events().onMove());
+    this.box.on("boxend", () => events().onDrawn(cornersOf(this.box.getGeometry().getExtent())));
+    this.polygon.on("drawend", ({ feature }) => {
+      const [ring = []] = (feature.getGeometry() as Polygon).getCoordinates();
+      // The click that ends the polygon must find the pen still there.
+      setTimeout(() => events().onDrawn(ring.slice(0, -1) as Place[]));
+    });
+  }
+
+  dispose(): void {
+    this.map.dispose();
   }
 
   /** Takes the file's coordinates, and moves only if the file would otherwise be out of sight. */
   follow(file: MapFile | undefined): void {
-    const isNewFrame = file?.frame.id !== this.file?.frame.id;
+    const old = this.file;
     this.file = file;
     if (!file) return;
     const { frame, extent, width } = file;
-    if (isNewFrame) {
+    const projection = projectionOf(frame);
+    if (!old || projection !== projectionOf(old.frame)) {
       const pixel = (extent[2] - extent[0]) / width;
-      const limits = { minResolution: pixel / 1024, maxResolution: pixel * Math.max(width, 1000) };
-      this.map.setView(
-        new View({ projection: projectionOf(frame), multiWorld: true, enableRotation: false, ...limits }),
-      );
+      const view = new View({ projection, multiWorld: true, enableRotation: false, minResolution: pixel / 1024 });
+      const [seen, convert] = [this.map.getView(), converter(old?.frame ?? frame, frame)];
+      const [[x = 0, y = 0] = [], size = 0] = [seen.getCenter(), seen.getResolution()];
+      const [centre, beside] = [convert([x, y]), convert([x, y + size])];
+      const resolution = Math.hypot(beside[0] - centre[0], beside[1] - centre[1]);
+      this.map.setView(view);
       this.map.removeControl(this.scale);
-      if (frame.units !== "other") this.map.addControl(this.scale);
+      if (frame.definition) this.map.addControl(this.scale);
+      if (old && containsCoordinate(extent, centre) && resolution > 0) {
+        view.setCenter(centre);
+        view.setResolution(resolution);
+      } else this.fit();
     }
-    if (isNewFrame || !intersects(this.visibleExtent(), extent)) this.fit();
+    if (!intersects(this.visibleExtent(), extent)) this.fit();
   }
 
   fit(): void {
@@ -130,63 +162,143 @@ export class Stage {
     if (this.file) this.map.getView().fit(this.file.extent, { padding });
   }
 
-  visibleExtent(): Extent {
-    return this.map.getView().calculateExtent() as Extent;
+  /** Where the middle of what is seen of the file lies, from 0 at the map's left to 1 at its right. */
+  middleOfImage(): number {
+    const visible = this.visibleExtent();
+    const [x = 0] = getCenter(getIntersection(visible, this.file?.extent ?? visible));
+    return (x - (visible[0] ?? 0)) / getWidth(visible) || 0.5;
   }
 
-  pickCentre(): void {
-    if (this.file) this.pick(this.map.getView().getCenter() as Place);
+  /** A box of degrees around the view. It changes only once the view has moved far. */
+  surroundings(): number[] | undefined {
+    if (!this.file?.frame.definition) return undefined;
+    const { frame } = this.file;
+    const degrees = frame.units === "degrees" ? frame : LON_LAT;
+    const [around, own] = [this.visibleExtent(), this.file.extent].map((extent) =>
+      ringIn(degrees, frame, cornersOf(extent)).filter(isSomewhere),
+    ) as [Place[], Place[]];
+    const [west = 0, south = 0, east = 0, north = 0] = boundingExtent(around.length > 0 ? around : own);
+    const step = 2 ** Math.ceil(Math.log2(Math.min(64, Math.max(1, east - west, north - south))));
+    const snapped = (value: number, round: (x: number) => number, by: number): number =>
+      (round(value / step) + by) * step;
+    // Far from its own place, a local projection folds the world over itself.
+    const [x = 0, y = 0] = getCenter(boundingExtent(own));
+    const reach = frame.units === "metres" ? 45 : 180;
+    const box = getIntersection(
+      [
+        snapped(west, Math.floor, -1),
+        snapped(south, Math.floor, -1),
+        snapped(east, Math.ceil, 1),
+        snapped(north, Math.ceil, 1),
+      ],
+      [x - reach, Math.max(-89, y - reach), x + reach, Math.min(89, y + reach)],
+    );
+    return box.every(Number.isFinite) ? box : undefined;
   }
 
-  setDrawing(drawing: boolean): void {
-    this.box.setActive(drawing);
+  /** What Enter does: a click in the middle, or with the pen for boxes, the whole view. */
+  enter(): void {
+    if (this.pen === "box") this.events().onDrawn(cornersOf(this.visibleExtent()));
+    else if (this.pen === "polygon") this.polygon.finishDrawing();
+    else if (this.file) this.click(this.map.getView().getCenter() as Place);
   }
 
-  /** From top to bottom. A layer that has not changed keeps its tiles. */
-  showRasters(drawn: readonly Drawn[]): void {
-    const old = this.rasters;
-    this.rasters = new Map();
+  setPen(pen: Pen["draws"] | undefined): void {
+    if (pen !== this.pen) this.polygon.abortDrawing();
+    this.pen = pen;
+    this.box.setActive(pen === "box");
+    this.polygon.setActive(pen === "polygon");
+  }
+
+  /** From top to bottom. */
+  show(drawn: readonly Drawn[]): void {
+    const old = this.layers;
+    this.layers = new Map();
     for (const [index, each] of drawn.entries()) {
-      const key = JSON.stringify([each.id, each.file, each.style, each.side]);
-      const layer = old.get(key) ?? this.addRaster(each);
+      const layer =
+        old.get(each.key) ?? ("shapes" in each ? this.shapesLayer(each.id, each.shapes) : this.rasterLayer(each));
+      if (!old.has(each.key)) this.map.addLayer(layer);
       layer.setOpacity(each.opacity);
-      layer.setZIndex(drawn.length - index);
-      this.rasters.set(key, layer);
+      layer.setZIndex(drawn.length - index + ("shapes" in each && !each.shapes.legend ? Z.outlines : 0));
+      this.layers.set(each.key, layer);
     }
-    for (const [key, layer] of old) if (!this.rasters.has(key)) this.map.removeLayer(layer)?.dispose();
+    for (const [key, layer] of old) if (!this.layers.has(key)) this.map.removeLayer(layer)?.dispose();
   }
 
-  showShapes(collections: readonly object[]): void {
-    const projection = this.map.getView().getProjection();
-    const format = new GeoJSON({ dataProjection: projection, featureProjection: projection });
-    this.shapes.clear();
-    this.shapes.addFeatures(collections.flatMap((collection) => format.readFeatures(collection)));
+  showLand(rings: readonly (readonly Place[])[]): void {
+    this.fill(
+      this.land,
+      rings.map((places) => ({ places, frame: this.file?.frame.units === "degrees" ? this.file.frame : undefined })),
+    );
   }
 
-  showMarks(area: Extent | undefined, pin: Place | undefined): void {
-    this.area.clear();
-    this.pin.clear();
-    if (area) this.area.addFeature(new Feature(fromExtent(area)));
-    if (pin) this.pin.addFeature(new Feature(new Point(pin)));
+  showArea(rings: readonly (readonly Place[])[]): void {
+    this.fill(
+      this.area,
+      rings.map((places) => ({ places })),
+    );
   }
 
-  private addRaster(drawn: Drawn): TileLayer {
-    const source = tileSource(drawn, this.map.getView().getProjection());
+  showMarks(sketches: readonly Sketch[]): void {
+    this.fill(this.marks, sketches);
+  }
+
+  private fill(source: VectorSource, sketches: readonly Sketch[]): void {
+    const own = this.file?.frame;
+    const fromDegrees = own && converter(LON_LAT, own);
+    const features = sketches.flatMap(({ places, frame, label }) => {
+      const ring =
+        own && fromDegrees ? places.map(frame ? converter(frame, own) : fromDegrees).filter(isSomewhere) : [];
+      const [first] = ring;
+      if (!first) return [];
+      const geometry =
+        ring.length > 2 ? new Polygon([[...ring, first]]) : ring[1] ? new LineString(ring) : new Point(first);
+      return new Feature({ geometry, label, labelAt: getCenter(geometry.getExtent()) });
+    });
+    source.clear(true);
+    source.addFeatures(features);
+  }
+
+  private visibleExtent(): number[] {
+    return this.map.getView().calculateExtent(this.map.getSize());
+  }
+
+  private rasterLayer(drawn: DrawnRaster): TileLayer {
+    const source = tileSource(drawn);
     source.on("tileloaderror", ({ tile }) =>
       this.events().onTileError(
-        source.getTileUrlFunction()(tile.getTileCoord(), 1, this.map.getView().getProjection()) ?? "",
+        source.getTileUrlFunction()(tile.getTileCoord(), 1, projectionOf(drawn.file.frame)) ?? "",
       ),
     );
-    const layer = new TileLayer({ source, className: `raster ${drawn.side}` });
-    this.map.addLayer(layer);
-    return layer;
+    return new TileLayer({ source, className: `raster ${drawn.side}` });
   }
 
-  private pick(place: Place): void {
-    const isShape = (layer: { getSource(): unknown }): boolean => layer.getSource() === this.shapes;
-    const [shape]: FeatureLike[] = this.map.getFeaturesAtPixel(this.map.getPixelFromCoordinate(place), {
-      layerFilter: isShape,
-    });
-    this.events().onPick(place, shape?.get("about"));
+  private shapesLayer(id: string, shapes: Shapes): BaseLayer {
+    const projection = this.map.getView().getProjection();
+    const features = new GeoJSON({ dataProjection: projection, featureProjection: projection }).readFeatures(shapes);
+    // Each order of drawing costs a pass, so very many zones share one.
+    for (const [rank, feature] of features.entries()) feature.set("rank", features.length > 1000 ? 0 : rank, true);
+    const source = newSource(features);
+    const style = shapes.legend ? zoneLook : outline("#ffd21f", features.length > MANY_SHAPES ? 0.8 : 2);
+    const layers = [
+      new VectorLayer({ source, style, className: "shapes", properties: { id } }),
+      new VectorLayer({ source, style: nameOn, declutter: true, className: "names" }),
+    ];
+    return new LayerGroup({ layers });
+  }
+
+  private click(place: Place): void {
+    if (this.pen === "point") this.events().onDrawn([place]);
+    if (this.pen) return;
+    const shape = this.map.forEachFeatureAtPixel(
+      this.map.getPixelFromCoordinate(place),
+      (feature, layer): PickedShape => ({
+        id: layer.get("id"),
+        zone: feature.get("zone"),
+        properties: feature.get("about"),
+      }),
+      { layerFilter: (layer) => layer.get("id") !== undefined },
+    );
+    this.events().onPick(place, shape);
   }
 }

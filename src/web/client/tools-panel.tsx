@@ -1,139 +1,118 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import type { Field, ToolForm } from "../api.ts";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { ToolForm } from "../api.ts";
 import { AreaChip } from "./ask-panel.tsx";
+import type { Display } from "./display.ts";
+import { type FieldProps, FormField } from "./fields.tsx";
+import { argumentsOf } from "./form-options.ts";
 import { request, useLoaded } from "./http.ts";
 import { Empty, Pending } from "./parts.tsx";
 import type { Session } from "./session.ts";
 
-/** What is not JSON goes as text, and the toolbox reads it or says what it wants. */
-function valueFrom({ control }: Field, text: string): unknown {
-  if (control === "text" || (control === "files" && !text.startsWith("["))) return text;
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
+interface Props {
+  readonly session: Session;
+  readonly display: Display;
 }
 
-function Input({ field }: { field: Field }): VNode {
-  const { name, description, required, control, choices = [], type } = field;
-  const initial = typeof field.default === "string" ? field.default : JSON.stringify(field.default);
-  const shared = { id: `field-${name}`, name, required, "aria-describedby": `about-${name}` };
-  return (
-    <div class="field">
-      <label for={shared.id}>
-        <span class="code">{name}</span>
-        {!required && <span class="muted"> optional</span>}
-      </label>
-      {control === "choice" ? (
-        <select {...shared}>
-          <option value="">{initial ? `Default: ${initial}` : "Not set"}</option>
-          {choices.map((choice) => (
-            <option key={choice} value={JSON.stringify(choice)}>
-              {String(choice)}
-            </option>
-          ))}
-        </select>
-      ) : (
-        <input
-          {...shared}
-          autocomplete="off"
-          list={control === "files" ? "file-names" : undefined}
-          placeholder={initial ?? (control === "files" ? "A name or a pattern" : type)}
-        />
-      )}
-      <p class="muted" id={`about-${name}`}>
-        {description}
-      </p>
-    </div>
-  );
-}
-
-function Form({ tool, session, onBack }: { tool: ToolForm; session: Session; onBack(): void }): VNode {
-  const { layers = [], overlays = [] } = session.contents.value ?? {};
-  const names = [
-    ...layers.map(({ origin }) => origin),
-    ...overlays.map(({ title }) => title),
-    ...layers.flatMap(({ files }) => files.map(({ name }) => name)),
-  ];
+function Form({ tool, session, display }: Props & { tool: ToolForm }): VNode {
+  const { saved, save, go, folder } = session;
+  const values = saved.forms?.[tool.name] ?? {};
+  const form = useRef<HTMLFormElement>(null);
+  const change: FieldProps["change"] = (name, make) =>
+    save(({ forms }) => {
+      const own = forms?.[tool.name];
+      return { forms: { ...forms, [tool.name]: { ...own, [name]: make(own?.[name] as never) } } };
+    });
   return (
     <form
-      class="scroll stack"
+      class="panel"
+      ref={form}
       onSubmit={(event) => {
         event.preventDefault();
-        const given = new FormData(event.currentTarget);
-        const texts = tool.fields.map((field) => [field, String(given.get(field.name)).trim()] as const);
-        session.call(
-          tool.name,
-          Object.fromEntries(
-            texts.filter(([, text]) => text).map(([field, text]) => [field.name, valueFrom(field, text)]),
-          ),
-        );
+        argumentsOf(tool, values, folder).then((args) => session.call(tool.name, args), session.fail);
       }}
     >
-      <div class="row">
-        <button type="button" id="all-tools" onClick={onBack}>
-          All tools
-        </button>
-      </div>
-      <h2 class="code lead">{tool.name}</h2>
-      <p>{tool.summary}</p>
-      {tool.details && <p class="muted">{tool.details}</p>}
-      {tool.fields.map((field) => (
-        <Input key={field.name} field={field} />
-      ))}
-      <datalist id="file-names">
-        {[...new Set(names)].slice(0, 1000).map((name) => (
-          <option key={name} value={name} />
+      <div class="scroll stack">
+        <h2 class="code lead" tabIndex={-1}>
+          {tool.name}
+        </h2>
+        <p>{tool.summary}</p>
+        {tool.details && <p class="muted">{tool.details}</p>}
+        {tool.fields.map((field) => (
+          <FormField
+            key={field.name}
+            {...{ tool, field, values, session, display, change }}
+            onRun={() => form.current?.requestSubmit()}
+          />
         ))}
-      </datalist>
-      <AreaChip session={session} />
-      <button type="submit" class="primary" disabled={session.starting}>
-        Run
-      </button>
+      </div>
+      <div class="composer">
+        <AreaChip session={session} />
+        <div class="row">
+          <button type="button" onClick={() => go({ tool: undefined })}>
+            All tools
+          </button>
+          <button type="button" class="quiet" onClick={() => save({ forms: { ...saved.forms, [tool.name]: {} } })}>
+            Empty the form
+          </button>
+          <span class="spacer" />
+          <button type="submit" class="primary" disabled={session.starting}>
+            Run
+          </button>
+        </div>
+      </div>
     </form>
   );
 }
 
-export function ToolsPanel({ session, visible }: { session: Session; visible: boolean }): VNode {
+/** Those that have every word, or its singular. The ones that are known to be used for it come first. */
+function matching(tools: readonly ToolForm[], search: string): ToolForm[] {
+  const words = search
+    .toLowerCase()
+    .split(/\s+/)
+    .map((word) => word.replace(/(?<=...)(ing|s)$/, ""));
+  const has = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word));
+  const rank = ({ name, keywords }: ToolForm): number => (has(name) ? 0 : has(keywords) ? 1 : 2);
+  return tools
+    .filter(({ name, kit, summary, keywords }) => has(`${name} ${kit} ${summary} ${keywords}`))
+    .sort((a, b) => rank(a) - rank(b));
+}
+
+export function ToolsPanel({ session, display }: Props): VNode {
   const [search, setSearch] = useState("");
-  const [chosen, setChosen] = useState<ToolForm>();
-  const tools = useLoaded(visible ? "tools" : undefined, request<ToolForm[]>);
-  const choose = (tool: ToolForm | undefined): void => {
-    setChosen(tool);
-    requestAnimationFrame(() => document.getElementById(tool ? "all-tools" : "tool-search")?.focus());
-  };
-  if (chosen) return <Form tool={chosen} session={session} onBack={() => choose(undefined)} />;
-  const words = search.toLowerCase().split(/\s+/);
-  const found = (tools.value ?? []).filter(({ name, kit, summary }) =>
-    words.every((word) => `${name} ${kit} ${summary}`.toLowerCase().includes(word)),
-  );
+  const { value: tools, error } = useLoaded("tools", request<ToolForm[]>);
+  const chosen = tools?.find(({ name }) => name === session.tool);
+  useEffect(() => {
+    if (document.activeElement === document.body) document.querySelector<HTMLElement>("#tool-search, form h2")?.focus();
+  }, [chosen?.name]);
+  if (chosen) return <Form key={chosen.name} tool={chosen} session={session} display={display} />;
+  const found = matching(tools ?? [], search.trim());
+  const groupOf = ({ kit }: ToolForm): string => (search.trim() ? "Found" : kit);
   return (
     <div class="scroll stack">
       <input
         id="tool-search"
         type="search"
         aria-label="Search the tools"
-        placeholder="Search the tools…"
+        placeholder="Search the tools: flood, trees, district…"
         value={search}
         onInput={({ currentTarget }) => setSearch(currentTarget.value)}
       />
-      {!tools.value && <Pending error={tools.error}>Loading the tools…</Pending>}
-      {tools.value && found.length === 0 && (
+      {!tools && <Pending error={error}>Loading the tools…</Pending>}
+      {tools && found.length === 0 && (
         <Empty title="No tool matches">
           <p>Try one word, such as trend or temperature.</p>
         </Empty>
       )}
-      {[...new Set(found.map(({ kit }) => kit))].map((kit) => (
-        <section key={kit}>
-          <h3>{kit}</h3>
+      {[...new Set(found.map(groupOf))].map((group) => (
+        <section key={group}>
+          <h3>{group}</h3>
           {found
-            .filter((tool) => tool.kit === kit)
-            .map((tool) => (
-              <button type="button" class="item" key={tool.name} onClick={() => choose(tool)}>
-                <span class="code">{tool.name}</span>
-                <span class="muted">{tool.summary}</span>
+            .filter((tool) => groupOf(tool) === group)
+            .map(({ name, summary }) => (
+              <button type="button" class="item" key={name} onClick={() => session.go({ tool: name })}>
+                <span class="code">{name}</span>
+                <span class="muted">{summary}</span>
               </button>
             ))}
         </section>

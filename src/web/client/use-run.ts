@@ -1,10 +1,11 @@
 import { useEffect, useState } from "preact/hooks";
 import type { RunView } from "../api.ts";
-import { type Loaded, request, UNREACHABLE } from "./http.ts";
+import { type Loaded, request, UNREACHABLE, useConnection } from "./http.ts";
 
 /** A run, kept up to date for as long as it goes on. `version` changes when a finished run is taken up again. */
 export function useRun(id: string | undefined, version: number): Loaded<RunView> {
   const [state, setState] = useState<Loaded<RunView> & { id?: string }>({});
+  const { returns } = useConnection();
   useEffect(() => {
     if (!id) return;
     const path = `runs/${encodeURIComponent(id)}`;
@@ -18,9 +19,10 @@ export function useRun(id: string | undefined, version: number): Loaded<RunView>
     updates.onerror = () =>
       request<RunView>(path).catch(({ message }: Error) => {
         if (updates.readyState !== EventSource.CLOSED && message !== UNREACHABLE) updates.close();
-        setState((old) => (old.id === id ? { ...old, error: message } : { id, error: message }));
+        if (message !== UNREACHABLE)
+          setState((old) => (old.id === id ? { ...old, error: message } : { id, error: message }));
       });
     return () => updates.close();
-  }, [id, version]);
+  }, [id, version, returns]);
   return state.id === id ? state : {};
 }
