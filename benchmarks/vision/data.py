@@ -17,6 +17,9 @@ SCENES = SHARED / "vision" / "whu-rs19"
 LEVIR = SHARED / "vision" / "levir-cd"
 TREES = SHARED / "samples" / "aerial-neon-trees"
 SPACENET = SHARED / "samples" / "spacenet-buildings" / "sample_geotiff.tif"
+# The one pair of LEVIR-CD that settings were chosen on.
+DEVELOPMENT_PAIR = "train_36_0512_0512.png"
+DRY_CLASSES = "airport commercial desert farmland footballfield forest industrial parking railwaystation residential"
 
 warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
 
@@ -98,6 +101,13 @@ def development_objects():
         houses("train_36_0512_0512.png"),
         houses("test_2_0000_0000.png"),
     ]
+
+
+def scenes_without_ships():
+    """Two of each of ten classes, drawn with a fixed seed."""
+    random = np.random.default_rng(0)
+    folders = [SCENES / "test" / name for name in DRY_CLASSES.split()]
+    return [path for folder in folders for path in random.choice(sorted(folder.iterdir()), 2, replace=False)]
 
 
 def footprints():

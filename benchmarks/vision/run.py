@@ -34,34 +34,50 @@ def mask(value):
     return data.read(value["mask_path"])[0]
 
 
-def scenes(out):
+def judge_scenes(out, way, **classes):
     images = sorted(data.SCENES.glob("test/*/*"))
-    truth = [image.parent.name for image in images]
-    for way, classes in [
-        ("examples", {"examples_path": data.SCENES / "examples"}),
-        ("text", {"labels": sorted(set(truth))}),
-    ]:
-        try:
-            found = tool(out, "classify_scene", image_paths=images, **classes)
-        except RuntimeError as error:
-            print(f"Scenes by {way}: not run. {error}")
-            continue
-        right = sum(one["predicted_class"] == label for one, label in zip(found, truth, strict=True))
-        print(f"Scenes by {way}: {right} of {len(truth)}, {right / len(truth):.1%} ({found[0]['model']})")
+    found = tool(out, "classify_scene", image_paths=images, **classes)
+    right = sum(one["predicted_class"] == image.parent.name for one, image in zip(found, images, strict=True))
+    print(f"Scenes by {way}: {right} of {len(images)}, {right / len(images):.1%} ({found[0]['model']})")
+
+
+def scenes(out):
+    judge_scenes(out, "examples", examples_path=data.SCENES / "examples")
+
+
+def scenes_by_name(out):
+    judge_scenes(out, "name", labels=sorted(folder.name for folder in data.SCENES.glob("test/*")))
+
+
+def pooled(measure, found, truth):
+    """Over the images that no setting was chosen on, and over all."""
+    names = [name for name in truth if name != data.DEVELOPMENT_PAIR]
+    held, every = (
+        measure(*(np.array([masks[n] for n in some]) for masks in (found, truth))) for some in (names, truth)
+    )
+    return f"{held:.3f} ({every:.3f} with the development pair)"
+
+
+def judge_change(out, **wanted):
+    found, plain, truth = {}, {}, {}
+    for label in sorted(data.LEVIR.glob("label/*")):
+        before, after = (data.LEVIR / date / label.name for date in ("before", "after"))
+        value = tool(out, "detect_change", pre_image_path=before, post_image_path=after, **wanted)
+        distance = np.linalg.norm(data.read(before).astype(float) - data.read(after), axis=0)
+        found[label.name] = mask(value) == 255
+        plain[label.name] = distance > measures.otsu(distance)
+        truth[label.name] = data.read(label)[0] > 0
+        print(f"  {label.stem}: {value['share']:.1%} changed, {truth[label.name].mean():.1%} labelled", flush=True)
+    ours, theirs = (pooled(measures.f1, masks, truth) for masks in (found, plain))
+    print(f"Change of {wanted.get('label', 'any kind')}, F1: {ours}; RGB distance with Otsu: {theirs}")
 
 
 def change(out):
-    found, plain, truth = [], [], []
-    for label in sorted(data.LEVIR.glob("label/*")):
-        before, after = (data.LEVIR / date / label.name for date in ("before", "after"))
-        value = tool(out, "detect_change", pre_image_path=before, post_image_path=after)
-        distance = np.linalg.norm(data.read(before).astype(float) - data.read(after), axis=0)
-        found.append(mask(value) == 255)
-        plain.append(distance > measures.otsu(distance))
-        truth.append(data.read(label)[0] > 0)
-        print(f"  {label.stem}: {value['share']:.1%} changed, {truth[-1].mean():.1%} labelled")
-    ours, theirs = (measures.f1(np.array(masks), np.array(truth)) for masks in (found, plain))
-    print(f"Change F1: {ours:.3f}; RGB distance with Otsu: {theirs:.3f}")
+    judge_change(out)
+
+
+def change_by_name(out):
+    judge_change(out, label="buildings")
 
 
 def simulation(out):
@@ -137,20 +153,47 @@ def rotated(out):
             print(f"{case.name} from rotated examples, AP50 and count: {judged(out, case, case.corners)}", flush=True)
 
 
-def masks(out):
-    numbered = data.footprints()
-    boxes, truth = data.boxes_of(numbered), numbered > 0
-    filled = np.zeros_like(truth)
+def objects_by_name(out):
+    """The count is of the default least score, and AP50 of the same boxes, so it leaves out the doubtful ones."""
+    for case in data.scored_objects()[:3]:
+        value = tool(out, "detect_objects", image_path=case.image, label=case.name.split()[1])
+        precision = measures.ap50(np.array(value["boxes"]), case.boxes)
+        counts = f"{value['count']} ({value['range'][0]} to {value['range'][1]}) for {len(case.boxes)}"
+        print(f"{case.name} by name: AP50 {precision:.3f}, count {counts}", flush=True)
+
+
+def absent(out):
+    images = data.scenes_without_ships()
+    counts = [value["count"] for value in tool(out, "count_objects", image_path=images, label="ship")]
+    wrong = {image.stem: count for image, count in zip(images, counts, strict=True) if count}
+    print(f"Ships in scenes that have none: zero in {counts.count(0)} of {len(counts)}; others: {wrong}")
+
+
+def outlined(out, image, numbered, ways):
+    """The masks of numbered objects: from their boxes, from their centres, and the filled boxes."""
+    boxes = data.boxes_of(numbered)
+    centres = ndimage.center_of_mass(numbered > 0, numbered, range(1, len(boxes) + 1))
+    prompts = {"boxes": boxes.tolist(), "points": [[x + 0.5, y + 0.5] for y, x in centres]}
+    found = {way: mask(tool(out, "segment_objects", image_path=image, **{way: prompts[way]})) == 255 for way in ways}
+    found["filled boxes"] = np.zeros(numbered.shape, bool)
     for left, top, right, bottom in boxes.astype(int):
-        filled[top:bottom, left:right] = True
-    points = [[x, y] for y, x in ndimage.center_of_mass(truth, numbered, range(1, len(boxes) + 1))]
-    by_box, by_point = (
-        measures.iou(mask(tool(out, "segment_objects", image_path=data.SPACENET, **prompts)) == 255, truth)
-        for prompts in ({"boxes": boxes.tolist()}, {"points": points})
-    )
-    print(
-        f"Mask IoU: {by_box:.3f} from boxes, {by_point:.3f} from points; filled boxes: {measures.iou(filled, truth):.3f}"
-    )
+        found["filled boxes"][top:bottom, left:right] = True
+    return found
+
+
+def masks(out):
+    labels = {label.name: data.read(label)[0] > 0 for label in sorted(data.LEVIR.glob("label/*"))}
+    truth = {name: label for name, label in labels.items() if label.any()}
+    ways = ["boxes", "points"]
+    found = {name: outlined(out, data.LEVIR / "after" / name, ndimage.label(truth[name])[0], ways) for name in truth}
+    for way in [*ways, "filled boxes"]:
+        print(f"LEVIR-CD IoU, {way}: {pooled(measures.iou, {name: found[name][way] for name in truth}, truth)}")
+
+
+def grey_masks(out):
+    numbered = data.footprints()
+    for way, found in outlined(out, data.SPACENET, numbered, ["boxes", "points"]).items():
+        print(f"SpaceNet IoU, {way}: {measures.iou(found, numbered > 0):.3f}")
 
 
 def classes(out):
@@ -185,7 +228,23 @@ def memory(out):
 
 
 PARTS = {
-    part.__name__: part for part in (memory, scenes, change, simulation, development, objects, rotated, masks, classes)
+    part.__name__: part
+    for part in (
+        memory,
+        scenes,
+        scenes_by_name,
+        change,
+        change_by_name,
+        simulation,
+        development,
+        objects,
+        objects_by_name,
+        absent,
+        rotated,
+        masks,
+        grey_masks,
+        classes,
+    )
 }
 
 if __name__ == "__main__":

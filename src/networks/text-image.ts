@@ -69,6 +69,7 @@ export const textImageConfig = z
       image: half(image, vision_config, USUAL_IMAGE_HEADS),
       text: half(text, text_config, usual.textHeads),
       length: text_config.max_position_embeddings ?? usual.length,
+      family: model_type,
       detects,
       padding,
     };

@@ -134,14 +134,28 @@ export class BoxIndex<T extends Box> {
   }
 }
 
-/** Best first, without any that overlaps a better one of its class by more than `most`. */
-export function suppress<T extends Detection>(detections: readonly T[], most: number): T[] {
+function sifted<T extends Detection>(detections: readonly T[], yields: (box: T, better: readonly T[]) => boolean): T[] {
   const kept = new BoxIndex<T>();
   return detections
     .toSorted((a, b) => b.score - a.score)
     .filter((box) => {
-      if (kept.near(box).some((other) => other.label === box.label && overlap(box, other) > most)) return false;
+      if (yields(box, kept.near(box))) return false;
       kept.add(box);
       return true;
     });
+}
+
+/** Best first, without any that overlaps a better one of its class by more than `most`. */
+export function suppress<T extends Detection>(detections: readonly T[], most: number): T[] {
+  return sifted(detections, (box, better) =>
+    better.some((other) => other.label === box.label && overlap(box, other) > most),
+  );
+}
+
+/** Best first, without any that better ones together cover by half. Seen from above, objects do not lie on each other. */
+export function uncrossed<T extends Detection>(detections: readonly T[]): T[] {
+  return sifted(
+    detections,
+    (box, better) => 2 * better.reduce((sum, other) => sum + sharedArea(box, other), 0) >= box.width * box.height,
+  );
 }

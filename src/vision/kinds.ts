@@ -1,3 +1,7 @@
+import { EarthAgentError } from "../core/errors.ts";
+import { quote } from "../core/json.ts";
+import { brief } from "../core/text.ts";
+import type { Call } from "./call.ts";
 import { sameLabel } from "./models.ts";
 import { asWords } from "./text.ts";
 
@@ -52,9 +56,15 @@ const COMPOSITE: readonly Kind[] = [
   { words: ["roundabout"], length: [12, 200], holds: ["road", "pavement"] },
   { words: ["running track"], aliases: ["ground track field"], length: [60, 220], holds: ["soccer field"] },
   { words: ["trees", "grass"], aliases: ["vegetation"], holds: ["trees", "grass", "farmland"] },
+  {
+    words: ["building roof", "road"],
+    aliases: ["urban", "urban area", "built up", "built up area", "town", "city"],
+    holds: ["house", "road", "pavement", "car", "bus"],
+  },
 ];
 
 export interface Subject extends Kind {
+  readonly label: string;
   /** What else a thing might be. */
   readonly rivals: readonly Kind[];
   /** Whether the name is in the tables, and not merely one that ends like a name there, as "red car" does. */
@@ -72,5 +82,33 @@ export function subjectOf(label: string): Subject {
   const [exact, ...broader] = words.map((_, start) => kindNamed(words.slice(start).join(" ")));
   const kind = exact ?? broader.find(Boolean);
   const rivals = COMMON.filter((other) => other !== kind && !other.words.some((word) => kind?.holds?.includes(word)));
-  return { ...kind, words: exact?.words ?? [words.join(" ")], rivals, isKnown: Boolean(exact) };
+  return { ...kind, words: exact?.words ?? [words.join(" ")], label, rivals, isKnown: Boolean(exact) };
+}
+
+/** An object must be this many pixels long to be seen. */
+export const LEAST_LENGTH = 6;
+
+/** A zero from pixels that cannot show the thing would be a wrong number. `metres` is the side of one. */
+export function checkSubject(
+  call: Call,
+  { label, length, isKnown }: Subject,
+  file: string,
+  metres: number | undefined,
+): void {
+  if (!isKnown)
+    call.findings.warn(
+      `${quote(label)} is not among the names in docs/vision.md. It may be missed or mistaken, and a colour or other quality is not checked: see the overlay.`,
+    );
+  if (!length || !metres) return;
+  const [shortest, longest] = length;
+  const pixels = `pixels of ${brief(metres, 2)} m`;
+  if (longest < LEAST_LENGTH * metres) {
+    const fix = `It takes pixels of ${brief(longest / LEAST_LENGTH, 2)} m or less.`;
+    throw new EarthAgentError("no_data", `${file} has ${pixels}, too coarse to show ${quote(label)}.`, fix);
+  }
+  if (Math.sqrt(shortest * longest) < LEAST_LENGTH * metres)
+    call.findings.warn(
+      `has ${pixels}, so ${quote(label)} under ${brief(LEAST_LENGTH * metres, 2)} m long cannot be seen.`,
+      { file },
+    );
 }

@@ -14,6 +14,8 @@ import { openTokenizer, readCompanion } from "./text.ts";
 /** A network that puts pictures and phrases in one space. Each side is kept in the cache, apart from the other. */
 export interface Matcher {
   readonly model: Model;
+  /** Whether it has the output `patches`. */
+  readonly namesPatches: boolean;
   /** The image half's outputs, by default its first. */
   see(view: View, outputs?: readonly string[]): Promise<Tensor[]>;
   /** One unit vector for each meaning, which is the mean of some ways to say it. */
@@ -42,6 +44,7 @@ export async function openMatcher(call: Call, model: Model): Promise<Matcher> {
   };
   return {
     model,
+    namesPatches: config.family === "siglip",
     see: (view, outputs) => eyes.recall({ pixels: eyes.pixelsOf(view) }, outputs),
     async embed(meanings) {
       const vectors = new Map<string, Vector>();

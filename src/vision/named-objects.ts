@@ -1,15 +1,14 @@
-import { badArgument, EarthAgentError } from "../core/errors.ts";
+import { badArgument } from "../core/errors.ts";
 import { quote } from "../core/json.ts";
-import { brief } from "../core/text.ts";
-import { type Detection, overlap, uprightOf } from "./boxes.ts";
+import { type Detection, overlap, uncrossed, uprightOf } from "./boxes.ts";
 import { type Call, paced } from "./call.ts";
 import { detectByExample } from "./example-detector.ts";
-import { type Subject, subjectOf } from "./kinds.ts";
+import { checkSubject, LEAST_LENGTH, type Subject, subjectOf } from "./kinds.ts";
 import type { Model, Models } from "./models.ts";
-import { openJudge } from "./naming.ts";
+import { type Judge, openJudge } from "./naming.ts";
 import type { Picture } from "./picture.ts";
 import { type Lengths, propose } from "./proposals.ts";
-import { type Candidate, examplesFrom, isNested, weigh } from "./seeds.ts";
+import { type Candidate, examplesFrom, isNested, standOut, weigh } from "./seeds.ts";
 import { type Tally, tallied, widened } from "./tally.ts";
 
 // Chosen on the development images of docs/vision.md, none of which is scored.
@@ -17,91 +16,91 @@ const MIN_SCORE = 0.5;
 /** In logits: what one candidate needs before any object is reported, and what each needs to be a seed. */
 const PRESENT = 2;
 const SURE = 1;
-/** What a logit of evidence adds to a score. */
-const SCORE_PER_LOGIT = 0.03;
-/** The judge sees a match with its surroundings, so it counts for one only this far, and against one without limit. */
+/** What a logit adds to the score of a candidate, and to that of a match. */
+const CANDIDATE_GAIN = 0.06;
+const MATCH_GAIN = 0.03;
+/** The judge sees a match with its neighbours, so it may speak for one only this much. */
 const MOST_SUPPORT = 1;
 const VETO = -4;
 const SAME_OBJECT = 0.5;
-/** An object must be this many pixels long to be found. */
-const LEAST_LENGTH = 6;
-
-export interface NamedSearch {
-  readonly label: string;
-  readonly minScore?: number | undefined;
-  readonly zoom?: number | undefined;
-  /** The side of a pixel on the ground. */
-  readonly metres?: number | undefined;
-}
+/** A box is often looser than its object. */
+const LOOSENESS = 1.5;
 
 /** Strip R-CNN's own classes, which only a detector that was trained on them tells apart. */
 const SHIP_CLASSES =
   /^(arleigh burke|austen|(car carrier|commander|container) [ab]|enterprise|medical|nimitz|perry|sanantonio|tarawa|ticonderoga|whidbey island)$/;
 
-function lengthsOf({ length }: Subject, { raster }: Picture, { label, metres }: NamedSearch): Lengths {
-  if (!length || !metres) return [LEAST_LENGTH, Number.POSITIVE_INFINITY];
-  // A box is often looser than its object.
-  if (length[1] / metres >= LEAST_LENGTH)
-    return [Math.max(LEAST_LENGTH, length[0] / metres), (1.5 * length[1]) / metres];
-  const problem = `The pixels of ${raster.path} are ${brief(metres, 2)} m wide, too coarse to show ${quote(label)}.`;
-  throw new EarthAgentError("no_data", problem, `It takes pixels of ${brief(length[1] / LEAST_LENGTH, 2)} m or less.`);
+export interface NamedSearch {
+  readonly label: string;
+  readonly minScore: number | undefined;
+  readonly zoom: number | undefined;
+  /** The side of a pixel on the ground. */
+  readonly metres: number | undefined;
 }
 
-/** A candidate adds an object that the matches lack. One that holds several of them is a group, and yields to them. */
-function merged(candidates: readonly Candidate[], matches: readonly Detection[]): Detection[] {
-  const all = new Set(matches);
-  for (const { evidence, ...box } of candidates) {
-    const score = Math.min(1, MIN_SCORE + 2 * SCORE_PER_LOGIT * (evidence - SURE));
-    const nested = [...all].filter((other) => isNested(box, other));
-    const same = matches.find((other) => all.has(other) && overlap(box, uprightOf(other)) > SAME_OBJECT);
-    if (same) {
-      all.delete(same);
-      all.add({ ...same, score: Math.max(same.score, score) });
-    } else if (nested.filter((other) => other.score >= MIN_SCORE).length === 0) {
-      all.add({ ...box, score });
-    }
+function lengthsOf({ length }: Subject, metres: number | undefined): Lengths {
+  if (!length || !metres) return [LEAST_LENGTH, Number.POSITIVE_INFINITY];
+  return [Math.max(LEAST_LENGTH, length[0] / metres), (LOOSENESS * length[1]) / metres];
+}
+
+async function judged(call: Call, judge: Judge, matches: readonly Detection[]): Promise<Detection[]> {
+  const kept: Detection[] = [];
+  for (const match of paced(call, matches, 64 ** 2)) {
+    const margin = await judge(match);
+    const score = Math.min(1, match.score + MATCH_GAIN * Math.min(MOST_SUPPORT, margin));
+    if (margin > VETO) kept.push({ ...match, score });
   }
-  return [...all].sort((a, b) => b.score - a.score);
+  return uncrossed(kept);
+}
+
+/** A candidate adds an object that the matches lack. Where it holds a good match, it may be a group, and yields. */
+function merged(candidates: readonly Candidate[], matches: readonly Detection[]): Detection[] {
+  let all = [...matches];
+  for (const { evidence, ...box } of candidates) {
+    const score = Math.min(1, MIN_SCORE + CANDIDATE_GAIN * (evidence - SURE));
+    const same = all.find((other) => overlap(box, uprightOf(other)) > SAME_OBJECT);
+    if (same) all = all.with(all.indexOf(same), { ...same, score: Math.max(same.score, score) });
+    else if (!all.some((other) => other.score >= MIN_SCORE && isNested(box, other)))
+      all = [...all.filter((other) => !isNested(box, other)), { ...box, score }];
+  }
+  return all.sort((a, b) => b.score - a.score);
 }
 
 /**
- * OWL-ViT proposes boxes for the name and SigLIP judges them. SAM fits the surest to their objects, DINOv2 finds what
- * looks like those, and SigLIP judges again.
+ * OWL-ViT proposes boxes for the name, and SigLIP judges them. Where there may be more, SAM fits the best to their
+ * objects, DINOv2 finds what looks like those, and SigLIP judges again.
  */
 export async function findByName(
   call: Call,
   models: Models,
   proposer: Model,
   picture: Picture,
-  search: NamedSearch,
+  { label, minScore = MIN_SCORE, zoom, metres }: NamedSearch,
 ): Promise<Tally> {
-  const { label, minScore = MIN_SCORE, zoom } = search;
   const subject = subjectOf(label);
-  if (SHIP_CLASSES.test(subject.words.join(" ").replace(/^l3 /, "")))
-    throw badArgument(
-      `${quote(label)} is a class of ship that ${proposer.name} cannot tell from others.`,
-      'Ask for "ship", give example_boxes, or bind a detector that knows it.',
-    );
-  const lengths = lengthsOf(subject, picture, search);
-  const proposals = await propose(call, proposer, picture, { kind: subject, label, lengths, zoom });
+  if (SHIP_CLASSES.test(subject.words.join(" "))) {
+    const fix = 'Ask for "ship", give example_boxes, or bind a detector that was trained on it.';
+    throw badArgument(`${quote(label)} is a class of ship that ${proposer.name} cannot tell from others.`, fix);
+  }
+  checkSubject(call, subject, picture.raster.path, metres);
+  const proposals = await propose(call, proposer, picture, { subject, lengths: lengthsOf(subject, metres), zoom });
   const judge = await openJudge(call, models.assistant("text-classifier"), picture, subject);
   const candidates = await weigh(call, judge, proposals);
-  if (!subject.isKnown)
-    call.findings.warn(
-      `${quote(label)} is not among the names in docs/vision.md. Look-alikes may be counted, and colours or other qualities are not checked: see the overlay.`,
+  if (!candidates.some(({ evidence }) => evidence >= PRESENT)) {
+    call.findings.note(
+      `no ${quote(label)} was recognised; one that is small, faint or unusual can be missed.`,
+      picture.raster.path,
     );
-  const possible = candidates.filter(({ evidence }) => evidence > 0);
-  if (!possible.some(({ evidence }) => evidence >= PRESENT)) return { detections: [], range: [0, possible.length] };
-
-  const seeds = possible.filter(({ evidence }) => evidence >= SURE);
-  const boxes = await examplesFrom(call, models.assistant("outliner"), picture, seeds);
-  const options = { label, minScore: widened(minScore) - SCORE_PER_LOGIT * MOST_SUPPORT };
-  const alike = await detectByExample(call, models.assistant("features"), picture, { picture, boxes }, options);
-  const matches: Detection[] = [];
-  for (const match of paced(call, alike, 64 ** 2)) {
-    const margin = await judge(match);
-    const score = Math.min(1, match.score + SCORE_PER_LOGIT * Math.min(MOST_SUPPORT, margin));
-    if (margin > VETO) matches.push({ ...match, score });
+    return tallied(
+      merged(candidates, []).map((box) => ({ ...box, score: widened(MIN_SCORE) })),
+      minScore,
+    );
   }
-  return tallied(merged(possible, matches), minScore);
+  const seeds = candidates.filter(({ evidence }) => evidence >= SURE);
+  if (standOut(seeds, proposals)) return tallied(merged(candidates, []), minScore);
+
+  const boxes = await examplesFrom(call, models.assistant("outliner"), picture, seeds);
+  const options = { label, minScore: widened(minScore) - MATCH_GAIN * MOST_SUPPORT };
+  const matches = await detectByExample(call, models.assistant("features"), picture, { picture, boxes }, options);
+  return tallied(merged(candidates, await judged(call, judge, matches)), minScore);
 }

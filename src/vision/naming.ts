@@ -8,7 +8,8 @@ import type { Kind, Subject } from "./kinds.ts";
 import { dot } from "./linear.ts";
 import { readAt } from "./masks.ts";
 import { openMatcher } from "./matcher.ts";
-import type { Model } from "./models.ts";
+import { isSafetensors, type Model } from "./models.ts";
+import { modelFault } from "./network.ts";
 import { type Picture, square, type View } from "./picture.ts";
 import { phrasesOf } from "./text.ts";
 import { regionsOf } from "./tiles.ts";
@@ -29,7 +30,9 @@ export type Namer = (view: View) => Promise<Logits>;
 
 /** Says how well the name of each kind fits each patch. */
 export async function openNamer(call: Call, model: Model, kinds: readonly Kind[]): Promise<Namer> {
-  const matcher = await openMatcher(call, model);
+  const matcher = isSafetensors(model) ? await openMatcher(call, model) : undefined;
+  if (!matcher?.namesPatches)
+    throw modelFault(model, "names only whole scenes: this takes the safetensors of a SigLIP");
   const names = await matcher.embed(kinds.map((kind) => phrasesOf(kind.words, PHRASES)));
   return async (view) => {
     const {

@@ -2,7 +2,7 @@ import { present } from "../core/errors.ts";
 import { type Size, type Window, wholeWindow } from "../core/grid.ts";
 import { type Detection, isCut, isWithin, suppress } from "./boxes.ts";
 import { type Call, paced } from "./call.ts";
-import type { Kind } from "./kinds.ts";
+import type { Subject } from "./kinds.ts";
 import { dot, sigmoid } from "./linear.ts";
 import { openMatcher } from "./matcher.ts";
 import type { Model } from "./models.ts";
@@ -42,11 +42,11 @@ export async function propose(
   call: Call,
   model: Model,
   picture: Picture,
-  { kind, label, lengths, zoom }: { kind: Kind; label: string; lengths: Lengths; zoom: number | undefined },
+  { subject: { words, label }, lengths, zoom }: { subject: Subject; lengths: Lengths; zoom: number | undefined },
 ): Promise<Detection[]> {
   const { grid } = picture;
   const matcher = await openMatcher(call, model);
-  const name = present((await matcher.embed([phrasesOf(kind.words, PHRASES)]))[0]);
+  const name = present((await matcher.embed([phrasesOf(words, PHRASES)]))[0]);
   const regions = zoom ? regionsOf(grid, model.size / zoom) : pyramid(grid, model.size, lengths);
   const found: Detection[][] = [];
   for (const region of paced(call, regions, model.size ** 2)) {

@@ -14,13 +14,14 @@ const JUDGED = 24;
 const EVEN_SCORE = 0.02;
 /** Two boxes are of one object, or of an object and its part, when this much of the smaller lies in the larger. */
 const NESTED = 0.7;
+const CLEAR_LEAD = 4;
 const MOST_SEEDS = 5;
 /** Seeds lie far apart, so SAM is shown a quarter of its frame around each. */
 const SEED_FRAME = 512;
 /** Seeds are within this ratio of their typical size. */
 const SIZE_RATIO = 1.7;
 /** Objects are given rotated boxes when they are this many times as long as wide, and fill this much of them. */
-const ELONGATED = 1.7;
+const ELONGATED = 1.5;
 const FILLED = 0.6;
 
 /** A proposal with the logits, from both networks, for its being what was named. */
@@ -34,17 +35,25 @@ export function isNested(a: Box, b: Box): boolean {
   return sharedArea(a, b) > NESTED * Math.min(areaOf(a), areaOf(b));
 }
 
-/** The best of the proposals, judged, with one box for each object. */
+/** Those of the best proposals that may be what was named, best first, with one box for each object. */
 export async function weigh(call: Call, judge: Judge, proposals: readonly Detection[]): Promise<Candidate[]> {
-  const candidates: Candidate[] = [];
-  for (const box of paced(call, proposals.slice(0, JUDGED), 224 ** 2))
-    candidates.push({ ...box, evidence: (await judge(box)) + Math.log(box.score / EVEN_SCORE) });
   const kept: Candidate[] = [];
-  for (const box of candidates) if (box.evidence > 0 && !kept.some((other) => isNested(box, other))) kept.push(box);
-  return [...kept, ...candidates.filter(({ evidence }) => evidence <= 0)].sort((a, b) => b.evidence - a.evidence);
+  for (const [rank, box] of paced(call, [...proposals.slice(0, JUDGED).entries()], 224 ** 2)) {
+    const isHopeless = 2 * rank >= JUDGED && kept.length === 0;
+    if (isHopeless || kept.some((other) => isNested(box, other))) continue;
+    const evidence = (await judge(box)) + Math.log(box.score / EVEN_SCORE);
+    if (evidence > 0) kept.push({ ...box, evidence });
+  }
+  return kept;
 }
 
-/** The surest boxes of the size that has most evidence. Those of other sizes are often groups or parts. */
+/** Whether the seeds stand so far above the other proposals that they are all there is to find. */
+export function standOut(seeds: readonly Candidate[], proposals: readonly Detection[]): boolean {
+  const next = proposals.find((box) => !seeds.some((seed) => isNested(box, seed)));
+  return (next?.score ?? 0) * CLEAR_LEAD < present(seeds.at(-1)).score;
+}
+
+/** The best boxes of the commonest size. Those of other sizes are often groups or parts. */
 function typical<T extends Candidate>(candidates: readonly T[]): T[] {
   const groups = candidates.map((centre) =>
     candidates.filter((box) => Math.abs(Math.log(areaOf(box) / areaOf(centre))) <= 2 * Math.log(SIZE_RATIO)),

@@ -15,6 +15,7 @@ import { masks, objects, scenes } from "../common/vision/load.ts";
 import { BOXES, common, image_path, overlay_path, prompts, search, zoom } from "../common/vision/params.ts";
 
 const DINOV2 = "Oquab et al. 2023, DINOv2.";
+const SIGLIP = "Zhai et al. 2023, SigLIP.";
 const BY_EXAMPLE = "With example boxes it finds what looks like them and is of about their size.";
 const MASK = "In the mask, 255 is on, 0 is off and 127 is nodata.";
 const label = optional(text("A class name, or free text.", { aliases: ["text_prompt"] }));
@@ -25,7 +26,7 @@ const classify_scene = defineTool({
   summary: "The scene class of each image, by labels or example images.",
   details:
     "It gives {predicted_class, confidence, top5_predictions, model} for each. It always picks one of the classes, so include those that you are not looking for. Prefer examples where there are some.",
-  source: DINOV2,
+  source: `${SIGLIP} ${DINOV2}`,
   params: {
     image_paths: allRasters("The images: GeoTIFF, PNG or JPEG.", { aliases: ["image_path"] }),
     labels: optional(shaped("The classes to choose among.", () => z.array(z.string().min(1)).min(2).max(200))),
@@ -38,7 +39,7 @@ const classify_scene = defineTool({
 const detect_objects = defineTool({
   name: "detect_objects",
   summary: "Boxes of objects, by name or example boxes.",
-  details: `${BY_EXAMPLE} It gives {count, boxes, scores, labels, model}, with corners for rotated boxes and map_boxes in the image's CRS, and writes GeoJSON. ${BOXES}`,
+  details: `${BY_EXAMPLE} It gives {count, range, boxes, scores, labels, model}, with corners for rotated boxes and map_boxes in the image's CRS, and writes GeoJSON. ${BOXES}`,
   comparesDates: true,
   params: {
     image_path,
@@ -53,7 +54,7 @@ const detect_objects = defineTool({
 const count_objects = defineTool({
   name: "count_objects",
   summary: "Counts objects, by name or example boxes.",
-  details: `${BY_EXAMPLE} It gives {count, overlay_path, model}. ${BOXES}`,
+  details: `${BY_EXAMPLE} It gives {count, range, overlay_path, model}. ${BOXES}`,
   comparesDates: true,
   params: { image_path, label, ...search, overlay_path },
   run: async (args, context) => (await objects()).count(context, args),
@@ -77,7 +78,7 @@ const segment_objects = defineTool({
   name: "segment_objects",
   summary: "A mask of the objects in boxes or at points.",
   details: `It gives {mask_path, pixels, model}. ${MASK} ${BOXES}`,
-  source: DINOV2,
+  source: "Kirillov et al. 2023, Segment Anything.",
   params: {
     image_path,
     boxes: prompts("A tight box around each object."),
@@ -92,12 +93,17 @@ const segment_objects = defineTool({
 
 const segment_classes = defineTool({
   name: "segment_classes",
-  summary: "A class for every pixel, from example areas or a model.",
+  summary: "A class for every pixel, by names, example areas or a model.",
   details:
     "It gives {mask_path, classes, model}, with each class's value in the mask, pixels and share. 255 is nodata.",
-  source: DINOV2,
+  source: `${SIGLIP} ${DINOV2}`,
   params: {
     image_path,
+    labels: optional(
+      shaped('Names, such as "building" or "water". The rest is "other".', () =>
+        z.array(z.string().min(1)).min(1).max(50),
+      ),
+    ),
     examples_path: optional(
       file("Polygons of two or more classes, or a mask of class numbers with nodata where unknown."),
     ),
@@ -114,12 +120,13 @@ const detect_change = defineTool({
   name: "detect_change",
   summary: "A mask of what changed between two aerial images.",
   details: `It compares learnt features, which light and season move less than colours. It gives {mask_path, pixels, share, model}. ${MASK}`,
-  source: DINOV2,
+  source: `${SIGLIP} ${DINOV2}`,
   comparesDates: true,
   params: {
     pre_image_path: raster("The earlier image."),
     post_image_path: raster("The later image, on the same grid."),
     output_path: maskPath("change"),
+    label: optional(text('What to look for, such as "buildings"; by default any change.')),
     threshold: optional(
       number("The least cosine distance that is change; by default found from the pair.", { min: 0, max: 1 }),
     ),

@@ -1,4 +1,5 @@
-import { badArgument } from "../../../core/errors.ts";
+import { unique } from "../../../core/collections.ts";
+import { badArgument, present } from "../../../core/errors.ts";
 import { realPath } from "../../../core/files.ts";
 import type { Point } from "../../../core/grid.ts";
 import { quote } from "../../../core/json.ts";
@@ -10,10 +11,12 @@ import { readVector } from "../../../vector/read.ts";
 import { readBox, requireInside } from "../../../vision/boxes.ts";
 import { classChange, featureChange, requireAligned } from "../../../vision/change.ts";
 import { classesByExample, classesByModel, segmenterMask } from "../../../vision/classes.ts";
+import { classesByName, maskByName, OTHER } from "../../../vision/cover.ts";
 import { areasOfLayer, areasOfMask, type ExampleAreas } from "../../../vision/example-areas.ts";
 import { featureOutlines } from "../../../vision/feature-outlines.ts";
 import { BINARY, type Mask, writeMask } from "../../../vision/masks.ts";
-import { type Model, Models, modelName, type Task } from "../../../vision/models.ts";
+import { labelIndex, type Model, Models, modelName, type Task } from "../../../vision/models.ts";
+import { changeByName } from "../../../vision/named-change.ts";
 import { maskOfOutlines, withinBoxes } from "../../../vision/object-masks.ts";
 import { classColour, overlayMask } from "../../../vision/overlay.ts";
 import { Picture } from "../../../vision/picture.ts";
@@ -101,28 +104,43 @@ async function readAreas(context: ToolContext, path: string, field: string, imag
   return areasOfLayer(context, await readVector(path, { guard }), field, image);
 }
 
-export async function segmentClasses(
+interface Classing extends Outputs {
+  readonly image_path: Raster;
+  readonly labels: readonly string[] | undefined;
+  readonly examples_path: string | undefined;
+  readonly class_field: string;
+  readonly zoom: number | undefined;
+}
+
+async function classesOf(
   context: ToolContext,
-  args: Outputs & {
-    image_path: Raster;
-    examples_path: string | undefined;
-    class_field: string;
-    zoom: number | undefined;
-  },
-): Promise<object> {
-  const tool = "segment_classes";
-  const examples = args.examples_path
-    ? await readAreas(context, args.examples_path, args.class_field, args.image_path)
-    : undefined;
-  const model = examples
-    ? new Models().choose(args.model, [tool], ["features"], "learn from example areas")
-    : new Models().choose(args.model, [tool], ["segmenter"], "segment without examples");
+  args: Classing,
+  picture: Picture,
+): Promise<{ model: Model; mask: Mask; labels: readonly string[] }> {
+  const [models, tools, { zoom }] = [new Models(), ["segment_classes"], args];
+  if (args.examples_path) {
+    if (args.labels) throw badArgument("Both labels and examples_path say what the classes are.", "Give one of them.");
+    const examples = await readAreas(context, args.examples_path, args.class_field, args.image_path);
+    const model = models.choose(args.model, tools, ["features"], "learn from example areas");
+    return { model, mask: await classesByExample(context, model, picture, examples, zoom), labels: examples.labels };
+  }
+  const tasks: Task[] = args.labels ? ["text-classifier", "segmenter"] : ["segmenter"];
+  const model = models.choose(args.model, tools, tasks, "segment without labels or examples");
+  if (model.task === "segmenter") {
+    for (const label of args.labels ?? []) labelIndex(model, label);
+    return { model, mask: await classesByModel(context, model, picture, zoom), labels: model.labels };
+  }
+  const labels = unique(present(args.labels)).filter((label) => !/^(others?|background)$/i.test(label.trim()));
+  if (labels.length === 0) throw badArgument("The labels name nothing to look for.", 'Give names such as "building".');
+  const mask = await classesByName(context, { models, model, labels, zoom }, picture);
+  return { model, mask, labels: [...labels, OTHER] };
+}
+
+export async function segmentClasses(context: ToolContext, args: Classing): Promise<object> {
   const picture = await Picture.open(context, args.image_path, args.bands);
-  const mask = examples
-    ? await classesByExample(context, model, picture, examples, args.zoom)
-    : await classesByModel(context, model, picture, args.zoom);
-  const { labels } = examples ?? model;
-  const [saved, amounts] = await save(context, args, { tool, model, pictures: [picture], mask }, [...labels.keys()]);
+  const { model, mask, labels } = await classesOf(context, args, picture);
+  const made = { tool: "segment_classes", model, pictures: [picture], mask } as const;
+  const [saved, amounts] = await save(context, args, made, [...labels.keys()]);
   return {
     ...saved,
     classes: labels.map((label, value) => ({ label, value, colour: classColour(value), ...amounts[value] })),
@@ -132,32 +150,32 @@ export async function segmentClasses(
 interface Pair extends Outputs {
   readonly pre_image_path: Raster;
   readonly post_image_path: Raster;
+  readonly label?: string | undefined;
   readonly threshold?: number | undefined;
   readonly zoom?: number | undefined;
 }
 
 const isOneImage = (pair: Pair): boolean => realPath(pair.pre_image_path.path) === realPath(pair.post_image_path.path);
 
-/** With a `label`, only change in that class is wanted. */
-export async function detectChange(
-  context: ToolContext,
-  args: Pair,
-  tools: Tools = ["detect_change"],
-  label?: string,
-): Promise<Saved> {
+export async function detectChange(context: ToolContext, args: Pair, tools: Tools = ["detect_change"]): Promise<Saved> {
   if (isOneImage(args)) throw badArgument("Both paths are the same image.", "Give images of two dates.");
-  const model = new Models().choose(args.model, tools, ["features", "segmenter"], "detect change");
+  const [models, label] = [new Models(), args.label?.trim() || undefined];
+  const tasks: Task[] = label ? ["text-classifier", "segmenter", "features"] : ["features", "segmenter"];
+  const model = models.choose(args.model, tools, tasks, "detect change");
   const before = await Picture.open(context, args.pre_image_path, args.bands);
   const after = await Picture.open(context, args.post_image_path, args.bands);
   await requireAligned(before, after);
   const made = { tool: tools[0], model, pictures: [before, after] } as const;
   if (model.task === "segmenter")
     return saveBinary(context, args, { ...made, mask: await classChange(context, model, before, after, label) });
-  if (label)
+  if (label && model.task === "features")
     context.findings.warn(
-      `The mask holds change of any kind, not only of a ${label}, since no segmenter is bound to ${tools[0]}.`,
+      `The mask holds change of any kind, not only of ${quote(label)}: ${model.name} knows no names.`,
     );
-  const mask = await featureChange(context, model, before, after, args);
+  const mask =
+    label && model.task !== "features"
+      ? await changeByName(context, { models, model, labels: [label], zoom: args.zoom }, made.pictures, args.threshold)
+      : await featureChange(context, model, before, after, args);
   const used = { threshold: mask.threshold };
   return { ...(await saveBinary(context, args, { ...made, mask })), ...used };
 }
@@ -165,9 +183,13 @@ export async function detectChange(
 /** Change of buildings or, for one image given twice, its buildings. */
 export async function buildingChange(context: ToolContext, args: Pair): Promise<Saved> {
   const [tool, label] = ["ChangeOS", "building"];
-  if (!isOneImage(args)) return detectChange(context, args, [tool, "detect_change"], label);
-  const model = new Models().choose(undefined, [tool], ["segmenter"], "map the buildings of one image");
+  if (!isOneImage(args)) return detectChange(context, { ...args, label }, [tool, "detect_change"]);
+  const models = new Models();
+  const model = models.choose(undefined, [tool], ["text-classifier", "segmenter"], "map the buildings of one image");
   const picture = await Picture.open(context, args.pre_image_path);
-  const mask = await segmenterMask(context, model, picture, label);
+  const mask =
+    model.task === "segmenter"
+      ? await segmenterMask(context, model, picture, label)
+      : await maskByName(context, { models, model, labels: [label] }, picture);
   return saveBinary(context, args, { tool, model, pictures: [picture], mask });
 }
