@@ -1,4 +1,5 @@
-import { badArgument, present } from "../core/errors.ts";
+import { extent, sort, sum } from "d3-array";
+import { badArgument } from "../core/errors.ts";
 import { applyAffine, type Grid, type Point } from "../core/grid.ts";
 import { quote } from "../core/json.ts";
 import type { Detection } from "./boxes.ts";
@@ -33,7 +34,7 @@ const POSITIONS: readonly (readonly [words: string, kind: "place" | "size", meas
 
 const ORDINALS = ["first", "second", "third", "fourth", "fifth"];
 const FILLERS =
-  /\b(the|a|an|of|in|on|at|to|from|is|that|which|most|far|farthest|furthest|located|side|corner|part|edge|image|picture|scene)\b/g;
+  /\b(the|a|an|of|in|on|at|to|from|is|that|which|most|far|farthest|furthest|located|colou?red|side|corner|part|edge|image|picture|scene)\b/g;
 /** These place an object by another one, which no detector here can do. */
 const RELATIONS =
   /\b(next to|near|nearest|closest|beside|between|behind|above|below|adjacent|(left|right|north|south|east|west) of (?!the (image|picture|scene)))/;
@@ -63,14 +64,18 @@ export function readPhrase(text: string): Phrase {
   };
   const rank = Math.max(0, ORDINALS.findIndex(takes));
   const positions = POSITIONS.filter(([words]) => takes(words));
-  if (new Set(positions.map(([, kind]) => kind)).size > 1 || (rank > 0 && positions.length === 0))
+  if (rank > 0 && positions.length === 0)
     throw badArgument(`${quote(text)} does not put the objects in one order.`, "Describe it by place or by size.");
   return {
     subject: rest.replace(FILLERS, " ").trim().replace(/\s+/g, " "),
     pick(detections, grid) {
-      const values = detections.map((box) => positions.reduce((sum, [, , measure]) => sum + measure(box, grid), 0));
-      const order = [...detections.keys()].sort((a, b) => present(values[b]) - present(values[a]));
-      return detections[order[rank] ?? -1];
+      const by = (wanted: "place" | "size") => (box: Detection) =>
+        sum(positions, ([, kind, measure]) => (kind === wanted ? measure(box, grid) : 0));
+      if (!positions.some(([, kind]) => kind === "size")) return sort(detections, (box) => -by("place")(box))[rank];
+      // In "the largest in the west", the place only says which half of the objects' spread to choose from.
+      const [least = 0, most = 0] = extent(detections, by("place"));
+      const half = detections.filter((box) => by("place")(box) >= (least + most) / 2);
+      return sort(half, (box) => -by("size")(box))[rank];
     },
   };
 }

@@ -29,10 +29,16 @@ export const describeWithRuntime = describeIf(isSetUp("vision"), "ONNX Runtime i
 export const describeWithWeights = (name, body) =>
   describeIf(isSetUp("vision") && WEIGHTS.every(existsSync), "the vision models are not in the cache")(name, body);
 
-/** A confined toolbox on a new data folder, with its own models file and cache of features. No hub is asked for anything. */
-export function visionBox({ files = {}, data: more = [], ...settings } = {}) {
-  const [config, data, out, cache] = [scratch(), scratch(), scratch(), scratch()];
+/** A cache with the machine's weights and runtime, and no features. */
+export function visionCache() {
+  const cache = scratch();
   for (const name of ["hub", "runtimes"]) symlinkSync(join(CACHE, name), join(cache, name), "junction");
+  return cache;
+}
+
+/** A confined toolbox on a new data folder, with its own models file and cache of features. No hub is asked for anything. */
+export function visionBox({ files = {}, data: more = [], cache = visionCache(), ...settings } = {}) {
+  const [config, data, out] = [scratch(), scratch(), scratch()];
   vi.stubEnv("EARTH_AGENT_CACHE", cache);
   const folder = join(config, "earth-agent");
   mkdirSync(folder);

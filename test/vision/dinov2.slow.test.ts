@@ -152,7 +152,7 @@ describeWithWeights("DINOv2", () => {
   });
 
   test("a new roof is change, and other light is not", async () => {
-    const { call: callTool, value, image } = visionBox();
+    const { call: callTool, value, image } = visionBox({ bindings: { ChangeOS: { model: "dinov2-small" } } });
     const [old, built] = [
       [20, 20, 90, 80],
       [120, 110, 200, 190],

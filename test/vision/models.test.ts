@@ -77,6 +77,18 @@ describeWithRuntime("a user's own models", () => {
     expect([...data.subarray(at, at + 3)]).toEqual([0xe6, 0x9f, 0x00]);
   });
 
+  test("a count's range holds the objects near the least score, and a wide one is a warning", async () => {
+    const { call, image } = withOwnModels({ detect_objects: "yolo" });
+    const image_path = await image("a.tif", 280, 130, harbour);
+    // Three ships score 0.9, and the tank 0.8.
+    const clear = await call("count_objects", { image_path });
+    expect(clear).toMatchObject({ value: { count: 4, range: [4, 4] }, warnings: [] });
+    expect(byLeft(clear.parts.boxes.value)).toEqual(byLeft([...SHIPS, TANK]));
+    const close = await call("count_objects", { image_path, min_score: 0.85 });
+    expect(close.value).toMatchObject({ count: 3, range: [0, 4] });
+    expect(close.warnings).toEqual([expect.stringMatching(/count of 3 is unstable.*0 to 4/)]);
+  });
+
   test("a rotated detector gives corners", async () => {
     const { value, image } = withOwnModels();
     const image_path = await image("a.tif", 64, 64, harbour);
@@ -117,6 +129,8 @@ describeWithRuntime("a user's own models", () => {
     ["the ship in the south-east corner", SHIPS[2]],
     ["the second ship from the left", SHIPS[1]],
     ["the top ship on the left", SHIPS[0]],
+    ["The smallest ship on the westernmost side.", SHIPS[0]],
+    ["the largest ship in the south", SHIPS[2]],
     ["the storage tank", TANK],
   ])("locates %s", async (phrase, box) => {
     const { value, image } = withOwnModels({ detect_objects: "yolo" });
@@ -244,7 +258,13 @@ describe("without any model", () => {
     ["count_objects", { label: "ship" }, "no_model", /earth-agent setup vision/],
     ["segment_objects", { boxes: box }, "no_model", /earth-agent setup vision/],
     ["segment_classes", {}, "no_model", /or bind a segmenter to segment_classes/],
-    ["ChangeOS", { pre_image_path: "a.tif", post_image_path: "a.tif" }, "no_model", /buildings of one image/],
+    ["ChangeOS", { pre_image_path: "a.tif", post_image_path: "a.tif" }, "no_model", /earth-agent setup vision/],
+    ["count_objects", { label: "cars" }, "no_data", /pixels of 30 m, too coarse to show "cars".*1.2 m or less/],
+    ["count_objects", { label: "cars", gsd: 0.3 }, "no_model", /earth-agent setup vision/],
+    ["segment_classes", { labels: ["tennis courts"] }, "no_data", /too coarse/],
+    ["segment_classes", { labels: ["other"] }, "bad_argument", /name nothing/],
+    ["segment_classes", { labels: ["water"], examples_path: "a.tif" }, "bad_argument", /Give one of them/],
+    ["Strip_R_CNN", { text_prompt: "Car carrierA" }, "bad_argument", /cannot tell from others/],
     ["detect_change", { pre_image_path: "a.tif", post_image_path: "a.tif" }, "bad_argument", /same image/],
     ["detect_change", { pre_image_path: "a.tif", post_image_path: "small.tif" }, "grid_mismatch", /64 x 64.*8 x 8/],
     ["count_objects", {}, "bad_argument", /Nothing says what to look for/],
@@ -256,7 +276,7 @@ describe("without any model", () => {
     ["segment_objects", { boxes: box, bands: [1, 2, 9] }, "missing_band", /band 9/],
     ["segment_objects", { boxes: box, image_path: "palette.png" }, "unsupported_format", /palette/],
     ["locate_object", { phrase: "the ship next to the bridge" }, "bad_argument", /"next to"/],
-    ["locate_object", { phrase: "the largest ship in the west" }, "bad_argument", /one order/],
+    ["locate_object", { phrase: "the second ship" }, "bad_argument", /one order/],
     ["classify_scene", { image_paths: "a.tif" }, "bad_argument", /labels or examples_path/],
   ])("%s with %j says what is wrong", async (name, args, code, message) => {
     const { call, image, data } = visionBox();

@@ -82,6 +82,8 @@ export const modelBackedTools = [
         image,
         label,
       );
+      const [low, high] = found.range;
+      if (low < high) context.findings.note(`the count may be from ${low} to ${high}.`, image.path);
       return credit(context, "InstructSAM", found).detections.length;
     },
   }),
