@@ -66,8 +66,17 @@ export interface Variable extends Pick<Layout, "format" | "bits"> {
   readonly placement?: { readonly offset: number; readonly strides: readonly number[] };
   /** The reference number of an HDF4 data set's values, if any were written. */
   readonly element?: number;
-  /** A Zarr array's store, its folder in that, and whether links may lead out of the store. */
-  readonly store?: { readonly path: string; readonly key: string; readonly trusted: boolean };
+  readonly store?: ZarrStore;
+}
+
+export interface ZarrStore {
+  readonly path: string;
+  /** The array's folder in it. */
+  readonly key: string;
+  /** Whether links may lead out of it. */
+  readonly trusted: boolean;
+  /** Tells one opening from the next. A chunk can be rewritten with no trace elsewhere, so none is kept beyond that. */
+  readonly opening?: number;
 }
 
 /** How the dimensions of a variable become columns, rows and bands. */

@@ -164,6 +164,8 @@ describe("Zarr", () => {
     expect((await call("find_files", {})).value.map((path) => basename(path))).toEqual(["a.zarr", "b"]);
     const [a, b] = [await hashFile(join(data, "a.zarr")), await hashFile(join(data, "b"))];
     expect(a.sha256).not.toBe(b.sha256);
+    writeFileSync(join(data, "a.zarr", "0.0"), Buffer.of(7, 7));
+    expect((await mean("a.zarr")).value).toEqual([7]);
   });
 
   test("a short chunk, a swollen one, an unknown codec and a link out of the store are errors", async () => {

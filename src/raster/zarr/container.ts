@@ -6,9 +6,9 @@ import { entriesIn, ZARR_MARKS } from "../../core/inputs.ts";
 import { isRecord, tryParseData } from "../../core/json.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { type Container, leafOf, numberAttributes, wholeSlab } from "../arrays/variable.ts";
-import type { Layout, Samples, Variable } from "../types.ts";
+import type { Layout, Samples, Variable, ZarrStore } from "../types.ts";
 import { openArray, readZarrSlab } from "./read.ts";
-import { readableStore, type Store, zarrFault } from "./store.ts";
+import { readableStore, zarrFault } from "./store.ts";
 
 export interface ZarrContainer extends Container {
   /** An array's metadata stands for it, wherever a file is needed. */
@@ -29,7 +29,7 @@ const OWN_FILL = "fill_value";
 const STORES_KEPT = 8;
 const containers = new Map<string, Promise<ZarrContainer>>();
 
-async function arraysUnder(store: Store, key: string): Promise<Node[]> {
+async function arraysUnder(store: ZarrStore, key: string): Promise<Node[]> {
   const folder = join(store.path, key);
   const entries = entriesIn(folder);
   const mark = ZARR_MARKS.findLast((one) => entries.some(({ name }) => name === one));
@@ -56,7 +56,7 @@ function attributeOf(name: string, value: unknown): [string, string | number[]][
   return [[name, isEncoded ? [Buffer.from(String(value), "base64").readDoubleLE()] : values.join(" ")]];
 }
 
-async function toVariable(store: Store, { key, mark }: Node): Promise<Variable> {
+async function toVariable(store: ZarrStore, { key, mark }: Node): Promise<Variable> {
   const { shape, chunks, dtype, attrs, fillValue, dimensionNames } = await openArray(store, key);
   const isSize = (size: number): boolean => Number.isSafeInteger(size) && size >= 0;
   if (chunks.length !== shape.length || ![...shape, ...chunks].every(isSize) || chunks.includes(0))
@@ -97,16 +97,17 @@ function mayBeCoordinate({ shape }: Variable): boolean {
   return (shape.length < 2 || (shape.length === 2 && shape[1] === 2)) && count <= LIMITS.rasterSide;
 }
 
-async function containerOf(store: Store, nodes: readonly Node[]): Promise<ZarrContainer> {
+async function containerOf(store: ZarrStore, nodes: readonly Node[]): Promise<ZarrContainer> {
   const variables = withMissingValues(await mapInOrder(nodes, 1, (node) => toVariable(store, node)), nodes);
-  const coordinates = new Map<Variable, Samples>();
-  for (const one of variables.filter(mayBeCoordinate)) coordinates.set(one, await readZarrSlab(one, wholeSlab(one)));
+  const coordinates = new Map<string, Samples>();
+  for (const one of variables.filter(mayBeCoordinate))
+    coordinates.set(one.name, await readZarrSlab(one, wholeSlab(one), false));
   return {
     format: "Zarr",
     variables,
-    values: (variable) => [...(coordinates.get(variable) ?? [])],
+    values: (variable) => [...(coordinates.get(variable.name) ?? [])],
     fileOf(variable) {
-      const { key, mark } = present(nodes[variables.indexOf(variable)]);
+      const { key, mark } = present(nodes.find((node) => node.key === variable.store?.key));
       const path = join(store.path, key, mark);
       return { path, stamp: present(stampOf(path)) };
     },
@@ -114,7 +115,7 @@ async function containerOf(store: Store, nodes: readonly Node[]): Promise<ZarrCo
 }
 
 /** The arrays of a store, with their coordinates already read. */
-export async function zarrContainer(place: Omit<Store, "key">): Promise<ZarrContainer> {
+export async function zarrContainer(place: Omit<ZarrStore, "key">): Promise<ZarrContainer> {
   const store = { ...place, key: "" };
   try {
     const nodes = await arraysUnder(store, "");
@@ -123,7 +124,12 @@ export async function zarrContainer(place: Omit<Store, "key">): Promise<ZarrCont
       ["", mark, ".zattrs"].map((name) => stampOf(join(store.path, key, name))),
     );
     if (containers.size > STORES_KEPT) containers.clear();
-    return await entryOf(containers, JSON.stringify([store, nodes, stamps]), () => containerOf(store, nodes));
+    const container = await entryOf(containers, JSON.stringify([store, nodes, stamps]), () =>
+      containerOf(store, nodes),
+    );
+    const opening = Math.random();
+    const variables = container.variables.map((one) => ({ ...one, store: { ...present(one.store), opening } }));
+    return { ...container, variables };
   } catch (error) {
     throw zarrFault(store.path, error);
   }

@@ -8,10 +8,8 @@ import { exists, openStored } from "../../core/inputs.ts";
 import { nonFiniteAsNull } from "../../core/json.ts";
 import { requireWithin } from "../../core/limits.ts";
 import { corruptFile } from "../source.ts";
-import type { Variable } from "../types.ts";
+import type { ZarrStore } from "../types.ts";
 import { boundCodecs } from "./codecs.ts";
-
-export type Store = NonNullable<Variable["store"]>;
 
 const METADATA = /\/(\.z\w+|zarr\.json)$/;
 
@@ -22,7 +20,7 @@ export const zarrita = lazy(async () => {
 });
 
 /** The store as zarrita reads it, from a folder or from within an archive. */
-export function readableStore({ path: root, trusted }: Store): AsyncReadable {
+export function readableStore({ path: root, trusted }: ZarrStore): AsyncReadable {
   const real = realPath(root);
   const getRange = async (key: string, range?: RangeQuery): Promise<Uint8Array | undefined> => {
     const path = join(root, key);
