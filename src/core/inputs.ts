@@ -4,6 +4,7 @@ import { gunzipped, listArchive, openMember } from "./archives/archive.ts";
 import { magicOf, type OpenSource, openPlain, using } from "./bytes.ts";
 import { EarthAgentError } from "./errors.ts";
 import { isFolder, onDisk, portable } from "./files.ts";
+import { ZARR_MARKS } from "./variables.ts";
 
 // The files that calls read. An archive is a folder, as in `scene.zip/B04.jp2`, and a `.gz` file is what it holds.
 
@@ -15,7 +16,6 @@ export interface Entry {
 const ARCHIVE = /\.(zip|tar|tgz|tar\.gz)$/i;
 export const ZIP_MAGIC = "504b0304";
 const NETCDF_MAGIC = /^(434446|89484446)/;
-export const ZARR_MARKS = [".zgroup", ".zarray", "zarr.json"];
 
 export function hasArchiveExtension(path: string): boolean {
   return ARCHIVE.test(path);

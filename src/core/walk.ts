@@ -3,8 +3,9 @@ import { basename, join } from "node:path";
 import { holdsAny } from "./archives/archive.ts";
 import { groupBy } from "./collections.ts";
 import { isFolder, realPath, withoutGz } from "./files.ts";
-import { type Entry, entriesIn, isArchive, sizeOf, withoutArchiveExtension, ZARR_MARKS } from "./inputs.ts";
+import { type Entry, entriesIn, isArchive, sizeOf, withoutArchiveExtension } from "./inputs.ts";
 import { hasRasterExtension } from "./raster-names.ts";
+import { ZARR_MARKS } from "./variables.ts";
 
 export interface WalkRules {
   /** Levels of folders to enter below the first. An archive of rasters counts as a folder. */

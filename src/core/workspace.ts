@@ -115,6 +115,10 @@ export class Workspace {
       return path && withVariable(path, variable);
     }
     const name = this.spelling(given);
+    const inStore = this.data
+      .map((folder) => join(folder, name))
+      .find((path) => name.includes(":") && splitVariable(path).variable);
+    if (inStore) return this.find(inStore);
     if (isAbsolute(name)) {
       const path = this.readable(resolve(name), given);
       if (!exists(path)) return undefined;

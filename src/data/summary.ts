@@ -78,7 +78,7 @@ function foldersLeft(entries: readonly Entry[], lines: readonly string[], tokens
 export async function summarizeData(workspace: Workspace, options: SummaryOptions = {}): Promise<string> {
   const { tokens = SUMMARY_TOKENS, folder, profile = "standard" } = options;
   const entries = entriesOf(workspace, folder);
-  const rasters = entries.filter(({ name }) => hasRasterExtension(name));
+  const rasters = entries.filter(({ path }) => hasRasterExtension(path));
   const index = new SceneIndex(workspace);
 
   const variables = within(

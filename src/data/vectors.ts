@@ -1,6 +1,6 @@
-import { statSync } from "node:fs";
 import { deserialize } from "node:v8";
 import { yieldIfBusy } from "../core/event-loop.ts";
+import { exists, sizeOf } from "../core/inputs.ts";
 import { kernelNamed } from "../engine/kernel.ts";
 import { readVector } from "../vector/read.ts";
 import type { Feature, VectorLayer } from "../vector/types.ts";
@@ -20,8 +20,7 @@ export async function loadVector(
     sources.add(workspace.readable(file));
     return file;
   };
-  if (!((statSync(guard(path), { throwIfNoEntry: false })?.size ?? 0) > LARGE_BYTES))
-    return readVector(path, { layer, guard });
+  if (!exists(guard(path)) || sizeOf(path) <= LARGE_BYTES) return readVector(path, { layer, guard });
   // The guard cannot go to a thread, so the parser comes back for each sidecar, before it has parsed anything.
   for (const allowed = [path]; ; ) {
     const parsed = await engine.aside(kernelNamed<typeof vectors>("vectors"), { path, layer, allowed }, Infinity);

@@ -1,7 +1,7 @@
 import { projDefinition } from "../core/crs.ts";
-import { writeFileAtomically } from "../core/files.ts";
 import { applyAffine, boundsOf, corners, type Grid, type Point } from "../core/grid.ts";
 import { loadProj4 } from "../core/proj4.ts";
+import { writeVector } from "../vector/write.ts";
 import { cornersOf, type Detection } from "./boxes.ts";
 
 const rounded = (value: number, digits: number): number => Number(value.toFixed(digits));
@@ -51,5 +51,5 @@ export async function writeDetections(
   });
   const units = projection ? "degrees" : geotransform ? "map units" : "pixels";
   const collection = { type: "FeatureCollection", earth_agent: { version: 1, units }, features };
-  await writeFileAtomically(path, `${JSON.stringify(collection)}\n`);
+  await writeVector(path, `${JSON.stringify(collection)}\n`);
 }

@@ -130,6 +130,8 @@ describe("bare grids", () => {
       "d.hdr": header(1e9),
     });
     expect((await mean("a.asc")).error.message).toMatch(/holds 3 values/);
+    const unordered = benchWith({ "e.bil": bytes, "e.hdr": "NROWS 1\nNCOLS 2\nNBITS 16\n" });
+    expect((await unordered.mean("e.bil")).error.message).toMatch(/BYTEORDER/);
     expect((await mean("b.bil")).error.message).toMatch(/no \.hdr/);
     expect((await mean("c.dat")).error.code).toBe("corrupt_file");
     expect((await mean("d.dat")).error.code).toBe("too_large");
@@ -166,6 +168,14 @@ describe("Zarr", () => {
     expect(a.sha256).not.toBe(b.sha256);
     writeFileSync(join(data, "a.zarr", "0.0"), Buffer.of(7, 7));
     expect((await mean("a.zarr")).value).toEqual([7]);
+  });
+
+  test("the variables of a store are named after a colon, whatever the store's name", async () => {
+    const arrays = { ...store("cube/rain", Buffer.of(1, 3)), ...store("cube/snow", Buffer.of(4, 6)) };
+    const { mean, call } = benchWith({ "cube/.zgroup": '{"zarr_format": 2}', ...arrays });
+    expect((await mean("cube")).error.message).toContain('"cube:rain"');
+    expect((await mean("cube:snow")).value).toEqual([5]);
+    expect((await call("query", { expression: "rain.mean(space)" })).value).toBe(2);
   });
 
   test("a short chunk, a swollen one, an unknown codec and a link out of the store are errors", async () => {

@@ -111,8 +111,8 @@ export class SceneIndex {
   private async under(folder: string): Promise<Scene[]> {
     const paths = this.workspace
       .filesUnder(folder, SAFE_DEPTH)
-      .filter(hasRasterExtension)
-      .map((name) => join(folder, name));
+      .map((name) => join(folder, name))
+      .filter(hasRasterExtension);
     const damaged = (await this.openAll(paths)).find(
       (each) => "error" in each && recognise(each.path, this.metadataFor(each.path)),
     );
@@ -124,8 +124,8 @@ export class SceneIndex {
     const root = this.workspace.mayRead(folder) ? folder : own;
     return this.workspace
       .filesUnder(root, root === own ? 0 : SAFE_DEPTH)
-      .filter(hasRasterExtension)
-      .map((name) => join(root, name));
+      .map((name) => join(root, name))
+      .filter(hasRasterExtension);
   }
 
   /** By the date in their names. A folder of plain series has none worth opening. */

@@ -1,5 +1,5 @@
-import { statSync } from "node:fs";
 import { unique } from "../../core/collections.ts";
+import { sizeOf } from "../../core/inputs.ts";
 import { type Json, quote } from "../../core/json.ts";
 import { plural, readText } from "../../core/text.ts";
 import type { Workspace } from "../../core/workspace.ts";
@@ -52,7 +52,7 @@ export async function readAttributes(
 }
 
 export function isSmall(path: string): boolean {
-  return statSync(path).size <= SMALL_FILE_BYTES;
+  return sizeOf(path) <= SMALL_FILE_BYTES;
 }
 
 /** Names and codes tell zones apart, so more of them are shown than of a measurement. */

@@ -1,5 +1,5 @@
 import { badArgument } from "../../core/errors.ts";
-import { isFolder } from "../../core/files.ts";
+import { holdsFiles } from "../../core/inputs.ts";
 import { asList } from "../../core/json.ts";
 import { linesWithin } from "../../core/tokens.ts";
 import { resultLines } from "../../toolbox/call/result-text.ts";
@@ -45,7 +45,7 @@ const summarizeData = defineTool({
     from,
   },
   async run({ folder, from: start }, { workspace, profile }): Promise<Guidance> {
-    if (folder && !isFolder(folder))
+    if (folder && !holdsFiles(folder))
       return page(await (await import("../../data/summary/one-file.ts")).describeFile(workspace, folder), start);
     const { entriesOf, summarizeData: summarize } = await import("../../data/summary.ts");
     const summary = (await summarize(workspace, { folder, profile, tokens: FOLDER_TOKENS })).split("\n");

@@ -1,4 +1,5 @@
 import { range } from "../../core/collections.ts";
+import { EarthAgentError } from "../../core/errors.ts";
 import { withoutGz } from "../../core/files.ts";
 import type { Affine } from "../../core/grid.ts";
 import { parseNumber } from "../declared.ts";
@@ -46,6 +47,11 @@ export function readEsri(source: ByteSource, text: string): Header {
   if (![8, 16, 32, 64].includes(bits)) {
     if (number("nbits")) throw unsupportedFile(source.path, `has ${bits}-bit pixels`);
     throw corruptFile(source.path, "its size does not fit its header");
+  }
+  // ESRI takes the order of the machine that reads, and GDAL the opposite.
+  if (bits > 8 && !items.text("byteorder")) {
+    const fix = "Add the line BYTEORDER I to it, or BYTEORDER M if the numbers are big-endian.";
+    throw new EarthAgentError("unsupported_format", `The header of ${source.path} gives no byte order.`, fix);
   }
   // Older headers name no type, and only a negative nodata value shows that there is a sign.
   const implied = extension === "flt" || Math.abs(nodata ?? 0) > 1e30 ? "float" : (nodata ?? 0) < 0 ? "signed" : "";

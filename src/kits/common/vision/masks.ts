@@ -1,5 +1,6 @@
 import { unique } from "../../../core/collections.ts";
 import { badArgument, present } from "../../../core/errors.ts";
+import { GEOTIFF_EXTENSIONS, requireExtension } from "../../../core/extensions.ts";
 import { realPath } from "../../../core/files.ts";
 import type { Point } from "../../../core/grid.ts";
 import { quote } from "../../../core/json.ts";
@@ -51,6 +52,7 @@ async function save(
   { tool, model, pictures, mask }: Made,
   values: readonly number[],
 ): Promise<[Saved, { pixels: number; share: number }[]]> {
+  if (context.profile === "standard") requireExtension(output_path, GEOTIFF_EXTENSIONS, ".tif");
   const { grid } = pictures.find((picture) => picture.grid.geotransform) ?? pictures[0];
   const metadata = { [RECORDED.format]: RECORDED_FORMAT_VERSION, [RECORDED.tool]: tool, MODEL: modelName(model) };
   const counts = await writeMask(context, output_path, { grid, pictures, metadata }, mask);

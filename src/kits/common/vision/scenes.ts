@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { groupBy, unique } from "../../../core/collections.ts";
 import { badArgument, present } from "../../../core/errors.ts";
-import { isFolder } from "../../../core/files.ts";
+import { holdsFiles } from "../../../core/inputs.ts";
 import { listSome } from "../../../core/text.ts";
 import { Workspace } from "../../../core/workspace.ts";
 import { hasRasterExtension, openRaster } from "../../../raster/open.ts";
@@ -59,7 +59,7 @@ async function prepare(
   const bound = request.model ? undefined : models.bindingOf(tools[0]).examples;
   const folder = request.examples_path ?? bound;
   if (folder) {
-    if (!isFolder(folder))
+    if (!holdsFiles(folder))
       throw badArgument(`The examples folder ${folder} does not exist.`, "Check it in models.json.");
     // A bound folder is the user's own choice, not the caller's, and so may lie anywhere.
     const within = request.examples_path
