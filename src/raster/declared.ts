@@ -57,14 +57,20 @@ function inOwnType(nodata: number, layout: Layout): number {
   return isExtreme ? Math.sign(nodata) * FLOAT32_MAX : Math.fround(nodata);
 }
 
+/** A scale of 0.01 that was kept as a float32 would put a stored 15 below a threshold of 0.15. */
+function asMeant(value: number): number {
+  const short = Number(value.toPrecision(6));
+  return Math.abs(Math.fround(short) / value - 1) < 1e-13 ? short : value;
+}
+
 export function toBand(layout: Layout, ...sources: (DeclaredBand | undefined)[]): Band {
   const last = <K extends keyof DeclaredBand>(key: K): DeclaredBand[K] =>
     sources.findLast((source) => source?.[key] !== undefined)?.[key];
   const nodata = last("nodata");
   return {
     nodata: nodata === undefined ? null : inOwnType(nodata, layout),
-    scale: last("scale") || 1,
-    offset: last("offset") || 0,
+    scale: asMeant(last("scale") || 1),
+    offset: asMeant(last("offset") || 0),
     unit: last("unit") || undefined,
     description: last("description") || undefined,
     metadata: Object.assign({}, ...sources.map((source) => source?.metadata)),

@@ -78,6 +78,15 @@ describe("values that are no measurement", () => {
   });
 });
 
+test("a scale that is stored as a float32 leaves a value on a round threshold", async () => {
+  const path = await makeHdf5({
+    ...LAT_LON,
+    v: field([14, 15, 15, 16, 57, 58], { scale_factor: Float32Array.of(0.01) }),
+  });
+  const { call } = workbench({ data: dirname(path) });
+  expect((await call("query", { expression: "(v >= 0.15 and v <= 0.57).sum(space)" })).value).toBe(4);
+});
+
 test("a mean that is stamped with the end of its month is dated by that month", async () => {
   const path = await makeHdf5({
     ...LAT_LON,

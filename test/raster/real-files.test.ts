@@ -37,7 +37,8 @@ describeShared("real files read as GDAL reads them", () => {
     for (const [index, want] of facts.bands.entries()) {
       const got = info.bands[index];
       expect(got).toMatchObject({ dtype: want.dtype, nodata: want.nodata, valid: want.valid });
-      if (/netCDF|HDF4/.test(facts.driver)) expect(got).toMatchObject({ scale: want.scale, offset: want.offset });
+      if (/netCDF|HDF4/.test(facts.driver))
+        expect([got.scale, got.offset].map(Math.fround)).toEqual([want.scale, want.offset].map(Math.fround));
       for (const key of ["min", "max", "mean"]) {
         if (want[key] === null || want[key] === undefined) expect(got[key]).toBeNull();
         else expect(Math.abs(got[key] - want[key]), key).toBeLessThanOrEqual(slack + 1e-8 * Math.abs(want[key]));
