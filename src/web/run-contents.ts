@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { groupBy, mapInOrder } from "../core/collections.ts";
-import { groupBy } from "../core/collections.ts";
 import { exists } from "../core/inputs.ts";
 import { DATE_OR_SERIAL } from "../data/file-names.ts";
 import type { InventoryFile } from "../data/inventory.ts";
