@@ -74,7 +74,9 @@ const STYLES = {
     const loading = { name: "load_tools", input: { names: [...new Set(steps.map(({ name }) => name))] } };
     return [
       [loading],
-      ...steps.map(({ name, input }, index) => [{ name, input: shorten(input, steps.slice(0, index)) }]),
+      ...steps.map(({ name, input }, index) => [
+        { name: "call_tool", input: { name, arguments: shorten(input, steps.slice(0, index)) } },
+      ]),
     ];
   },
 };

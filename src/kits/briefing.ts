@@ -5,7 +5,7 @@ const QUERY_FIRST = `- Start with query: one call answers most questions. It cal
   lst.during("summer 2020").mean(space).mean(time).to("°C")
   ndvi.mean(zones("wards.shp", "name")).mean(time).argmax(zone)
   (ndwi > 0).area(space).to("ha")  # open water on each date
-  isfinite(ndvi).share(space)  # how much is clear
+  isfinite(ndvi).area(space)  # the clear area
   pr.sum(year).mean(space).trend()
   ((lst > 315).share(space) > 0.5).sum(time)  # dates on which half was hot
   a = ndvi.during("2020-06-01"); b = ndvi.during("2020-09-05"); (b - a < -0.1).share(space)

@@ -5,6 +5,7 @@ import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import sharp from "sharp";
 import { describe, expect, test } from "vitest";
 import { openToolbox } from "../../src/kits/open.ts";
+import { PAPER_KITS } from "../../src/kits/paper/as-released.ts";
 import { openRaster } from "../../src/raster/open.ts";
 import { replay } from "../../src/run/replay.ts";
 import { numbersIn, roundsTo } from "../../src/run/written-numbers.ts";
@@ -20,10 +21,16 @@ describe("the first request", () => {
   const crowded = () =>
     folderOf(Array.from({ length: 90 }, (_, n) => `${TOOLS[n % 40].name}/LC08_B${n}_2020-01-01.tif`));
 
-  test("names every tool within 4,000 tokens, beside a full summary of the data", async () => {
-    const [request] = (await askScript([{ text: "A" }], { data: [await crowded()] })).requests;
-    expect(tokensOf(request)).toBeLessThanOrEqual(4000);
-    for (const { name } of TOOLS) expect(`${request.body.messages[0].content} ${request.tools}`).toContain(name);
+  test("names every tool within 4,000 tokens, and beside a full summary of the data all but the paper's", async () => {
+    const newer = TOOLS.filter(({ kit }) => !PAPER_KITS.includes(kit));
+    for (const [options, tools] of [
+      [{}, TOOLS],
+      [{ data: [await crowded()] }, newer],
+    ]) {
+      const [request] = (await askScript([{ text: "A" }], options)).requests;
+      expect(tokensOf(request)).toBeLessThanOrEqual(4000);
+      for (const { name } of tools) expect(`${request.body.messages[0].content} ${request.tools}`).toContain(name);
+    }
   });
 
   test.each([
