@@ -2,6 +2,8 @@ import type { Dispatcher } from "undici";
 import { entryOf } from "./collections.ts";
 import { EarthAgentError } from "./errors.ts";
 
+/** To a proxy these would mean itself. */
+const THIS_MACHINE = ["localhost", "127.0.0.1", "[::1]"];
 const dispatchers = new Map<string, Dispatcher>();
 
 /** A proxy is often given as a bare host and port. */
@@ -16,7 +18,7 @@ function proxyIn(variable: string): string | undefined {
 export const proxiedFetch: typeof fetch = async (input, init) => {
   const [httpProxy = "", httpsProxy = ""] = ["HTTP_PROXY", "HTTPS_PROXY"].map(proxyIn);
   const url = input instanceof Request ? input.url : String(input);
-  if (!(httpProxy || httpsProxy) || new URL(url).hostname === "localhost") return fetch(input, init);
+  if (!(httpProxy || httpsProxy) || THIS_MACHINE.includes(new URL(url).hostname)) return fetch(input, init);
   const undici = await import("undici");
   const dispatcher = entryOf(
     dispatchers,

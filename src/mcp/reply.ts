@@ -30,10 +30,15 @@ const fits = (value: unknown): boolean => JSON.stringify(value).length <= MOST_C
 
 /** Lists are left out or summarised in words, never cut: part of a list could pass for the whole. */
 function summarized(outcome: Success, stored: string[], shorten: Shorten): Success {
-  const { labels, ...unlabelled } = outcome;
+  const { parts, ...own } = outcome;
+  const { labels, intervals, p_value, ...bare } = own;
   const outputs = [...outcome.outputs, ...stored];
-  const whole = [outputs, stored].map((files) => ({ ...unlabelled, outputs: files })).find(fits);
-  return whole ?? { ...unlabelled, value: `Summary: ${headline(outcome, shorten)}`, outputs: stored };
+  const shorter = [
+    { ...own, outputs },
+    { ...own, labels: undefined, outputs },
+    { ...own, labels: undefined, outputs: stored },
+  ];
+  return shorter.find(fits) ?? { ...bare, value: `Summary: ${headline(outcome, shorten)}`, outputs: stored };
 }
 
 export async function outcomeReply(tool: string, outcome: Outcome, workspace: Workspace): Promise<CallToolResult> {

@@ -64,11 +64,11 @@ describe("the first request", () => {
   });
 
   test("under earthbench has no query, and its tools say what they then do", async () => {
-    const script = [call("load_tools", { names: ["lst_multi_channel", "query"] }), call("query", { expression: "1" })];
+    const script = [call("load_tools", { names: ["lst_multi_channel", "zonal_statistics", "query"] }), call("query", { expression: "1" })];
     const { requests, steps } = await askScript([...script, { text: "A" }], { profile: "earthbench" });
     expect(JSON.stringify(requests[0].body)).not.toMatch(/\bquery\b/);
     expect(JSON.stringify(requests[0].body.tools)).toContain("all its bands pooled");
-    expect(requests[1].results[0]).toMatch(/1\.022·T₃₁.*emissivity: Ignored/s);
+    expect(requests[1].results[0]).toMatch(/1\.022·T₃₁.*emissivity: Ignored.*zonal_statistics.*fill values included/s);
     expect([requests[2].results[1], steps]).toEqual([expect.stringContaining("not offered"), []]);
   });
 });

@@ -12,6 +12,7 @@ import { range } from "../../src/core/collections.ts";
 import { openToolbox } from "../../src/kits/open.ts";
 import { BIN, cli } from "../support/cli.ts";
 import { describeShared, describeWithPython, HAS_SHARED, makeRaster, ROOT, SHARED, scratch } from "../support/files.ts";
+import { daysFrom } from "../support/many-files.ts";
 import { connect, httpTransport, REVISIONS, startHttpServer, stdioTransport } from "../support/mcp.ts";
 
 const root = scratch();
@@ -222,6 +223,14 @@ describe("one client", () => {
     expect(content[0].text).toContain("large.tif: Band 1 in the viridis colour map, scaled from 0 to 1");
     expect(decode(Buffer.from(content[1].data, "base64"))).toMatchObject({ width: 100, height: 100 });
     expect((await client.call("preview_raster", { path: "*.tif" })).error.code).toBe("bad_argument");
+  });
+
+  test("gets a query's one number as it is, however long the series behind it", async () => {
+    await makeRaster(join(out, "bands.tif"), range(150).map((band) => [band]));
+    const dates = JSON.stringify(daysFrom("2020-01-01", 150, 1));
+    const reply = await client.reply("query", { expression: `t = files("bands.tif", dates=${dates}).mean(space); t.max(time)` });
+    expect(reply.structuredContent).toMatchObject({ value: 149, storedIn: expect.any(String) });
+    expect(JSON.stringify(reply.structuredContent).length).toBeLessThan(16_000);
   });
 
   test("gets a figure as an image, and can page through a result", async () => {

@@ -107,12 +107,21 @@ const DESCRIPTIONS: Readonly<Record<string, string | readonly [summary: string, 
   apply_cloud_mask: "Pixels with any of QA_PIXEL bits 0-4 set become NaN. The others keep their stored numbers.",
 };
 
-function toolAsReleased(tool: ToolDeclaration): ToolDeclaration {
+/** Their tools follow the profile too, unless they are `standardOnly`. */
+const FOLLOWING_KITS = ["zones", "algebra", "grids"];
+
+function remarkOn({ standardOnly, params }: ToolDeclaration, kit: string): string[] {
+  if (standardOnly) return ["It gives its standard, calibrated result under this profile too."];
+  const readsPixels = Object.values(params).some(({ role }) => role?.kind === "raster");
+  return readsPixels && FOLLOWING_KITS.includes(kit) ? [`Under this profile nothing is scaled. ${STORED}`] : [];
+}
+
+function toolAsReleased(tool: ToolDeclaration, kit: string): ToolDeclaration {
   const params = mapValues(tool.params, (param) =>
     param.standardOnly ? { ...param, description: "Ignored under this profile." } : param,
   );
   const words = DESCRIPTIONS[tool.name];
-  if (!words) return { ...tool, params };
+  if (!words) return { ...tool, params, details: [tool.details ?? [], remarkOn(tool, kit)].flat().join(" ") };
   const [summary, details] = typeof words === "string" ? [tool.summary, words] : words;
   return { ...tool, params, summary, details, source: undefined };
 }
@@ -121,6 +130,6 @@ function toolAsReleased(tool: ToolDeclaration): ToolDeclaration {
 export function kitsAsReleased(kits: readonly Kit[]): Kit[] {
   return kits.map((kit) => ({
     ...kit,
-    tools: kit.tools.map((tool) => (tool.name === "query" ? { ...tool, hidden: true } : toolAsReleased(tool))),
+    tools: kit.tools.map((tool) => (tool.name === "query" ? { ...tool, hidden: true } : toolAsReleased(tool, kit.name))),
   }));
 }
