@@ -64,7 +64,10 @@ describe("the first request", () => {
   });
 
   test("under earthbench has no query, and its tools say what they then do", async () => {
-    const script = [call("load_tools", { names: ["lst_multi_channel", "zonal_statistics", "query"] }), call("query", { expression: "1" })];
+    const script = [
+      call("load_tools", { names: ["lst_multi_channel", "zonal_statistics", "query"] }),
+      call("query", { expression: "1" }),
+    ];
     const { requests, steps } = await askScript([...script, { text: "A" }], { profile: "earthbench" });
     expect(JSON.stringify(requests[0].body)).not.toMatch(/\bquery\b/);
     expect(JSON.stringify(requests[0].body.tools)).toContain("all its bands pooled");

@@ -42,32 +42,35 @@ async function proxyAs(variable, spell = (host) => `http://${host}`) {
 afterEach(() => vi.unstubAllEnvs());
 
 describe.skipIf(process.platform === "darwin")("behind a proxy", () => {
-test("a model, a catalogue and a download use it, unless NO_PROXY names their host", async () => {
-  const seen = await proxyAs("http_proxy", (host) => host);
-  const reply = JSON.stringify({ choices: [{ message: { role: "assistant", content: "A" } }] });
-  const { host } = await listen((_, response) => response.end(reply), ELSEWHERE);
-  const toolbox = openToolbox({ data: [scratch()], out: scratch(), confined: false });
-  const all = async () => {
-    await toolbox.call("search_catalog", { catalog: `http://${host}/stac`, collection: "c", bbox: [0, 0, 1, 1] });
-    return [
-      (await askScript([], { baseUrl: `http://${host}/v1` })).answer,
-      readFileSync(await download(`http://${host}/file`, join(scratch(), "a")), "utf8"),
-    ];
-  };
-  expect(await all()).toEqual(["A", reply]);
-  expect([...new Set(seen.splice(0).map((url) => new URL(url).pathname.split("/")[1]))]).toEqual(["stac", "v1", "file"]);
-  expect((await askScript([{ text: "On this machine." }])).answer).toBe("On this machine.");
-  vi.stubEnv("NO_PROXY", `example.org, ${ELSEWHERE}`);
-  expect([await all(), seen]).toEqual([["A", reply], []]);
-});
+  test("a model, a catalogue and a download use it, unless NO_PROXY names their host", async () => {
+    const seen = await proxyAs("http_proxy", (host) => host);
+    const reply = JSON.stringify({ choices: [{ message: { role: "assistant", content: "A" } }] });
+    const { host } = await listen((_, response) => response.end(reply), ELSEWHERE);
+    const toolbox = openToolbox({ data: [scratch()], out: scratch(), confined: false });
+    const all = async () => {
+      await toolbox.call("search_catalog", { catalog: `http://${host}/stac`, collection: "c", bbox: [0, 0, 1, 1] });
+      return [
+        (await askScript([], { baseUrl: `http://${host}/v1` })).answer,
+        readFileSync(await download(`http://${host}/file`, join(scratch(), "a")), "utf8"),
+      ];
+    };
+    expect(await all()).toEqual(["A", reply]);
+    expect([...new Set(seen.splice(0).map((url) => new URL(url).pathname.split("/")[1]))]).toEqual([
+      "stac",
+      "v1",
+      "file",
+    ]);
+    expect((await askScript([{ text: "On this machine." }])).answer).toBe("On this machine.");
+    vi.stubEnv("NO_PROXY", `example.org, ${ELSEWHERE}`);
+    expect([await all(), seen]).toEqual([["A", reply], []]);
+  });
 
-test("HTTPS asks the proxy for a tunnel, with its password", async () => {
-  const seen = await proxyAs("HTTPS_PROXY", (host) => `http://me:p%40ss@${host}`);
-  const { host } = await listen(() => {}, ELSEWHERE);
-  await expect(proxiedFetch(`https://${host}/`)).rejects.toThrow();
-  expect(seen).toEqual([`${host} Basic ${btoa("me:p@ss")}`]);
-});
-
+  test("HTTPS asks the proxy for a tunnel, with its password", async () => {
+    const seen = await proxyAs("HTTPS_PROXY", (host) => `http://me:p%40ss@${host}`);
+    const { host } = await listen(() => {}, ELSEWHERE);
+    await expect(proxiedFetch(`https://${host}/`)).rejects.toThrow();
+    expect(seen).toEqual([`${host} Basic ${btoa("me:p@ss")}`]);
+  });
 });
 
 test("a proxy that is no address is named", async () => {

@@ -226,9 +226,14 @@ describe("one client", () => {
   });
 
   test("gets a query's one number as it is, however long the series behind it", async () => {
-    await makeRaster(join(out, "bands.tif"), range(150).map((band) => [band]));
+    await makeRaster(
+      join(out, "bands.tif"),
+      range(150).map((band) => [band]),
+    );
     const dates = JSON.stringify(daysFrom("2020-01-01", 150, 1));
-    const reply = await client.reply("query", { expression: `t = files("bands.tif", dates=${dates}).mean(space); t.max(time)` });
+    const reply = await client.reply("query", {
+      expression: `t = files("bands.tif", dates=${dates}).mean(space); t.max(time)`,
+    });
     expect(reply.structuredContent).toMatchObject({ value: 149, storedIn: expect.any(String) });
     expect(JSON.stringify(reply.structuredContent).length).toBeLessThan(16_000);
   });

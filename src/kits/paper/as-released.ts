@@ -130,6 +130,8 @@ function toolAsReleased(tool: ToolDeclaration, kit: string): ToolDeclaration {
 export function kitsAsReleased(kits: readonly Kit[]): Kit[] {
   return kits.map((kit) => ({
     ...kit,
-    tools: kit.tools.map((tool) => (tool.name === "query" ? { ...tool, hidden: true } : toolAsReleased(tool, kit.name))),
+    tools: kit.tools.map((tool) =>
+      tool.name === "query" ? { ...tool, hidden: true } : toolAsReleased(tool, kit.name),
+    ),
   }));
 }
