@@ -3,7 +3,7 @@
 import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { createReadStream, existsSync, mkdirSync, readdirSync, renameSync, rmSync, utimesSync } from "node:fs";
+import { createReadStream, existsSync, linkSync, mkdirSync, readdirSync, renameSync, rmSync, utimesSync } from "node:fs";
 import { cpus, loadavg } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -22,6 +22,7 @@ const JOBS = {
     { input_nir_paths: "scene/nir.tif", input_red_paths: "scene/red.tif", output_paths: "ndvi.tif" },
   ],
   "Trend of 46 dates, 512 x 512, written": ["pixel_trend", { stack: "stack/*.tif", output_path: "trend.tif" }],
+  "A query over 1,000 scenes, 1024 x 1024": ["query", { expression: 'files("scenes/*.tif").mean(space).mean(year)' }],
 };
 
 let noise = 1;
@@ -80,9 +81,10 @@ function touchInputs() {
 const median = (runs, key) => runs.map((run) => run[key]).sort((a, b) => a - b)[Math.floor(runs.length / 2)];
 
 async function measure(url, job) {
-  const stop = await startWorker(url);
+  let stop = await startWorker(url);
   const toolboxes = [{ workers: 1 }, { queue: url }].map((how) => openToolbox({ data: [DATA], out: OUT, ...how }));
   const [local, queued] = [[], []];
+  const doubled = [];
   let tasks;
   try {
     for (let round = 0; round <= REPEATS; round++) {
@@ -91,18 +93,25 @@ async function measure(url, job) {
         runs.push(await timed(toolboxes[index], job));
       }
     }
+    tasks = (await stop()) / (REPEATS + 1);
+    const pair = [await startWorker(url), await startWorker(url)];
+    stop = () => Promise.all(pair.map((end) => end()));
+    for (let round = 0; round <= REPEATS; round++) {
+      touchInputs();
+      doubled.push(await timed(toolboxes[1], job));
+    }
   } finally {
     await Promise.all(toolboxes.map((toolbox) => toolbox.close()));
-    tasks = (await stop()) / (REPEATS + 1);
+    await stop();
   }
-  if (new Set([...local, ...queued].map(({ result }) => result)).size > 1) throw new Error("The results differ.");
+  if (new Set([...local, ...queued, ...doubled].map(({ result }) => result)).size > 1) throw new Error("The results differ.");
   // The first round starts threads and loads libraries.
   const [here, there, busy] = [
     median(local.slice(1), "ms"),
     median(queued.slice(1), "ms"),
     median(queued.slice(1), "cpuMs"),
   ];
-  const cells = [tasks, ...[here, there].map(Math.round), ((there - here) / tasks).toFixed(1), Math.round(busy)];
+  const cells = [tasks, ...[here, there, median(doubled.slice(1), "ms"), busy].map(Math.round)];
   return [...cells, (here / busy).toFixed(1)];
 }
 
@@ -111,6 +120,11 @@ if (!REDIS_SERVER)
 for (let index = 0; index < 400; index++) await makeRaster("small", `tile${index}`, 128);
 for (let year = 1975; year < 2021; year++) await makeRaster("stack", `x_${year}-07-01`, 512);
 for (const band of ["red", "nir"]) await makeRaster("scene", band, 8192);
+await makeRaster("scenes", "x_2000-01-01", 1024);
+for (let day = 2; day <= 1000; day++) {
+  const path = join(DATA, "scenes", `x_${new Date(Date.UTC(2000, 0, day)).toISOString().slice(0, 10)}.tif`);
+  if (!existsSync(path)) linkSync(join(DATA, "scenes", "x_2000-01-01.tif"), path);
+}
 
 console.log(`${cpus().length} x ${cpus()[0].model}, load ${loadavg()[0].toFixed(1)}, Node ${process.version}\n`);
 const row = (cells) => console.log(`| ${cells.join(" | ")} |`);
@@ -118,8 +132,8 @@ const heads = [
   "Job",
   "Tasks",
   "Local, ms",
-  "Queued, ms",
-  "Added per task, ms",
+  "One worker, ms",
+  "Two workers, ms",
   "Caller's CPU, ms",
   "Threads it can feed",
 ];

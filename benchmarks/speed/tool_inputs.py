@@ -1,6 +1,7 @@
 """The inputs of the jobs in tool_jobs.py. Usage: tool_inputs.py write SET DIR"""
 
 import os
+import shutil
 import sys
 from datetime import date, timedelta
 from pathlib import Path
@@ -50,6 +51,14 @@ def write_dates(folder, random):
             save(path, 10000 * rough(random, 1000), "int16", nodata=-3000, **DEFLATED)
         else:
             os.link(paths[step % 46], path)
+
+
+def write_many(folder, random):
+    save(folder / "one.tif", rough(random, 32), "float32")
+    for count in (2000, 20000):
+        (folder / str(count)).mkdir(exist_ok=True)
+        for day in range(count):
+            shutil.copy(folder / "one.tif", folder / str(count) / f"x_{date(1970, 1, 1) + timedelta(day)}.tif")
 
 
 def write_netcdf(folder, random):

@@ -13,6 +13,8 @@ class ToolJob(NamedTuple):
     """Files with ten times the pixels or dates."""
     larger: str = ""
     path_argument: str = "raster_path"
+    """The field of our value that the peer computes."""
+    field: str = ""
 
 
 def focal(statistic, files, larger):
@@ -29,6 +31,15 @@ def jpeg2000(tile):
     return ToolJob(title, "GDAL", "jpeg2000", f"{tile}.jp2", "calc_batch_image_mean", {}, "", "file_list")
 
 
+def on_floats(title, peer, tool, path_argument="raster_path", field="", **args):
+    return ToolJob(title, peer, "floats", "2500.tif", tool, args, "7900.tif", path_argument, field)
+
+
+def on_mask(title, peer, tool, path_argument="raster_path", field="", **args):
+    return ToolJob(title, peer, "masks", "2500.tif", tool, args, "7900.tif", path_argument, field)
+
+
+CLIP = [506000, 4931000, 566000, 4991000]
 BREAKS = [0.3, 0.5, 0.7]
 
 TOOL_JOBS = {
@@ -41,17 +52,29 @@ TOOL_JOBS = {
     "focal_median": focal("median", "1000.tif", ""),
     "jpeg2000_640": jpeg2000(640),
     "jpeg2000_1024": jpeg2000(1024),
-    "components": ToolJob("Connected components", "SciPy", "masks", "2500.tif", "connected_components", {}, "7900.tif"),
-    "sieve": ToolJob("Sieve", "GDAL", "masks", "2500.tif", "sieve", {"min_pixels": 8}, "7900.tif"),
+    "components": on_mask("Connected components", "SciPy", "connected_components", field="path"),
+    "sieve": on_mask("Sieve", "GDAL", "sieve", min_pixels=8),
     "polygonize": ToolJob("Polygonize", "GDAL", "masks", "1000.tif", "polygonize", {"values": [1]}),
-    "reproject": ToolJob(
-        "Bilinear reprojection",
-        "rasterio",
-        "floats",
-        "2500.tif",
-        "reproject_raster",
-        {"crs": "EPSG:32634", "resolution": 30, "resampling": "bilinear"},
-        "7900.tif",
+    "reproject": on_floats(
+        "Bilinear reprojection", "rasterio", "reproject_raster", crs="EPSG:32634", resolution=30, resampling="bilinear"
     ),
-    "reclassify": ToolJob("Reclassify", "NumPy", "floats", "2500.tif", "reclassify", {"breaks": BREAKS}, "7900.tif"),
+    "many_files": ToolJob(
+        "Means of 2,000 small files", "rasterio", "many", "2000/*.tif", "time_series", {}, "20000/*.tif", "stack"
+    ),
+    "reclassify": on_floats("Reclassify", "NumPy", "reclassify", breaks=BREAKS),
+    "skewness": on_floats("Skewness", "SciPy", "calc_batch_image_skewness", "file_list"),
+    "percentile": on_floats("Percentile", "NumPy", "get_percentile_value_from_image", "image_path", percentile=90),
+    "share": on_floats("Share above a threshold", "NumPy", "calculate_threshold_ratio", "image_paths", threshold=0.5),
+    "threshold": on_floats("Threshold mask", "NumPy", "threshold_segmentation", "input_image_path", threshold=0.5),
+    "otsu": on_floats("Otsu's threshold", "NumPy", "otsu_threshold", field="threshold"),
+    "slope": on_floats("Slope", "SciPy", "terrain_slope", "dem_path"),
+    "speckle": on_floats("Lee filter", "SciPy", "speckle_filter"),
+    "hotspots": on_floats("Getis-Ord Gi*", "SciPy", "getis_ord_gi_star", "image_path", weight_matrix=[[1] * 5] * 5),
+    "clip": on_floats("Clip to a box", "rasterio", "clip_raster", bbox=CLIP)._replace(larger=""),
+    "cog": on_floats("Cloud Optimized GeoTIFF", "GDAL", "export_cog"),
+    "class_areas": on_mask("Areas of classes", "NumPy", "class_areas", field="pixels"),
+    "series": ToolJob("Series of 46 means", "NumPy", "dates", "x_2000-*.tif", "time_series", {}, "*.tif", "stack"),
+    "average": ToolJob(
+        "Average of 46 rasters", "NumPy", "dates", "x_2000-*.tif", "calculate_tif_average", {}, "*.tif", "file_list"
+    ),
 }

@@ -12,6 +12,14 @@ import rasterio
 from tool_jobs import BREAKS, TOOL_JOBS, ToolJob
 
 HALO = 15
+MOVING_WINDOWS = ("focal_filter", "speckle_filter", "terrain_slope", "getis_ord_gi_star")
+# Relative and absolute. These peers work in float32; our slope is of true distances; Otsu's bins may differ by one.
+TOLERANCES = {
+    "speckle_filter": (1e-3, 1e-4),
+    "getis_ord_gi_star": (1e-4, 1e-4),
+    "terrain_slope": (2e-3, 1e-5),
+    "otsu_threshold": (0, 0.01),
+}
 
 
 def read(path):
@@ -106,10 +114,93 @@ def reclassify(_, paths, out):
     return write(out, (np.digitize(values, np.float32(BREAKS)) + 1).astype("uint8"), place)
 
 
+def time_series(_, paths, __):
+    return [read(path)[0].mean(dtype="float64") for path in paths]
+
+
+def calculate_tif_average(_, paths, out):
+    total = sum(read(path)[0].astype("float32") for path in paths)
+    return write(out, total / len(paths), read(paths[0])[1])
+
+
+def calc_batch_image_skewness(_, paths, __):
+    from scipy.stats import skew
+
+    return skew(read(paths[0])[0].astype("float64"), axis=None, bias=False)
+
+
+def get_percentile_value_from_image(job, paths, _):
+    return float(np.percentile(read(paths[0])[0], job.args["percentile"]))
+
+
+def calculate_threshold_ratio(job, paths, _):
+    values = read(paths[0])[0]
+    return 100 * np.count_nonzero(values > job.args["threshold"]) / np.count_nonzero(~np.isnan(values))
+
+
+def threshold_segmentation(job, paths, out):
+    values, place = read(paths[0])
+    return write(out, (values > job.args["threshold"]) * np.uint8(255), place)
+
+
+def otsu_threshold(_, paths, __):
+    counts, edges = np.histogram(read(paths[0])[0], 256)
+    centres = (edges[:-1] + edges[1:]).astype("float64") / 2
+    share, part = (np.cumsum(each)[:-1] / counts.sum() for each in (counts, counts * centres))
+    between = (np.average(centres, weights=counts) * share - part) ** 2 / (share * (1 - share))
+    return centres[between.argmax()]
+
+
+def terrain_slope(_, paths, out):
+    from scipy import ndimage
+
+    values, place = read(paths[0])
+    rise = np.hypot(ndimage.sobel(values, 0), ndimage.sobel(values, 1)) / (8 * place["transform"].a)
+    return write(out, np.degrees(np.arctan(rise)), place)
+
+
+def speckle_filter(_, paths, out):
+    from scipy.ndimage import uniform_filter
+
+    values, place = read(paths[0])
+    mean = uniform_filter(values, 5)
+    variance = uniform_filter(values * values, 5) - mean * mean
+    return write(out, mean + np.maximum(0, 1 - mean * mean / 4.4 / variance) * (values - mean), place)
+
+
+def getis_ord_gi_star(job, paths, out):
+    from scipy.ndimage import correlate
+
+    (values, place), weights = read(paths[0]), np.float64(job.args["weight_matrix"])
+    n, total = values.size, weights.sum()
+    spread = values.std(dtype="float64") * np.sqrt((n * (weights**2).sum() - total**2) / (n - 1))
+    scores = (correlate(values, weights) - float(values.mean(dtype="float64") * total)) / float(spread)
+    return write(out, scores, place)
+
+
+def clip_raster(job, paths, out):
+    with rasterio.open(paths[0]) as file:
+        window = file.window(*job.args["bbox"])
+        return write(out, file.read(1, window=window), {"crs": file.crs, "transform": file.window_transform(window)})
+
+
+def export_cog(_, paths, out):
+    from rasterio.shutil import copy
+
+    copy(paths[0], out / "result.tif", driver="COG", compress="deflate", predictor="yes", resampling="average")
+    return str(out / "result.tif")
+
+
+def class_areas(_, paths, __):
+    return np.bincount(read(paths[0])[0].ravel()).tolist()
+
+
 def agrees(job: ToolJob, ours, theirs):
-    ours = ours["path"] if isinstance(ours, dict) else np.ravel(ours)[0]
-    if job.inputs == "jpeg2000":
-        return np.isclose(ours, theirs, rtol=1e-9)
+    ours = [each[job.field] if job.field else each for each in (ours if isinstance(ours, list) else [ours])]
+    relative, absolute = TOLERANCES.get(job.tool, (1e-6, 1e-6))
+    if not isinstance(theirs, str):
+        return np.allclose(ours, theirs, relative, absolute)
+    (ours,) = ours
     if job.tool == "polygonize":
         files = [json.loads(Path(path).read_text())["features"] for path in (ours, theirs)]
         a, b = (sorted(len(feature["geometry"]["coordinates"]) for feature in features) for features in files)
@@ -119,9 +210,9 @@ def agrees(job: ToolJob, ours, theirs):
         # The two grids are not laid alike, so the pixels differ while their distribution does not.
         return np.allclose(*(np.nanpercentile(values, [1, 25, 50, 75, 99]) for values in (a, b)), atol=2e-3)
     # SciPy mirrors the image at its edges, where we take the pixels that there are.
-    inner = np.s_[HALO:-HALO, HALO:-HALO] if job.tool == "focal_filter" else np.s_[:]
+    inner = np.s_[HALO:-HALO, HALO:-HALO] if job.tool in MOVING_WINDOWS else np.s_[:]
     # GDAL settles a tie between neighbours of one size in its own order.
-    return np.isclose(a[inner], b[inner], rtol=1e-6, atol=1e-6).mean() >= (0.9999 if job.tool == "sieve" else 1)
+    return np.isclose(a[inner], b[inner], relative, absolute).mean() >= (0.9999 if job.tool == "sieve" else 1)
 
 
 if __name__ == "__main__":
