@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import { groupBy, mapInOrder } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
+import { sizeOf } from "../core/inputs.ts";
 import { plural } from "../core/text.ts";
 import { estimateTokens, linesWithin } from "../core/tokens.ts";
 import type { Workspace } from "../core/workspace.ts";
@@ -11,7 +12,7 @@ import { DATE_OR_SERIAL } from "./file-names.ts";
 import { describeOthers } from "./inventory.ts";
 import { SceneIndex } from "./scenes/scene-index.ts";
 import { describeRasters, type Entry } from "./summary/rasters.ts";
-import { describeAttributes, isSmall, mayHoldAttributes, readAttributes } from "./summary/vectors.ts";
+import { type Attributes, describeAttributes, mayHoldAttributes, readAttributes } from "./summary/vectors.ts";
 import { describeVariables, listVariables, nameVariables } from "./variable-list.ts";
 
 export const SUMMARY_TOKENS = 1100;
@@ -21,6 +22,8 @@ const SHARES = { variables: 0.4, attributes: 0.25, others: 0.08, folders: 0.3 };
 const MOST_HEADERS = 400;
 const MOST_DATES_LISTED = 16;
 const MOST_ATTRIBUTE_FILES = 24;
+/** A file is read whole for its fields. */
+const ATTRIBUTE_BYTES = 30_000_000;
 
 export interface SummaryOptions {
   readonly tokens?: number;
@@ -57,6 +60,20 @@ async function variablesAmong(rasters: readonly Entry[], workspace: Workspace, i
   return [...dated, ...[60, 24, 10, 4].map((most) => [nameVariables(collection, most)])];
 }
 
+/** A file that cannot be read is left to be named among the others: the call that reads it says what is wrong. */
+async function attributesAmong(entries: readonly Entry[], workspace: Workspace): Promise<Attributes[]> {
+  // Metadata is JSON too, and must not crowd out the zones.
+  const isPlain = ({ name }: Entry): number => Number(/\.(json|csv)$/i.test(name));
+  const likeliest = entries.filter(({ name }) => mayHoldAttributes(name)).sort((a, b) => isPlain(a) - isPlain(b));
+  let bytesLeft = ATTRIBUTE_BYTES;
+  const read = async ({ name, path }: Entry): Promise<Attributes[]> => {
+    if (sizeOf(path) > bytesLeft) return [];
+    bytesLeft -= sizeOf(path);
+    return readAttributes(workspace, name, path);
+  };
+  return (await mapInOrder(likeliest.slice(0, MOST_ATTRIBUTE_FILES), 1, (entry) => read(entry).catch(() => []))).flat();
+}
+
 /** The folders that no line names, with their counts of files. Deep ones are counted under their parents if need be. */
 function foldersLeft(entries: readonly Entry[], lines: readonly string[], tokens: number): string[] {
   const text = lines.join("\n");
@@ -85,20 +102,12 @@ export async function summarizeData(workspace: Workspace, options: SummaryOption
     SHARES.variables * tokens,
     profile === "standard" ? await variablesAmong(rasters, workspace, index) : [],
   );
-  const candidates = entries.filter(({ name, path }) => mayHoldAttributes(name) && isSmall(path));
-  // Metadata is JSON too, and must not crowd out the zones.
-  const likeliest = candidates.toSorted(
-    (a, b) => Number(/\.(json|csv)$/i.test(a.name)) - Number(/\.(json|csv)$/i.test(b.name)),
-  );
-  const read = await mapInOrder(likeliest.slice(0, MOST_ATTRIBUTE_FILES), 1, ({ name, path }) =>
-    readAttributes(workspace, name, path).catch(() => undefined),
-  );
-  const tables = read.filter((each) => each !== undefined);
+  const tables = await attributesAmong(entries, workspace);
   const attributes = within(SHARES.attributes * tokens, [
     ...[6, 3, 1, 0].map((most) => tables.map((each) => describeAttributes(each, most))),
     tables.map(({ name, holds }) => `${name}: ${holds}`),
   ]);
-  const told = new Set(tables.slice(0, attributes.length).map(({ name }) => name));
+  const told = new Set(tables.slice(0, attributes.length).map(({ name }) => name.replace(/, layer=.*/, "")));
   const rest = entries.map(({ name }) => name).filter((name) => isOtherFile(name) && !told.has(name));
   const others = linesWithin(describeOthers(rest), SHARES.others * tokens);
 

@@ -47,11 +47,21 @@ export function requireFewVertices(path: string, count: number): void {
   requireWithin("vertices", count, `The number of vertices in ${path}`, fix);
 }
 
+/** A file holds several layers, and none of them was named. */
+export class SeveralLayers extends EarthAgentError {
+  constructor(
+    problem: string,
+    readonly layers: readonly string[],
+  ) {
+    super("bad_argument", problem, "Name one of them as layer.");
+  }
+}
+
 export function chooseLayer(path: string, names: readonly string[], wanted: string | undefined): string {
   const [only, ...others] = wanted ? names.filter((name) => name.toLowerCase() === wanted.toLowerCase()) : names;
   if (only !== undefined && others.length === 0) return only;
   if (names.length === 0)
     throw new EarthAgentError("no_data", `${path} holds no vector layer.`, "Give a file of polygons or points.");
   const problem = `${path} holds ${wanted ? `no layer ${wanted}, only` : "several layers:"} ${names.join(", ")}.`;
-  throw new EarthAgentError("bad_argument", problem, "Name one of them as layer.");
+  throw new SeveralLayers(problem, names);
 }

@@ -1,6 +1,7 @@
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
+import { zipSync } from "fflate";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, test } from "vitest";
 import { summarizeData } from "../../src/data/summary.ts";
@@ -76,6 +77,23 @@ test("a short series has its dates spelled out, and a name is shown where a patt
   const names = ["01_0900", "01_1130", "04_0910", "09_1200"].map((time) => `lst_2022-07-${time}.tif`);
   const summary = await summarize(await folderOf(names, () => 300));
   for (const fact of ["on 2022-07-01, 2022-07-04, 2022-07-09", `such as ${names[0]}`]) expect(summary).toContain(fact);
+});
+
+test("archives and each layer of a vector file are looked into", async () => {
+  const data = await folderOf(["lst_2020-01-01.tif"], () => 300);
+  const layer = (name) => {
+    const features = [{ type: "Feature", properties: { name }, geometry: { type: "Point", coordinates: [15, 45] } }];
+    return Buffer.from(JSON.stringify({ type: "FeatureCollection", features }));
+  };
+  const raster = readFileSync(join(data, "lst_2020-01-01.tif"));
+  writeFileSync(join(data, "scene.zip"), zipSync({ "lst_2021-01-01.tif": raster, "about.json": Buffer.from("{}") }));
+  writeFileSync(join(data, "places.zip"), zipSync({ "wells.geojson": layer("W"), "farms.geojson": layer("F") }));
+  const summary = await summarize(data);
+  for (const fact of ["scene.zip/lst_2021", 'layer="wells": 1 point; fields name ("W")', 'layer="farms"'])
+    expect(summary).toContain(fact);
+  const toolbox = openToolbox({ data: [data], out: scratch() });
+  expect((await toolbox.call("summarize_data", { folder: "scene.zip" })).value.text).toContain("scene.zip/about.json");
+  expect((await toolbox.call("summarize_data", { folder: "places.zip" })).value.text).toContain('name ("F")');
 });
 
 describeShared("summaries of real folders", () => {

@@ -41,10 +41,10 @@ export async function describeFile(workspace: Workspace, path: string): Promise<
       "raster" in part ? rasterLines(part.raster, workspace.nameOf(part.path)) : toFailure(part.error).message,
     );
   }
-  const table = mayHoldAttributes(name) ? await readAttributes(workspace, name, path) : undefined;
-  if (!table) return [`${name} is no raster, vector file or table.`];
-  return [
-    `${name}: ${table.holds}`,
+  const tables = mayHoldAttributes(name) ? await readAttributes(workspace, name, path) : [];
+  if (tables.length === 0) return [`${name} is no raster, vector file or table.`];
+  return tables.flatMap((table) => [
+    `${table.name}: ${table.holds}`,
     ...[...table.fields].map(([field, values]) => `  ${describeField(field, values, MOST_VALUES)}`),
-  ];
+  ]);
 }

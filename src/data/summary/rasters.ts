@@ -118,7 +118,8 @@ const facts = (...parts: string[]): string => parts.filter(Boolean).join("; ");
 function describeFamily(family: readonly Group[], detailed: boolean): string {
   const { pattern, count, dates, content, grid, example } = present(family[0]);
   const such = example && detailed ? `, such as ${basename(example)}` : "";
-  if (family.length === 1) return `${pattern}: ${facts(plural(count, "file") + such, dates, content, grid)}`;
+  const held = detailed ? content : content.replace(/^(variables [^,]+, [^,]+), .*/, "$1 and more");
+  if (family.length === 1) return `${pattern}: ${facts(plural(count, "file") + such, dates, held, grid)}`;
   const { prefix, middles, suffix } = factor(family.map((group) => group.pattern));
   const members = family.map((group, index) => {
     const middle = present(middles[index]);

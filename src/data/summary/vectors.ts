@@ -1,10 +1,10 @@
-import { unique } from "../../core/collections.ts";
-import { sizeOf } from "../../core/inputs.ts";
+import { mapInOrder, unique } from "../../core/collections.ts";
 import { type Json, quote } from "../../core/json.ts";
 import { plural, readText } from "../../core/text.ts";
 import type { Workspace } from "../../core/workspace.ts";
 import { readVector } from "../../vector/read.ts";
 import { parseTable, rowsOf } from "../../vector/table.ts";
+import { SeveralLayers } from "../../vector/types.ts";
 
 /** A vector file or a table. */
 export interface Attributes {
@@ -15,12 +15,11 @@ export interface Attributes {
   readonly fields: ReadonlyMap<string, readonly Json[]>;
 }
 
-/** The whole of a file is read for its fields, which a summary can afford only for small ones. */
-export const SMALL_FILE_BYTES = 20_000_000;
 const LONGEST_VALUE = 40;
 
 const TABLE = /\.[ct]sv$/i;
-const VECTOR = /\.(shp|geojson|gpkg|zip|kml|kmz)$/i;
+const VECTOR = /\.(shp|geojson|gpkg|zip|kml|kmz)(\.gz)?$/i;
+const MOST_LAYERS = 12;
 
 export function mayHoldAttributes(name: string): boolean {
   return TABLE.test(name) || VECTOR.test(name) || /\.json$/i.test(name);
@@ -33,26 +32,30 @@ function fieldsOf(rows: readonly Readonly<Record<string, Json | undefined>>[]): 
   );
 }
 
-/** Undefined for JSON that is a product's metadata or a catalogue's item. */
-export async function readAttributes(
-  workspace: Workspace,
-  name: string,
-  path: string,
-): Promise<Attributes | undefined> {
-  if (TABLE.test(path)) {
-    const rows = rowsOf(await parseTable(path, readText(path)));
-    return { name, holds: plural(rows.length, "row"), fields: fieldsOf(rows) };
-  }
-  if (!VECTOR.test(path) && !/^(?![\s\S]*"stac_version")[\s\S]*"FeatureCollection"/.test(readText(path)))
-    return undefined;
-  const { features } = await readVector(path, { guard: (sidecar) => workspace.readable(sidecar) });
+async function readLayer(workspace: Workspace, name: string, path: string, layer?: string): Promise<Attributes> {
+  const { features } = await readVector(path, { layer, guard: (sidecar) => workspace.readable(sidecar) });
   const isPoint = features.every(({ paths }) => paths.every(({ length }) => length === 1));
   const kind = features.some(({ polygons }) => polygons.length > 0) ? "polygon" : isPoint ? "point" : "line";
-  return { name, holds: plural(features.length, kind), fields: fieldsOf(features.map(({ properties }) => properties)) };
+  return {
+    name: layer === undefined ? name : `${name}, layer=${quote(layer)}`,
+    holds: plural(features.length, kind),
+    fields: fieldsOf(features.map(({ properties }) => properties)),
+  };
 }
 
-export function isSmall(path: string): boolean {
-  return sizeOf(path) <= SMALL_FILE_BYTES;
+/** Those of each layer. JSON that is a product's metadata or a catalogue's item has none. */
+export async function readAttributes(workspace: Workspace, name: string, path: string): Promise<Attributes[]> {
+  if (TABLE.test(path)) {
+    const rows = rowsOf(await parseTable(path, readText(path)));
+    return [{ name, holds: plural(rows.length, "row"), fields: fieldsOf(rows) }];
+  }
+  if (!VECTOR.test(path) && !/^(?![\s\S]*"stac_version")[\s\S]*"FeatureCollection"/.test(readText(path))) return [];
+  try {
+    return [await readLayer(workspace, name, path)];
+  } catch (error) {
+    if (!(error instanceof SeveralLayers)) throw error;
+    return mapInOrder(error.layers.slice(0, MOST_LAYERS), 1, (layer) => readLayer(workspace, name, path, layer));
+  }
 }
 
 /** Names and codes tell zones apart, so more of them are shown than of a measurement. */

@@ -1,7 +1,10 @@
 import { badArgument } from "../../core/errors.ts";
+import { isFolder } from "../../core/files.ts";
 import { holdsFiles } from "../../core/inputs.ts";
 import { asList } from "../../core/json.ts";
 import { linesWithin } from "../../core/tokens.ts";
+import type { Workspace } from "../../core/workspace.ts";
+import { hasRasterExtension } from "../../raster/open.ts";
 import { resultLines } from "../../toolbox/call/result-text.ts";
 import type { Success } from "../../toolbox/declare/outcome.ts";
 import { folderOrFile, integer, optional, text } from "../../toolbox/declare/params.ts";
@@ -32,6 +35,11 @@ function page(lines: readonly string[], start: number, heading: readonly string[
   return { text: [...heading, ...lines.slice(start, end), ...more].join("\n") };
 }
 
+/** A zipped shapefile is one file, and a packed scene is a folder. */
+function isListed(path: string, workspace: Workspace): boolean {
+  return holdsFiles(path) && (isFolder(path) || workspace.filesUnder(path).some(hasRasterExtension));
+}
+
 const summarizeData = defineTool({
   name: "summarize_data",
   hidden: true,
@@ -45,7 +53,7 @@ const summarizeData = defineTool({
     from,
   },
   async run({ folder, from: start }, { workspace, profile }): Promise<Guidance> {
-    if (folder && !holdsFiles(folder))
+    if (folder && !isListed(folder, workspace))
       return page(await (await import("../../data/summary/one-file.ts")).describeFile(workspace, folder), start);
     const { entriesOf, summarizeData: summarize } = await import("../../data/summary.ts");
     const summary = (await summarize(workspace, { folder, profile, tokens: FOLDER_TOKENS })).split("\n");
