@@ -6,16 +6,15 @@ import type { Reader } from "../data/reader.ts";
 import { catalogsOf } from "./catalogs.ts";
 import { Client } from "./client.ts";
 import type { Item } from "./items.ts";
-import type { Cutout, Warn } from "./scenes.ts";
+import type { Cutout, Destination, Warn } from "./scenes.ts";
 import { writeScene } from "./scenes.ts";
 
 export interface Caller extends Pick<Reader, "workspace" | "findings"> {
   readonly signal?: AbortSignal;
 }
 
-export interface Planned {
+export interface Planned extends Destination {
   readonly item: Item;
-  readonly folder: string;
   readonly cutouts: readonly Cutout[];
 }
 
@@ -46,9 +45,9 @@ export async function download(
   }
   // Everything arrives before anything is written, so a dropped connection leaves no scene with a band missing.
   await mapInOrder(cutouts, SCENES_AT_ONCE, ({ remote, window }) => remote.fetch(window));
-  const files = await mapInOrder(scenes, 1, ({ item, cutouts: own, folder }) => {
+  const files = await mapInOrder(scenes, 1, (scene) => {
     throwIfCancelled(caller.signal);
-    return writeScene(item, own, folder, warnOfFile(caller));
+    return writeScene(scene.item, scene.cutouts, scene, warnOfFile(caller));
   });
   caller.findings.note(`Downloaded ${megabytes(bytes)} MB.`);
   return files.flat();

@@ -1,4 +1,4 @@
-import { renameSync } from "node:fs";
+import { existsSync, renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { mapInOrder } from "../core/collections.ts";
 import { LON_LAT } from "../core/crs.ts";
@@ -38,6 +38,12 @@ import { RemoteTiff } from "./remote-tiff.ts";
 export interface Cutout extends Image {
   readonly remote: RemoteTiff;
   readonly window: Window;
+}
+
+export interface Destination {
+  readonly folder: string;
+  /** Its name stands for what it holds, so another call may have written the same. */
+  readonly isShared?: boolean;
 }
 
 export type Warn = (text: string, file: string) => void;
@@ -144,7 +150,7 @@ async function writeCutout(item: Item, cutout: Cutout, path: string, warn: Warn)
 export async function writeScene(
   item: Item,
   cutouts: readonly Cutout[],
-  folder: string,
+  { folder, isShared }: Destination,
   warn: Warn,
 ): Promise<string[]> {
   const assets = cutouts.map(({ key, name, asset: { type, roles } }) => [key, { href: name, type, roles }]);
@@ -162,7 +168,7 @@ export async function writeScene(
         path.replace(draft, () => folder),
       );
     for (const cutout of cutouts) await writeCutout(item, cutout, join(draft, cutout.name), warnOf);
-    renameSync(draft, folder);
+    if (!(isShared && existsSync(folder))) renameSync(draft, folder);
   } finally {
     release(hidden);
   }

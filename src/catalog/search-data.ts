@@ -74,7 +74,7 @@ export class SearchData {
       .map(({ item, images }) => {
         const request = redact(JSON.stringify([item, images.map(({ key }) => key).sort(), area, margin]));
         const key = createHash("sha256").update(request).digest("hex").slice(0, 12);
-        return { item, images, folder: workspace.outputPath(join(FETCHED, key, safeName(item.id))) };
+        return { item, images, isShared: true, folder: workspace.outputPath(join(FETCHED, key, safeName(item.id))) };
       });
     const client = clientFor(this.caller);
     const planned = await mapInOrder(

@@ -135,13 +135,15 @@ function pairedCube(derivation: Derivation, collection: Collection, options: Var
   return { name, measure: present(knownVariable(name)).measure, steps, account };
 }
 
-/** A variable that a file holds, but that cannot be read as it is, such as one on several levels, is not missing. */
-function requireReadable(name: string, { unreadable }: Collection): void {
-  const held = unreadable.find((each) => splitVariable(each.name).variable?.split("/").at(-1)?.toLowerCase() === name);
-  if (!held) return;
-  const { code, message } = toFailure(held.error);
-  const step = /"(:[^"]+=[^"]+)"/.exec(message)?.[1];
-  throw new EarthAgentError(code, message, step && `In a query: files(${quote(held.name + step, 300)}).`);
+/** A variable that a file holds on several levels is not missing: a level must be chosen. */
+function requireOneLevel(name: string, { unreadable }: Collection): void {
+  for (const { name: file, error } of unreadable) {
+    const { code, message } = toFailure(error);
+    const [, variable = "", step] = /:([^\s:]+) varies along .*"(:[^"]+)"/.exec(message) ?? [];
+    if (variable.split("/").at(-1)?.toLowerCase() !== name) continue;
+    const whole = `${splitVariable(file).file}:${variable}${step}`;
+    throw new EarthAgentError(code, message, `In a query: files(${quote(whole, 300)}).`);
+  }
 }
 
 /** Undefined where the data has no such variable. `name` is in lower case. */
@@ -152,7 +154,7 @@ export function cubeOf(
   reader: Reader,
 ): Cube | undefined {
   const named = suppliesOf(name, collection, options);
-  if (named.length === 0) requireReadable(name, collection);
+  if (named.length === 0) requireOneLevel(name, collection);
   const supplies = named.length > 0 || options.method ? named : suppliesByWord(name, collection);
   if (supplies.length > 0) return sceneCube(name, supplies, collection, options, reader);
   const derivation = DERIVATIONS.find(

@@ -4,6 +4,7 @@ import { groupBy, mapInOrder, unique } from "../core/collections.ts";
 import type { Bounds } from "../core/grid.ts";
 import { quote } from "../core/json.ts";
 import { listSome } from "../core/text.ts";
+import { listClasses } from "../sensors/classes.ts";
 import type { IsoDate } from "../sensors/dates.ts";
 import { knownVariable } from "../sensors/variables.ts";
 import type { Collection, Variable } from "./collection.ts";
@@ -17,6 +18,8 @@ export interface VariableFacts {
   readonly longName?: string;
   readonly quantity?: string;
   readonly unit?: string;
+  /** Of a map: its codes and their names. */
+  readonly classes?: string;
   readonly dates: readonly IsoDate[];
   /** West, south, east and north, in degrees. */
   readonly footprint?: Bounds;
@@ -24,7 +27,8 @@ export interface VariableFacts {
 
 const unitOf = ({ unit }: Pick<VariableFacts, "unit">): string => (unit && unit !== "1" ? ` (${unit})` : "");
 
-async function factsOf({ name, derived, measure: { quantity, unit }, scenes }: Variable): Promise<VariableFacts> {
+async function factsOf({ name, derived, measure, scenes }: Variable): Promise<VariableFacts> {
+  const { quantity, unit } = measure;
   const bands = scenes.flatMap((scene) => (derived ? scene.bands.slice(0, 1) : bandsHolding(scene, name)));
   const dates = unique(scenes.flatMap(({ date }) => date ?? [])).sort();
   const longName = derived ? undefined : bands[0]?.raster.layout.slicing?.variable.attributes.long_name;
@@ -35,6 +39,7 @@ async function factsOf({ name, derived, measure: { quantity, unit }, scenes }: V
     ...described,
     quantity,
     unit,
+    ...(measure.classes && quantity === "land_cover" && { classes: listClasses(measure) }),
     dates,
     footprint: await footprintOf(bands.map(({ raster }) => raster)),
   };
@@ -74,6 +79,7 @@ export function describeVariables(variables: readonly VariableFacts[], mostDates
       "Variables, for query:",
       variables.filter(({ derived }) => !derived),
     ),
+    ...variables.flatMap(({ name, classes }) => (classes ? `  The classes of ${name}: ${classes}` : [])),
     ...section(
       "Computed when asked for:",
       variables.filter(({ derived }) => derived),

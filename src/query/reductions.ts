@@ -1,5 +1,6 @@
 import { EarthAgentError } from "../core/errors.ts";
 import { brief } from "../core/text.ts";
+import { listClasses } from "../sensors/classes.ts";
 import { isCodes, measureOfStatistic } from "../sensors/meaning.ts";
 import type { Reduction, StatisticName } from "../stats/statistics.ts";
 import { STATISTIC_NAMES, STATISTICS } from "../stats/statistics.ts";
@@ -70,7 +71,7 @@ function kindOfStatistic({ measure }: Value, statistic: StatisticName): Kind {
     throw new EarthAgentError(
       "wrong_quantity",
       "This holds flags or classes, which are not amounts.",
-      "Compare it first, as in (x == 4).share(space).",
+      `Compare it first, as in (x == 4).share(space).${measure.classes ? ` Its classes: ${listClasses(measure)}.` : ""}`,
     );
   const kind = measureOfStatistic(measure, statistic);
   if (gives === "total") return /difference$/.test(measure.quantity ?? "") ? measure : { ...kind, levels: Number.NaN };

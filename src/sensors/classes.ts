@@ -1,4 +1,5 @@
 import { isRecord, tryParseJson } from "../core/json.ts";
+import { listSome } from "../core/text.ts";
 
 /** What the codes of a map stand for. */
 export interface Legend {
@@ -8,6 +9,8 @@ export interface Legend {
   readonly classColours?: Readonly<Record<number, string>>;
 }
 
+const MOST_LISTED = 20;
+
 export type ClassRow = readonly [code: number, name: string, colour?: string];
 
 export function legend(rows: readonly ClassRow[]): Legend {
@@ -16,6 +19,14 @@ export function legend(rows: readonly ClassRow[]): Legend {
     classes: Object.fromEntries(rows.map(([code, name]) => [code, name])),
     classColours: coloured.length > 0 ? Object.fromEntries(coloured) : undefined,
   };
+}
+
+/** As in "10 tree cover, 20 shrubland". */
+export function listClasses({ classes = {} }: Legend): string {
+  return listSome(
+    Object.entries(classes).map(([code, name]) => `${code} ${name}`),
+    MOST_LISTED,
+  );
 }
 
 /** As an output records it: `{"10": {"name": "tree cover", "colour": "#006400"}}`. */

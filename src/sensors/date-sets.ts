@@ -136,7 +136,11 @@ const FORMS: readonly Form[] = [
 
 /** Whether a name's date is beyond doubt, whatever its neighbours are called. */
 export function isDatedAlone(name: string): boolean {
-  return dateInName(name)?.length === 10 && !FORMS.some((each) => isInDoubt(each, plainName(name)));
+  const date = dateInName(name);
+  if (date?.length !== 10) return false;
+  if (name.includes(date)) return true;
+  const plain = plainName(name);
+  return !FORMS.some((each) => isInDoubt(each, plain));
 }
 
 /** 2020-03-01 has the form of a dekad, but for its zero. */

@@ -12,7 +12,7 @@ export interface Baseline {
   readonly offset: number;
   /** The distributor has already taken the offset out of the pixels. */
   readonly removed?: boolean;
-  /** Earth Search says that it has not, which is untrue of many of its scenes. */
+  /** The pixels may show otherwise: Earth Search and Earth Engine often take the offset out without saying so. */
   readonly doubtful?: boolean;
 }
 

@@ -99,7 +99,11 @@ export function coveredInPart(times: readonly Stamp[]): (period: Pick<Stamp, "st
     time.precision === "season" ? time : timeStamp(time.date.slice(0, whole ?? 10)),
   );
   const slack = whole || first.precision === "season" ? 1 : cadence * DAY_MS;
-  return ({ start, end }) => present(opening).start - start >= slack || end - present(closing).end >= slack;
+  // A month's last dekad or pentad takes its 31st day too.
+  const isPartOfMonth =
+    (cadence === 5 || cadence === 10) && times.every(({ date }) => Number(date.slice(8, 10)) % cadence === 1);
+  const spare = isPartOfMonth && last.date.slice(8, 10) === String(31 - cadence) ? DAY_MS : 0;
+  return ({ start, end }) => present(opening).start - start >= slack || end - present(closing).end >= slack + spare;
 }
 
 /** The first stretch of a period that a regular series skips, as the times on either side of it. */

@@ -128,6 +128,7 @@ function baselineOf(path: string, scene: string, spelled: string, metadata?: Sce
   const day = EARTH_ENGINE_SCENE.exec(scene)?.[1];
   if (/harmoni[sz]ed/i.test(scene) || (day && day < FIRST_DAY_WITH_OFFSET)) return { offset: 0 };
   const baseline = metadata?.baseline ?? baselineInName(scene);
+  if (day && !baseline) return { offset: 0, doubtful: true };
   const isRepacked = EARTH_SEARCH_SCENE.test(path) || (!metadata && EARTH_ENGINE_BAND.test(spelled));
   return baseline?.offset && isRepacked ? { ...baseline, doubtful: true } : baseline;
 }
@@ -182,13 +183,15 @@ function byOwnName({ path, bands, metadata = {} }: Banded, own: string): Recogni
   const isSentinel2 = bands.some((band) => band.description === "B8A");
   const found =
     lookUp(scene, own) ??
+    // Earth Engine's toBands() puts each scene's name before its bands'.
+    (dateInName(own) ? lookUp(own, own) : undefined) ??
     lookUp(metadata.SHORTNAME ?? metadata.ShortName ?? "", own) ??
     (isSentinel2 ? lookUp(scene, own, [SENTINEL_2]) : undefined) ??
     (/^[VH]{2}$/.test(own) ? lookUp(scene, own, [SENTINEL_1]) : undefined) ??
     byBandAlone(own);
   if (!found || isMadeFrom(found, `${scene} ${own}`)) return undefined;
   const spelled = bands.map(({ description }) => description).join();
-  return { ...found, scene, date: dateInName(scene), baseline: baselineOf(path, scene, spelled) };
+  return { ...found, scene, date: dateInName(scene), baseline: baselineOf(path, `${scene} ${own}`, spelled) };
 }
 
 /**

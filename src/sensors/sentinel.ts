@@ -51,8 +51,8 @@ function sentinel2(label: string, identifier: RegExp): Product {
   return { label, source, identifier, series: "scenes", hasBaseline: true, bands: [classes, ...reflective] };
 }
 
-/** For files that do not tell their level. */
-export const SENTINEL_2 = sentinel2("Sentinel-2", /T\d\d[A-Z]{3}_\d{8}T\d{6}/i);
+/** For files that do not tell their level, as ESA and as Earth Engine name them. */
+export const SENTINEL_2 = sentinel2("Sentinel-2", /T\d\d[A-Z]{3}_\d{8}T\d{6}|\d{8}T\d{6}_\d{8}T\d{6}_T\d\d[A-Z]{3}/i);
 
 export const SENTINEL_1: Product = {
   label: "Sentinel-1",

@@ -96,6 +96,14 @@ describe("a query on a search's result", () => {
     const results_path = await search(landsat, { bbox: await boxOf(100.2, 100.2, 109.8, 109.8) });
     const { value, notes } = await bench.call("query", { expression: "red.unmasked().count(space)", results_path });
     expect([value, notes.join()]).toEqual([[100, 100, 100], expect.stringContaining("Space is the search's area")]);
+    const together = ["min", "max"].map((step) =>
+      bench.call("query", { expression: `nir.${step}(space).max(time)`, results_path }),
+    );
+    expectClose(
+      (await Promise.all(together)).map((outcome) => outcome.value),
+      [0.41325, 0.4139925],
+      1e-9,
+    );
     const wider = `red.within(box(${await boxOf(0, 0, 300, 300)})).mean(space) - red.mean(space)`;
     expect((await bench.call("query", { expression: wider, results_path })).warnings.join()).toMatch(/reach beyond/);
     const failure = async (expression) => (await bench.toolbox.call("query", { expression, results_path })).error;

@@ -142,3 +142,11 @@ test("bands that are described day first are dated together", async () => {
   await bench.put("evi.tif", [[0.25], [0.5]], { bands });
   expect(await datesOfStack(bench, "evi.tif")).toEqual(["2021-05-09", "2021-05-25"]);
 });
+
+test("three dekads are a whole month, and two are not", async () => {
+  const { put, call } = workbench();
+  for (const part of ["02.1", "02.2", "02.3", "03.1", "03.2", "03.3"]) await put(`chirps-v2.0.2020.${part}.tif`, [10]);
+  const sums = (subject) => call("query", { expression: `${subject}.mean(space).sum(month)` });
+  expect(await sums("precipitation")).toMatchObject({ value: [30, 30], warnings: [] });
+  expect((await sums('precipitation.during("2020-02", "2020-03-20")')).warnings.join()).toMatch(/only part of 2020-03/);
+});

@@ -1,8 +1,11 @@
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { PRODUCTS } from "../../src/sensors/product-list.ts";
 import { recognise } from "../../src/sensors/recognise.ts";
-import { describeShared, readRaster, SHARED } from "../support/files.ts";
+import { describeShared, describeWithPython, readRaster, SHARED } from "../support/files.ts";
+import { boxes } from "../support/scenes.ts";
 import { expectClose, workbench } from "../support/tools.ts";
 
 /** Files by name, each as its type, its values and more options. */
@@ -147,6 +150,25 @@ describe("Sentinel-2 from Earth Engine", () => {
     }
   });
 
+  test("goes by Earth Engine's own name for a scene, in a file's name or before each band's", async () => {
+    const [early, late] = ["2021", "2023"].map((year) => `${year}0712T101031_${year}0712T101357_T32TPR`);
+    const stack = described(...[early, late].flatMap((id) => [`${id}_B4`, `${id}_B8`]));
+    for (const files of [
+      { [early]: ["uint16", [[1500], [4500]], bands], [late]: ["uint16", [[2000], [3000]], bands] },
+      {
+        [`${early}.B4`]: ["uint16", [1500]],
+        [`${early}.B8`]: ["uint16", [4500]],
+        [`${late}.B4`]: ["uint16", [2000]],
+        [`${late}.B8`]: ["uint16", [3000]],
+      },
+      { stack: ["uint16", [[1500], [4500], [2000], [3000]], stack] },
+    ]) {
+      const { value, warnings } = await (await folderOf(files)).query("ndvi.unmasked().mean(space)");
+      expectClose(value, [0.5, 0.2], 1e-6);
+      expect(warnings).toEqual([expect.stringMatching(/taken to be harmonised/)]);
+    }
+  });
+
   test("is warned of where neither does", async () => {
     const { query } = await folderOf({ [scene]: ["uint16", [[1500], [3000]], bands] });
     expect((await query("red.unmasked().mean(space)")).warnings.join()).toMatch(/give sentinel2_offset: 0/);
@@ -165,6 +187,16 @@ test.each([
   expect(warnings.join()).toContain(`Landsat ${satellite}'s fixed constants`);
 });
 
+test("HLS is one series whether a granule declares its scale, does not, or was scaled", async () => {
+  const name = (day) => `HLS.S30.T33TWK.2021${day}T095031.v2.0.B04`;
+  const { query } = await folderOf({
+    [name(190)]: ["int16", [1500, -9999], { bands: [{ scale: 0.0001 }] }],
+    [name(195)]: ["int16", [1500, -9999]],
+    [name(200)]: ["float32", [0.15, -9999]],
+  });
+  expectClose((await query("red.unmasked().mean(space)")).value, [0.15, 0.15, 0.15], 1e-6);
+});
+
 test("of a scene that was processed twice, the later counts, once", async () => {
   const name = (processed) => `LC08_L2SP_193026_20170805_${processed}_02_T1_SR_B4`;
   const { query } = await folderOf({
@@ -172,6 +204,33 @@ test("of a scene that was processed twice, the later counts, once", async () => 
     [name("20180523")]: ["uint16", [16000]],
   });
   expectClose((await query("red.mean(space)")).value, 0.24, 1e-6);
+});
+
+describeWithPython("a variable on several levels", (python) => {
+  test("is not said to be missing, and the error's query reads it", async () => {
+    const { data, call, toolbox } = workbench();
+    const script = `
+import sys, netCDF4
+with netCDF4.Dataset(sys.argv[1], "w") as file:
+    for name, values in dict(time=[0, 31], plev=[850, 500], lat=[46, 45], lon=[10, 11]).items():
+        file.createDimension(name, 2)
+        file.createVariable(name, "f8", (name,))[:] = values
+    file["time"].units = "days since 2020-01-01"
+    file.createVariable("ta", "f4", ("time", "plev", "lat", "lon"))[:] = 260`;
+    execFileSync(python, ["-c", script, join(data, "air.nc")]);
+    const { error } = await toolbox.call("query", { expression: "ta.mean(space)" });
+    const expression = `${/files\(".*"\)/.exec(error.message)[0]}.mean(space)`;
+    expectClose((await call("query", { expression })).value, [260, 260], 1e-9);
+  });
+});
+
+test("a named zone that lies outside the data is named, and not its whole file", async () => {
+  const { data, toolbox } = await folderOf({ "ndvi_2021-07-12": ["float32", [0.5]] });
+  writeFileSync(join(data, "fields.geojson"), boxes({ near: [14, 39, 16, 41], far: [20, 39, 21, 40] }));
+  const { error } = await toolbox.call("query", {
+    expression: 'ndvi.within(zones("fields.geojson", "name"), "far").mean(space)',
+  });
+  expect(error.message).toMatch(/has "far" wholly outside .* ndvi_2021-07-12.tif is/);
 });
 
 describe("class maps", () => {

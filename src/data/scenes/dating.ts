@@ -66,6 +66,7 @@ function withBandDates(raster: Raster, dates: readonly (IsoDate | undefined)[]):
 }
 
 function withTerraTimes(raster: Raster, workspace: Workspace): Raster {
+  if (raster.bands.length === 1 && dateInName(raster.path)) return raster;
   const sidecar = existing(raster.path, [".aux.json"]);
   const times = sidecar ? terraTimes(readText(workspace.readable(sidecar))) : [];
   if (!sidecar || times.length !== raster.bands.length) return raster;

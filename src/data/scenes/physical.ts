@@ -127,7 +127,7 @@ async function offsetByPixels({ scene, reader }: Subject): Promise<number> {
   const darkest = ["red", "blue", "green", "swir2", "swir1", "nir"].flatMap((wanted) =>
     scene.bands.filter(({ name }) => name === wanted).slice(0, 1),
   );
-  const isClaimed = scene.bands.some(({ found }) => found?.baseline);
+  const isClaimed = scene.bands.some(({ found }) => found?.baseline?.offset);
   for (const band of darkest.slice(0, 2)) {
     if (!(meanOf(await probe(band, `x < ${DARK_NUMBER}`, reader)) > DARK_SHARE)) continue;
     reader.sources.add(band.raster.path);
@@ -141,6 +141,11 @@ async function offsetByPixels({ scene, reader }: Subject): Promise<number> {
     const text = `Sentinel-2's offset of 1000 was removed from ${scene.name}, as its baseline says. If it came from Earth Engine's harmonised collection, give sentinel2_offset: 0.`;
     if (!scene.metadata) reader.findings.warn(text, { caution: "assumed_scaling" });
     return BASELINE_OFFSET;
+  }
+  if (scene.bands.some(({ found }) => found?.baseline)) {
+    const text = `is named as Earth Engine names scenes, so it was taken to be harmonised, with no offset. If it came from the older COPERNICUS/S2 or S2_SR, give sentinel2_offset: -1000.`;
+    reader.findings.warn(text, { file: scene.name, caution: "assumed_scaling" });
+    return 0;
   }
   throw new EarthAgentError(
     "bad_argument",

@@ -85,7 +85,12 @@ function unsettled({ raster }: SceneBand, label: string, { min, max }: Summary):
 }
 
 /** The usual fill value that the file holds without declaring it, if that cannot be a value of the variable. */
-async function undeclaredFill(band: SceneBand, known: KnownVariable, reader: Reader): Promise<number | undefined> {
+function undeclaredFill(
+  band: SceneBand,
+  known: KnownVariable,
+  { count, min, max }: Summary,
+  reader: Reader,
+): number | undefined {
   const { raster, index, meaning } = band;
   if (meaning.scaledBy === "file" || Number.isFinite(raster.bands[index]?.nodata)) return undefined;
   const isImpossible = (value: number): boolean => {
@@ -93,7 +98,6 @@ async function undeclaredFill(band: SceneBand, known: KnownVariable, reader: Rea
     if (known.isUnscaled) return value < 0;
     return known.settledAs !== "index" || !isInteger(raster.layout) || Math.abs(value) > MOST_STORED_INDEX;
   };
-  const { count, min, max } = await sample(band, "x", reader);
   const seen = count > 0 ? [min, max].find(isImpossible) : undefined;
   if (seen !== undefined)
     reader.findings.note(`${brief(seen)} cannot be ${known.label}, so it was taken as a fill value.`, raster.path);
@@ -107,7 +111,7 @@ export async function presumedInput(band: SceneBand, known: KnownVariable, reade
   const isWhole = meaning.scaledBy === "unknown" && !known.isUnscaled;
   if (!known.settledAs || (meaning.unit && known.settledAs !== "index")) {
     if (isWhole && !known.settledAs) return bandInput(raster, index, meaning);
-    const fill = known.isUnscaled || known.settledAs ? await undeclaredFill(band, known, reader) : undefined;
+    const fill = known.isUnscaled ? undeclaredFill(band, known, await sample(band, "x", reader), reader) : undefined;
     return bandInput(raster, index, { ...meaning, ...presumedMeasure(band, known), fill, scaledBy: "none" });
   }
   const given = (stored: Summary): Summary => ({
@@ -122,10 +126,11 @@ export async function presumedInput(band: SceneBand, known: KnownVariable, reade
     candidates.find(
       (each) => stored.count === 0 || (holds(each, given(stored)) && (each.fits?.(given(stored), isWhole) ?? true)),
     );
-  const fill = await undeclaredFill(band, known, reader);
-  const seen = await sample(band, fill === undefined ? "x" : `keep(x, x != ${fill})`, reader, (stored) =>
-    Boolean(settle(stored)),
-  );
+  const look = (formula: string): Promise<Summary> =>
+    sample(band, formula, reader, (stored) => Boolean(settle(stored)));
+  const first = await look("x");
+  const fill = undeclaredFill(band, known, first, reader);
+  const seen = fill === first.min || fill === first.max ? await look(`keep(x, x != ${fill})`) : first;
   const chosen = settle(seen);
   if (!chosen) throw unsettled(band, known.label, given(seen));
   if (chosen.says && seen.count > 0)
