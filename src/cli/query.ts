@@ -1,3 +1,6 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { isFolder } from "../core/files.ts";
 import { plural } from "../core/text.ts";
 import type { Engine } from "../engine/engine.ts";
 import { openToolboxFor } from "../kits/open-for.ts";
@@ -28,14 +31,17 @@ function showExplanation({ sentence, files, passes }: Explanation): void {
 
 export async function queryCommand(expression: string, options: QueryOptions): Promise<void> {
   const { explain, outputPath, sentinel2Offset, json } = options;
-  const toolbox = await openToolboxFor("query", { ...options, confined: false });
+  const searched = options.data?.find((path) => /\.json$/i.test(path) && !isFolder(path));
+  const folders = options.data?.filter((path) => path !== searched);
+  const data = folders?.length ? folders : undefined;
+  const toolbox = await openToolboxFor("query", { ...options, data, confined: false });
   await toolbox.setting.engine.queue?.ready();
   const bar = progressBar("query");
   const args = {
     expression,
     explain,
     output_path: outputPath,
-    results_path: options.resultsPath,
+    results_path: options.resultsPath ?? (searched && existsSync(searched) ? resolve(searched) : searched),
     sentinel2_offset: sentinel2Offset && Number(sentinel2Offset),
   };
   const outcome = await toolbox.call("query", args, { signal: interruptSignal(), onProgress: bar.update });

@@ -1,3 +1,4 @@
+import { groupBy } from "../core/collections.ts";
 import { isRecord, tryParseJson } from "../core/json.ts";
 import { listSome } from "../core/text.ts";
 
@@ -9,7 +10,7 @@ export interface Legend {
   readonly classColours?: Readonly<Record<number, string>>;
 }
 
-const MOST_LISTED = 20;
+const MOST_LISTED = 44;
 
 export type ClassRow = readonly [code: number, name: string, colour?: string];
 
@@ -23,10 +24,9 @@ export function legend(rows: readonly ClassRow[]): Legend {
 
 /** As in "10 tree cover, 20 shrubland". */
 export function listClasses({ classes = {} }: Legend): string {
-  return listSome(
-    Object.entries(classes).map(([code, name]) => `${code} ${name}`),
-    MOST_LISTED,
-  );
+  const byName = groupBy(Object.entries(classes), ([, name]) => name);
+  const listed = [...byName].map(([name, rows]) => `${rows.map(([code]) => code).join(" or ")} ${name}`);
+  return listSome(listed, MOST_LISTED);
 }
 
 /** As an output records it: `{"10": {"name": "tree cover", "colour": "#006400"}}`. */

@@ -46,7 +46,7 @@ export function terraTimes(text: string): (IsoDate | undefined)[] {
   return content.time.map((time) => {
     const [, year = "", month = "", day = "", clock] =
       /^(\d{4})-(\d+)-(\d+)(?: (\d+:\d+:\d+))?/.exec(String(time)) ?? [];
-    if (!year || length === 4) return /^\d{4}(?!\d)/.exec(String(time))?.[0];
+    if (length === 4) return /^\d{4}(?!\d)/.exec(String(time))?.[0];
     // Some versions write no leading zeros, and New Year's Day as the first of a thirteenth month.
     const [inYear, number] = month === "13" ? [Number(year) + 1, "1"] : [year, month];
     const padded = `${inYear}-${number}-${day} ${clock ?? "0:0:0"}`.replace(/(?<!\d)\d(?!\d)/g, "0$&");

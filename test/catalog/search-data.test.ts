@@ -2,6 +2,8 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { afterEach, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { toLonLat } from "../../src/core/crs.ts";
+import { replay } from "../../src/index.ts";
+import { Run } from "../../src/run/run.ts";
 import { describeShared, makeRaster, readJson, readRaster, SHARED, scratch } from "../support/files.ts";
 import { boxes } from "../support/scenes.ts";
 import { stacServer } from "../support/stac-server.ts";
@@ -90,6 +92,18 @@ describe("a query on a search's result", () => {
       writeFileSync(path, boxes({ a: await boxOf(300, 300, 320, 330), b: await boxOf(340, 310, 360, 320) }));
     const expression = 'nir.mean(zones("fields.geojson", "name")).diff().during("2023-08-01")';
     expectClose((await bench.call("query", { expression, results_path })).value, await onWholeFiles(expression), 1e-12);
+  });
+
+  test("is replayed, from the search on", async () => {
+    server.serve(landsat.map((item) => ({ collection: "all", ...item })));
+    const run = new Run({ question: "", model: "none" }, { data: [bench.data], out: scratch(), workers: 0 });
+    const { run: record } = await run.complete(async () => {
+      await run.call("search_catalog", { catalog: "local", collection: "all", bbox: await boxOf(0, 0, 10, 10) });
+      const { value } = await run.call("query", { expression: "ndvi.mean(space).mean(time)", results_path: "$r1" });
+      return { reason: "answered", answer: String(value) };
+    });
+    const again = await replay(record, { out: scratch() });
+    expect([again.steps[1].outcome.ok, again.changedInputs, again.changedResults]).toEqual([true, [], []]);
   });
 
   test("space is the search's area, where the query names none", async () => {

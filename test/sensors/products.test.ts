@@ -136,6 +136,28 @@ test("quality presets keep what the product's flags grade so, and name the band 
   expect(error.message).toMatch(/Put its QC_Night beside it/);
 });
 
+test.each([
+  ["MOD09A1", "red", "sur_refl_b01", "sur_refl_qc_500m", 3],
+  ["MOD13A1", "evi", "500m_16_days_EVI", "500m_16_days_VI_Quality", 1],
+  ["MOD15A2H", "lai", "Lai_500m", "FparLai_QC", 8],
+  ["MOD16A2GF", "et", "ET_500m", "ET_QC_500m", 96],
+  ["MOD17A2H", "gpp", "Gpp_500m", "Psn_QC_500m", 96],
+  ["MOD21A1D", "lst", "LST_1KM", "QC", 1],
+  ["MCD43A4", "nir", "Nadir_Reflectance_Band2", "BRDF_Albedo_Band_Mandatory_Quality_Band2", 1],
+  ["MCD43A3", "albedo", "Albedo_WSA_shortwave", "BRDF_Albedo_Band_Mandatory_Quality_shortwave", 1],
+  ["MOD10A1F", "snow_cover", "CGF_NDSI_Snow_Cover", "Basic_QA", 1],
+  ["VNP09H1", "red", "SurfReflect_I1", "SurfReflect_QC_500m", 1],
+  ["VNP46A2", "night_lights", "DNB_BRDF-Corrected_NTL", "Mandatory_Quality_Flag", 2],
+])("%s's %s finds its quality band, as NASA and as AppEEARS name it", async (product, variable, band, flags, poor) => {
+  for (const name of [
+    (layer) => `${product}.A2021193.h18v04.061.2021202035302_${layer}`,
+    (layer) => `${product}.061_${layer}_doy2021193_aid0001`,
+  ]) {
+    const { query } = await folderOf({ [name(band)]: ["int16", [50, 50]], [name(flags)]: ["uint8", [0, poor]] });
+    expect((await query(`${variable}.quality("best").count(space)`)).value, name(band)).toBe(1);
+  }
+});
+
 describe("Sentinel-2 from Earth Engine", () => {
   const scene = "S2B_MSIL2A_20230719T095559_N0509_R122_T33TWM_20230719T113000";
   const bands = described("B4", "B8");
@@ -231,6 +253,14 @@ test("a named zone that lies outside the data is named, and not its whole file",
     expression: 'ndvi.within(zones("fields.geojson", "name"), "far").mean(space)',
   });
   expect(error.message).toMatch(/has "far" wholly outside .* ndvi_2021-07-12.tif is/);
+});
+
+test.each([
+  [1, true],
+  [95, false],
+])("a percentage that ends at %d is said to be a fraction: %s", async (highest, warns) => {
+  const { query } = await folderOf({ ice: ["float32", [0.25, highest], { bands: [{ unit: "percent" }] }] });
+  expect(/holds fractions/.test((await query("ice.mean(space)")).warnings.join())).toBe(warns);
 });
 
 describe("class maps", () => {
