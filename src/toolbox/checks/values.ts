@@ -107,7 +107,9 @@ function checkScale({ dataset, meaning, stored }: Observation, findings: Finding
 /** A share that ends just at 1 is far likelier a fraction than a percentage that happens to. */
 function checkPercent({ dataset, meaning, stored }: Observation, findings: Findings): void {
   if (meaning.product || !/^(%|percent(age)?)$/i.test(meaning.unit ?? "")) return;
-  const [lowest = 0, highest = 0] = [stored.min, stored.max].map((end) => applyScale(end, meaning.scale, meaning.offset));
+  const [lowest = 0, highest = 0] = [stored.min, stored.max].map((end) =>
+    applyScale(end, meaning.scale, meaning.offset),
+  );
   if (lowest < 0 || Math.abs(highest - 1) > 0.02 || meaning.scaledBy === "unknown") return;
   const text = "declares percent, but its values end at 1, so it probably holds fractions: 15% would be 0.15.";
   findings.warn(text, { file: dataset.path, caution: "implausible" });
