@@ -20,6 +20,8 @@ test.each([
   ["chirps-v2.0.2020.03", "2020-03", undefined],
   ["NDVI_2018_30m", "2018", undefined],
   ["rain_2020_03_dk2", "2020-03-11", undefined],
+  ["rain_2020_dekad08", "2020-03-11", undefined],
+  ["rain_2020_03_pentad4", "2020-03-16", undefined],
   ["rain_05-06-2016", undefined, undefined],
 ])("%s alone is of %s at %s", (name, date, clock) => {
   expect([dateInName(`${name}.tif`), clockInName(`${name}.tif`)]).toEqual([date, clock]);
