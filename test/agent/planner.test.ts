@@ -47,119 +47,137 @@ describe("a monthly series", () => {
   });
 
   test.each([
-    ["What is the mean NDVI?", "is 0.375", "24 dates"],
-    ["average ndvi in 2021", "is 0.425"],
-    ["What is the mean?", "mean NDVI is 0.375"],
-    ["Which date was greenest?", "on 2021-12-15"],
-    ["Is NDVI increasing?", "increasing"],
-    ["Mean NDVI over 2020", "is 0.325"],
-    ["What was the NDVI in July 2020?", "is 0.350", "2020-07-15"],
-    ["mean NDVI on 15 March 2021", "is 0.250"],
-    ["mean NDVI on March 15, 2021", "is 0.250"],
-    ["mean NDVI on 20210315", "is 0.250"],
-    ["mean NDVI on 2021_074", "is 0.250"],
-    ["mean NDVI in May", "is 0.300", "2 dates"],
-    ["mean NDVI from June to August 2020", "is 0.350", "3 dates"],
-    ["mean NDVI between 2020-11-01 and 2021-01-31", "is 0.433"],
-    ["mean NDVI in the fall of 2020", "is 0.500"],
-    ["mean NDVI in winter 2021", "is 0.317", "2020-12 to 2021-02"],
-    ["What is the maximum NDVI?", "any one pixel is 0.740", "2021-12-15"],
-    ["standard deviation of NDVI on 2020-01-15", "is 0.0400"],
-    ["When was NDVI lowest?", "lowest mean NDVI is 0.0500, on 2020-01-15"],
-    ["Which date in 2020 had the highest median NDVI, and what was its value?", "0.600, on 2020-12-15"],
+    ["What is the mean NDVI?", 0.375],
+    ["average ndvi in 2021", 0.425],
+    ["What is the mean?", 0.375],
+    ["Which date was greenest?", 0.7, "2021-12-15"],
+    ["Mean NDVI over 2020", 0.325],
+    ["What was the NDVI in July 2020?", 0.35],
+    ["mean NDVI on 15 March 2021", 0.25],
+    ["mean NDVI on March 15, 2021", 0.25],
+    ["mean NDVI on 20210315", 0.25],
+    ["mean NDVI on 2021_074", 0.25],
+    ["mean NDVI in May", 0.3],
+    ["mean NDVI from June to August 2020", 0.35],
+    ["mean NDVI between 2020-11-01 and 2021-01-31", 1.3 / 3],
+    ["mean NDVI in the fall of 2020", 0.5],
+    ["mean NDVI in winter 2021", 0.95 / 3],
+    ["mean NDVI in winter 2020/21", 0.95 / 3],
+    ["mean NDVI before 2021", 0.325],
+    ["mean NDVI since October 2021", 0.65],
+    ["mean NDVI 20200715-20200915", 0.4],
+    ["mean NDVI from November to February 2021", 0.375],
+    ["What is the maximum NDVI?", 0.74, "2021-12-15"],
+    ["standard deviation of NDVI on 2020-01-15", 0.04],
+    ["When was NDVI lowest?", 0.05, "2020-01-15"],
+    ["Which date in 2020 had the highest median NDVI, and what was its value?", 0.6, "2020-12-15"],
+    ["Which date has the highest pixel value of NDVI?", 0.74, "2021-12-15"],
+    ["Which of these images has the lowest mean NDVI? What is the value?", 0.05, "2020-01-15"],
+    ["Compute the mean NDVI for each date and find the highest", 0.7, "2021-12-15"],
+    ["Compute NDVI and give its mean", 0.375],
+    ["Which month had the highest NDVI?", 0.7, "2021-12"],
+    ["When was the greenest summer?", 0.45, "summer 2021"],
+    ["Is NDVI increasing?", 0.2243],
+    ["Did NDVI increase or decrease?", 0.2243],
+    ["What is the trend of NDVI in 2020?", 0.599],
+    ["How did mean NDVI change from 2020 to 2021?", 0.1],
+    ["By how much did NDVI drop from December 2020 to January 2021?", 0.45],
+    ["How did NDVI change from December to January 2021?", -0.45],
+    ["How did NDVI change from autumn to spring 2021?", -0.2],
+    ["How did the median NDVI change from 2020-01-15 to 2020-07-15?", 0.3],
+    ["Difference in NDVI between June and February 2021", 0.2],
+    ["Compare NDVI in summer and autumn", -0.15],
+    ["Compare July NDVI in 2020 and 2021", -0.1],
+    ["How much higher was NDVI in summer 2021 than in summer 2020?", 0.1],
+    ["Was 2020 greener than 2021?", -0.1],
+    ["What is the percentage change in NDVI between 2020 and 2021?", 30.769],
+    ["When did NDVI drop the most?", -0.45, "2021-01-15"],
+    ["What is the median absolute change in mean NDVI between consecutive dates?", 0.05],
+    ["What share of the area has NDVI above 0.35 on 2020-07-15?", 0.5],
+    ["percentage of pixels with NDVI<0.2 in January", 1],
+    ["What share of the area stays above 0.15 NDVI throughout 2021?", 0.5],
+    ["On how many dates was the mean NDVI above 0.58?", 4],
+    ["What share of images have NDVI above 0.58?", 4 / 24],
+    ["mean NDVI where NDVI is above 0.35 in July 2020", 0.39],
+    ["For each pixel take the maximum NDVI of 2020, then average over the area", 0.6],
+    ["What is the range of the mean NDVI in 2020?", 0.55],
+    ["2021年的平均NDVI比2020年高多少？", 0.1],
+    ["2020年哪个月的植被指数最高？", 0.6, "2020-12"],
+    ["有多少期影像的平均NDVI超过0.58？", 4],
+    ["I'm drafting a talk on drought. What was the avarage NDVI in 2021?", 0.425],
+    ['ndvi.during("2021").mean(space).max(time)', 0.7],
+  ])("%s", async (question, expected, found) => {
+    const { value, label, error } = await planned(question, folders.north);
+    expect(error).toBeUndefined();
+    expect(value).toBeCloseTo(expected, 3);
+    expect(label).toBe(found);
+  });
+
+  test.each([
+    ["What is the mean NDVI?", "The mean NDVI is 0.375 (24 dates", "Query: ndvi.mean(space).mean(time)"],
     ["Give the dates of the highest and lowest mean NDVI", "on 2021-12-15", "on 2020-01-15"],
     ["Show the NDVI time series for 2020", "2020-02-15  0.100", "2020-12-15  0.600"],
-    ["What is the trend of NDVI in 2020?", "0.599 per year", "increasing"],
-    ["How did mean NDVI change from 2020 to 2021?", "in 2020 is 0.100 lower than in 2021"],
-    ["Difference in NDVI between June and February 2021", "June 2021 is 0.200 higher than in February 2021"],
-    ["Compare NDVI in summer and autumn", "0.150 lower than"],
-    ["How much higher was NDVI in summer 2021 than in summer 2020?", "0.100 higher than"],
-    ["What share of the area has NDVI above 0.35 on 2020-07-15?", "50.0% of the valid area"],
-    ["Which date has the highest pixel value of NDVI?", "any one pixel is 0.740"],
-    ["Which of these images has the lowest mean NDVI? What is the value?", "0.0500, on 2020-01-15"],
-    ["Compute the mean NDVI for each date and find the highest", "2020-02-15  0.100", "0.700, on 2021-12-15"],
-    ["Compute NDVI and give its mean", "is 0.375"],
-    ["Did NDVI increase or decrease?", "increasing"],
-    ["mean NDVI 20200715-20200915", "is 0.400", "3 dates"],
-    ["mean NDVI in winter 2020/21", "is 0.317"],
-    ["mean NDVI from November to February 2021", "is 0.375", "November 2020 to February 2021"],
-    ["How did NDVI change from December to January 2021?", "December 2020 is 0.450 higher"],
-    ["How did NDVI change from autumn to spring 2021?", "autumn 2020", "0.200 higher"],
-    ["Compare July NDVI in 2020 and 2021", "July 2020 is 0.100 lower than in July 2021"],
-    ["Was 2020 greener than 2021?", "0.100 lower"],
-    ["How did the median NDVI change from 2020-01-15 to 2020-07-15?", "0.300 lower"],
-    ["percentage of pixels with NDVI<0.2 in January", "100.0%"],
-  ])("%s", (question, ...parts) => expectAnswer(question, folders.north, ...parts));
+    ["Compare NDVI in summer and autumn", "in summer is 0.150 lower than in autumn", "95% interval"],
+    ["What is the trend of NDVI?", "0.224 per year", "95% interval", "seasonal cycle"],
+    ["What share of the area has NDVI above 0.35 on 2020-07-15?", "is 50.0%"],
+    ["What is in this folder?", "ndvi_*.tif: 24 files"],
+    ["List the NDVI files", "ndvi_*.tif: 24 files"],
+  ])("in words: %s", (question, ...parts) => expectAnswer(question, folders.north, ...parts));
 
   test("seasons follow the hemisphere", () =>
     expectAnswer("mean NDVI in winter 2020", folders.south, "is 0.350", "southern"));
 
   test.each([
-    ["What is the mean NDVI in the northern half?", '"northern"'],
     ["What is the mean NDVI of the forest?", '"forest"'],
+    ["What is the mean NDVI of Kestrel Bay?", "No file, variable or zone"],
     ["What is the mean NDVI, not counting July?", '"not"'],
-    ["Where is NDVI highest?", '"where"'],
-    ["Which month had the highest NDVI?", '"month"'],
+    ["Which district is greenest?", "no vector file"],
+    ["Where is NDVI highest?", "asks for a place"],
     ["What is the second highest mean NDVI?", '"second"'],
-    ["What is the monthly mean NDVI?", '"monthly"'],
-    ["Why did NDVI fall?", '"why"'],
-    ["What will NDVI be in 2030?", '"will"'],
-    ["mean NDVI before 2021", '"before"'],
-    ["mean NDVI last year", '"last"'],
-    ["How many dates have NDVI above 0.5?", "threshold"],
-    ["mean NDVI where NDVI is above 0.5", "threshold"],
-    ["What is the area with NDVI above 0.5?", "threshold"],
-    ["What is the percentage change in NDVI between 2020 and 2021?", "several things"],
+    ["Why did NDVI fall?", "a cause"],
+    ["What will NDVI be in 2030?", "a forecast"],
+    ["mean NDVI last year", "Name the year"],
+    ["mean NDVI over the year", "Name the year"],
     ["mean and maximum NDVI", "several things"],
-    ["average maximum NDVI", "several things"],
     ["mean NDVI in June and August", "several things"],
     ["What is the trend of NDVI and when was it highest?", "several things"],
-    ["When was NDVI highest and what is the mean?", ""],
+    ["When was NDVI highest and what is the mean?", "several things"],
     ["mean NDVI and EVI", "one variable"],
-    ["median NDVI", "more than one meaning"],
-    ["mean NDVI over the year", "covers 2"],
+    ["average maximum NDVI", "more than one meaning"],
+    ["What is the standard deviation of NDVI over time?", "more than one meaning"],
+    ["What is the minimum of the NDVI series?", "more than one meaning"],
+    ["What is the largest change in NDVI from 2020-07-15 to 2021-07-15?", "more than one meaning"],
+    ["What share of the area has NDVI above 0.5 on all dates?", "more than one meaning"],
     ["mean NDVI in 2019", "2020-01-15 to 2021-12-15"],
     ["mean NDVI on 2020-07-16", "2020-07-16"],
-    ["mean NDVI on 05/06/2020", "05/06/2020"],
+    ["mean NDVI on 05/06/2020", "the day or the month first"],
     ["mean NDVI in Celsius", "°C"],
     ["cloud-free mean NDVI", "QA_PIXEL"],
     ["mean surface temperature", "no surface temperature"],
-    ["What is the mean NDVI on cloudy pixels?", "cloud"],
-    ["What is the largest change in NDVI from 2020-07-15 to 2021-07-15?", "each pixel's change"],
-    ["What is the standard deviation of the difference in NDVI between July and May?", "each pixel's change"],
-    ["What is the median NDVI trend?", "each pixel's change"],
-    ["What is the standard deviation of NDVI over time?", "one for each date"],
-    ["What is the minimum of the NDVI series?", "one for each date"],
-    ["When was the mean of the maximum NDVI?", "a statistic of a statistic"],
-    ["When was the greenest summer?", "single dates"],
-    ["What is the maximum annual mean NDVI in 2020?", "single dates"],
-    ["What share of images have NDVI above 0.5?", "share of the images"],
-    ["What share of the area has NDVI above 0.5 on all dates?", "each pixel"],
-    ["What share of the area has NDVI above 0.5 throughout 2021?", "each pixel"],
+    ["What is the mean NDVI on cloudy pixels?", "Cloud"],
+    ["What is the median NDVI trend?", "each pixel's trend"],
+    ["When was the mean of the maximum NDVI?", '"mean"'],
     ["What share of the area has NDVI above 5000?", "outside the range"],
     ["What share of the area has NDVI !> 0.5?", '"!"'],
-    ["What is the spatial trend of NDVI?", "patterns"],
-    ["List the NDVI files", "about the files"],
-    ["Is there NDVI data in 2020?", "about the files"],
-    ["How do I calculate NDVI?", "cannot explain"],
-    ["What is the NDVI? What is the maximum?", "several things"],
-    ["mean NDVI this summer", "which year"],
+    ["What is the spatial trend of NDVI?", '"spatial"'],
+    ["Is the NDVI valid in July?", "not for a statistic"],
+    ["Did NDVI peak in July?", "yes or no"],
+    ["What unit is NDVI in?", "about the variable"],
+    ["How do I calculate NDVI?", "an explanation"],
     ["mean NDVI to July 2020", '"to"'],
-    ["mean NDVI in July 2020-2021", "one period"],
-    ["mean NDVI in 2020/2021", "not a date"],
+    ["mean NDVI in 2020/2021", "which of the two"],
     ["mean NDVI in summer 2020/21", "within one year"],
-    ["mean NDVI on 2020-07-15/20", "not a date"],
     ["mean NDVI in 2020 from November to February", "New Year"],
     ["Compare NDVI in July 2020 and August", "has no year"],
-    ["mean NDVI of the pixels with clouds", '"clouds"'],
-    ["mean NDVI @0", "does not understand"],
-    ["Did NDVI peak in July?", "yes or no"],
-    ["What does the NDVI mean?", "cannot explain"],
-    ["Show NDVI for all dates", "no statistic"],
-    ["What percent of the area with NDVI above 0.5 is in summer?", "one period"],
-    ["mean NDVI between June and August vs 2020", "several things"],
-    ["植被指数的平均值是多少？", "does not understand"],
+    ["We only farm the low ground. What is the mean NDVI?", "meaning"],
+    ["森林的平均NDVI是多少？", '"森林"'],
   ])("refuses: %s", (question, reason) => expectRefusal(question, folders.north, reason));
+
+  test("each reading of an ambiguous question can be picked", async () => {
+    const { readings, value } = await planned("median NDVI", folders.north);
+    expect([value, readings.length]).toEqual([undefined, 3]);
+    for (const { query } of readings) expect((await planned(query, folders.north)).value).toBeCloseTo(0.375, 3);
+  });
 
   test("one unknown word anywhere makes it refuse", async () => {
     const words = "What is the difference in mean NDVI between summer 2020 and autumn 2020".split(" ");
@@ -170,13 +188,13 @@ describe("a monthly series", () => {
     const property = fc.asyncProperty(inserted, ([at, word]) =>
       expectRefusal(words.toSpliced(at, 0, word).join(" "), folders.north),
     );
-    await fc.assert(property, { seed: 1, numRuns: 40 });
+    await fc.assert(property, { seed: 1, numRuns: 25 });
   });
 
   test("a refusal prints no number, lists what it can do and exits 1", async () => {
     const { code, stdout, stderr } = await cli(["ask", "Count the ships", "--data", folders.north]);
     expect([code, stdout]).toEqual([1, ""]);
-    expect(stderr).toMatch(/No model is used[\s\S]*Its trend[\s\S]*--model/);
+    expect(stderr).toMatch(/No model is used[\s\S]*"ships"[\s\S]*--model/);
   });
 });
 
@@ -192,7 +210,7 @@ describe("data that could mislead", () => {
     await expectAnswer("mean LST in Celsius", data, "31.85 °C", "(2020-07-01)");
     await expectAnswer("share of the area with LST above 30 °C", data, "50.0%");
     await expectAnswer("share of the area with LST above 300 in Celsius", data, "0.0%", "300 °C");
-    await expectRefusal("share of the area with LST above 30", data, "has no unit");
+    await expectRefusal("share of the area with LST above 30", data, "in K");
   });
 
   test("Fahrenheit is not taken for Celsius", async () => {

@@ -1,4 +1,4 @@
-"""Converts SmolLM2-135M-Instruct from the Hugging Face hub to an 8-bit GGUF file, for the tests of real inference.
+"""Converts SmolLM2 or SmolLM3 from the Hugging Face hub to an 8-bit GGUF file, to test and score real inference.
 
 Usage: convert_to_gguf.py FOLDER OUT.gguf, where FOLDER holds the model's weights, configuration and tokenizer.
 """
@@ -10,12 +10,15 @@ from pathlib import Path
 import gguf
 import numpy as np
 
+# By model type: the architecture, and how text is split before it is tokenized.
+KINDS = {"llama": (gguf.MODEL_ARCH.LLAMA, "smollm"), "smollm3": (gguf.MODEL_ARCH.SMOLLM3, "llama-bpe")}
+
 
 def tensors(path):
     """Yields the bfloat16 tensors of a safetensors file as float32."""
-    content = path.read_bytes()
+    content = memoryview(np.memmap(path, np.uint8, "r"))
     start = 8 + int.from_bytes(content[:8], "little")
-    for name, entry in json.loads(content[8:start]).items():
+    for name, entry in json.loads(bytes(content[8:start])).items():
         if name == "__metadata__":
             continue
         assert entry["dtype"] == "BF16", entry
@@ -32,8 +35,9 @@ def interleave(weights, heads):
 def main(folder, out):
     config = json.loads((folder / "config.json").read_text())
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
-    writer = gguf.GGUFWriter(out, "llama")
-    writer.add_name("SmolLM2 135M Instruct")
+    architecture, splitting = KINDS[config["model_type"]]
+    writer = gguf.GGUFWriter(out, gguf.MODEL_ARCH_NAMES[architecture], use_temp_file=True)
+    writer.add_name("SmolLM")
     writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
     writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
     writer.add_context_length(config["max_position_embeddings"])
@@ -46,17 +50,18 @@ def main(folder, out):
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
 
     tokenizer = json.loads((folder / "tokenizer.json").read_text(encoding="utf-8"))
-    vocabulary = sorted(tokenizer["model"]["vocab"], key=tokenizer["model"]["vocab"].get)
-    special = {token["content"] for token in tokenizer["added_tokens"]}
+    special = {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
+    ids = tokenizer["model"]["vocab"] | special
+    vocabulary = sorted(ids, key=ids.get)
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(splitting)
     writer.add_token_list(vocabulary)
     writer.add_token_types([gguf.TokenType.CONTROL if t in special else gguf.TokenType.NORMAL for t in vocabulary])
     writer.add_add_bos_token(False)
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer)
 
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for name, weights in tensors(folder / "model.safetensors"):
+    names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
+    for name, weights in (each for part in sorted(folder.glob("*.safetensors")) for each in tensors(part)):
         projection = name.split(".")[-2]
         data = interleave(weights, heads[projection]) if projection in heads else weights
         kind = gguf.GGMLQuantizationType.Q8_0 if data.ndim == 2 else gguf.GGMLQuantizationType.F32

@@ -1,0 +1,52 @@
+import { mapInOrder } from "../../core/collections.ts";
+import type { Reader } from "../../data/reader.ts";
+import { knownVariable } from "../../sensors/variables.ts";
+import { type Folder, namingSets, openFolder, type Source } from "./folder.ts";
+import { rivalNames } from "./meaning/selection.ts";
+import { Obstacle } from "./phrase.ts";
+import { type Checked, readQuestion } from "./read.ts";
+
+const FAVOURITES = ["ndvi", "lst"];
+const MOST_EXAMPLES = 4;
+
+function questionsAbout(source: Source, { zones }: Folder): string[] {
+  const [place] = rivalNames(source);
+  const name = `${knownVariable(source.name)?.label ?? source.name}${place ? ` of ${place}` : ""}`;
+  return [
+    `Which date has the highest mean ${name}?`,
+    ...(namingSets(zones).length === 1 ? [`Which zone has the highest mean ${name}?`] : []),
+    `What is the trend of ${name}?`,
+    ...(source.name === "ndvi" && !place ? ["What share of the area has NDVI above 0.5?"] : []),
+    `What is the mean ${name}?`,
+    `What is the maximum ${name}?`,
+  ];
+}
+
+/** Questions that have exactly one reading on this data, each with it. */
+export async function examplesFor(folder: Folder): Promise<{ question: string; reading: Checked }[]> {
+  const rank = ({ name }: Source): number => [...FAVOURITES, name].indexOf(name);
+  const sources = folder.sources.filter(
+    ({ name, derived, isCodes }) => !isCodes && (!derived || FAVOURITES.includes(name)),
+  );
+  const lists = await mapInOrder(sources.toSorted((a, b) => rank(a) - rank(b)).slice(0, 2), 1, async (source) => {
+    const all = await mapInOrder(questionsAbout(source, folder), 1, async (question) => {
+      const { obstacle, readings } = await readQuestion(question, folder);
+      return obstacle ? [] : readings.map((reading) => ({ question, reading }));
+    });
+    return all.flat();
+  });
+  const [first = [], second = []] = lists;
+  return [...first.slice(0, 1), ...second.slice(-2, -1), ...first.slice(1), ...second]
+    .filter((each, at, all) => all.indexOf(each) === at)
+    .slice(0, MOST_EXAMPLES);
+}
+
+/** Questions that the planner reads on this data. Only headers are opened. */
+export async function exampleQuestions(reader: Reader): Promise<string[]> {
+  try {
+    return (await examplesFor(await openFolder(reader))).map(({ question }) => question);
+  } catch (error) {
+    if (error instanceof Obstacle) return [];
+    throw error;
+  }
+}
