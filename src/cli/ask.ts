@@ -2,6 +2,7 @@ import { createInterface } from "node:readline";
 import { type AskOptions, ask, Conversation } from "../agent/ask.ts";
 import { withReport } from "../report/report.ts";
 import type { RunResult } from "../run/events.ts";
+import { offerRuntimes } from "./offer.ts";
 import { type CommonOptions, finish } from "./options.ts";
 import { requireQueue } from "./queue.ts";
 import { runView, showEnding } from "./run-view.ts";
@@ -28,6 +29,7 @@ function show(result: RunResult, { json }: Flags): void {
 export async function askCommand(question: string | undefined, flags: Flags): Promise<void> {
   await requireQueue(flags);
   const settings = settingsOf(flags);
+  offerRuntimes(settings.signal);
   show(await withReport(await ask(question ?? "", settings), settings), flags);
 }
 

@@ -8,6 +8,7 @@ import { runBatch } from "../toolbox/call/batch.ts";
 import type { Toolbox } from "../toolbox/call/toolbox.ts";
 import { exactSchema, typeName } from "../toolbox/declare/schema.ts";
 import { describeTool, type ToolDeclaration } from "../toolbox/declare/tool.ts";
+import { offerRuntimes } from "./offer.ts";
 import { type CommonOptions, finish } from "./options.ts";
 import { showOutcome } from "./outcome-view.ts";
 import { interruptSignal, print, printJson, progressBar } from "./terminal.ts";
@@ -94,7 +95,9 @@ export async function toolCommand(
     throw usage("No tool is named.", 'Write "earth-agent tool NAME"; "earth-agent tools" lists the names.');
   const bar = progressBar(name);
   const args = { ...readArgs(options.args), ...readFlags(flags) };
-  const outcome = await toolbox.call(name, args, { signal: interruptSignal(), onProgress: bar.update });
+  const signal = interruptSignal();
+  offerRuntimes(signal);
+  const outcome = await toolbox.call(name, args, { signal, onProgress: bar.update });
   bar.close();
   (options.json ? printJson : showOutcome)(outcome);
   finish(outcome.ok);

@@ -13,11 +13,21 @@ interface Part {
   readonly peers?: Readonly<Record<string, string>>;
   /** The one package of binaries that a machine needs, by platform and processor, where they are published apart. */
   readonly binaries?: Readonly<Record<string, string>>;
+  /** The platforms and processors that it has builds for, where the package holds them all. */
+  readonly machines?: readonly string[];
 }
+
+const MACHINE = `${process.platform}-${process.arch}`;
 
 /** What is too large, or too rarely needed, for the default install. */
 export const OPTIONAL_PARTS = {
-  vision: { purpose: "Running vision models", package: "onnxruntime-node", version: "1.31.1" },
+  vision: {
+    purpose: "Running vision models",
+    package: "onnxruntime-node",
+    // The later ones have no build for an Intel Mac.
+    version: MACHINE === "darwin-x64" ? "1.23.2" : "1.31.1",
+    machines: ["linux-x64", "linux-arm64", "darwin-x64", "darwin-arm64", "win32-x64", "win32-arm64"],
+  },
   "local-model": {
     purpose: "Running a language model on this machine",
     package: "node-llama-cpp",
@@ -37,7 +47,6 @@ export const OPTIONAL_PARTS = {
 export type OptionalPart = keyof typeof OPTIONAL_PARTS;
 
 const ENTRY = "entry.mjs";
-const MACHINE = `${process.platform}-${process.arch}`;
 
 export function optionalFolder(name: OptionalPart): string {
   const part = OPTIONAL_PARTS[name];
@@ -48,11 +57,27 @@ export function isSetUp(name: OptionalPart): boolean {
   return existsSync(join(optionalFolder(name), ENTRY));
 }
 
+function requireBuild(part: Part): void {
+  const machines = part.binaries ? Object.keys(part.binaries) : part.machines;
+  if (!machines || machines.includes(MACHINE)) return;
+  const fix = `It has them for ${machines.join(", ")}.`;
+  throw new EarthAgentError("no_model", `${part.package} has no binaries for ${MACHINE}.`, fix);
+}
+
+let offer: ((name: OptionalPart) => Promise<void>) | undefined;
+
+/** For a door that can ask its user: `setUp` gets the chance to install a part that is needed and absent. */
+export function offerOnNeed(setUp: typeof offer): void {
+  offer = setUp;
+}
+
 /** Imports the part's package from the cache. The caller declares the little that it uses of it as `Module`. */
 export async function importOptional<Module>(name: OptionalPart): Promise<Module> {
   const { purpose, package: packageName } = OPTIONAL_PARTS[name];
   const command = `"earth-agent setup ${name}"`;
   const code = name === "queue" ? "remote_error" : "no_model";
+  requireBuild(OPTIONAL_PARTS[name]);
+  if (!isSetUp(name)) await offer?.(name);
   if (!isSetUp(name))
     throw new EarthAgentError(code, `${purpose} needs ${packageName}, which is not set up.`, `Run ${command}.`);
   try {
@@ -105,10 +130,7 @@ export async function setUpOptional(name: OptionalPart, signal?: AbortSignal): P
   if (isSetUp(name)) return;
   const part: Part = OPTIONAL_PARTS[name];
   const binaries = part.binaries?.[MACHINE];
-  if (part.binaries && !binaries) {
-    const fix = `It has them for ${Object.keys(part.binaries).join(", ")}.`;
-    throw new EarthAgentError("no_model", `${part.package} has no binaries for ${MACHINE}.`, fix);
-  }
+  requireBuild(part);
   const folder = optionalFolder(name);
   mkdirSync(dirname(folder), { recursive: true });
   const staging = mkdtempSync(`${folder}.partial-`);

@@ -42,7 +42,7 @@ const manifest = z
     message: "this task needs the names of the model's classes",
     path: ["labels"],
   })
-  .transform((model) => (model.task === "features" ? { ...model, ...IMAGENET } : model));
+  .transform((model) => (model.task === "features" || model.task === "outliner" ? { ...model, ...IMAGENET } : model));
 
 export type Task = z.infer<typeof manifest>["task"];
 export type Model = z.infer<typeof manifest> & { readonly name: string; readonly device: string };
@@ -92,7 +92,6 @@ const BUILT_IN = {
     megabytes: 375,
     licence: "Apache-2.0",
     size: 1024,
-    ...IMAGENET,
   },
   "clip-vit-base-patch32": {
     task: "text-classifier",
