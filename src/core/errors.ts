@@ -69,7 +69,9 @@ export function messageOf(error: unknown): string {
 }
 
 export function toFailure(error: unknown): Failure {
-  if (error instanceof EarthAgentError) return { code: error.code, message: error.message };
+  // A kernel is bundled apart, with a copy of the class.
+  if (error instanceof Error && error.name === "EarthAgentError")
+    return { code: (error as EarthAgentError).code, message: error.message };
   if (error instanceof Error && error.name === "AbortError") return { code: "cancelled", message: "Cancelled." };
   if (error instanceof RangeError && OUT_OF_ROOM.test(error.message)) {
     const problem = `The input is too large or too deeply nested (${error.message}).`;

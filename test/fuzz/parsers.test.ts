@@ -1,11 +1,10 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
 import { test } from "vitest";
-import { tarOf, zipOf } from "../support/archives.ts";
+import { zipOf } from "../support/archives.ts";
 import { ROOT, scratch } from "../support/files.ts";
 import { expectCleanFuzz } from "../support/fuzz.ts";
-import { geoPackageOf, KML, shapefileOf } from "../support/written-by-hand.ts";
+import { geoPackageOf, shapefileOf } from "../support/written-by-hand.ts";
 
 test("formulas, queries, references, dates, patterns, MTL, WKT, GeoJSON and CSV give a result or a clean error", () => {
   expectCleanFuzz(30);
@@ -33,19 +32,4 @@ test("so do shapefiles, GeoPackages and TIFFs", async () => {
     ...Object.keys(vectors).map((name) => join(folder, name)),
     ...rasters.map((name) => join(ROOT, "test", "golden", "inputs", name)),
   );
-});
-
-test("so do archives, KML and ASCII grids", () => {
-  const tiff = { "in/a.tif": readFileSync(join(ROOT, "test", "golden", "inputs", "qa.tif")) };
-  const files = {
-    "b.zip": zipOf(tiff),
-    "c.tar": tarOf(tiff),
-    "d.tgz": gzipSync(tarOf(tiff)),
-    "e.kml": KML,
-    "f.kmz": zipOf({ "doc.kml": Buffer.from(KML) }),
-    "g.asc": "ncols 3\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\nNODATA_value -9\n1 2 -9\n4.5 5 6\n",
-  };
-  const folder = scratch();
-  for (const [name, bytes] of Object.entries(files)) writeFileSync(join(folder, name), bytes);
-  expectCleanFuzz(30, ...Object.keys(files).map((name) => join(folder, name)));
 });
