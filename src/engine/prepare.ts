@@ -74,7 +74,7 @@ async function readingOn(base: Target, { raster, reading, resample }: Input, pol
 /** A warp holds two positions and a value for each pixel, and bounds what it reads at once by itself. */
 const WARP_BYTES = 24;
 
-const SLICE_BYTES = 88 << 20;
+const SLICE_BYTES = 48 << 20;
 
 function storedBytes({ layout, masks, resample }: Reading): number {
   const stored = bytesPerSample(layout.type) + masks.length;

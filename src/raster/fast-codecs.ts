@@ -9,6 +9,7 @@ interface CodecExports {
   inflateState(): number;
   lzw(source: number, bit: number, sourceLength: number, target: number, targetLength: number, enough: number): number;
   lzwPause(): number;
+  unshuffle(target: number, source: number, count: number, size: number): void;
   undoHorizontal(data: number, rows: number, rowBytes: number, stride: number, sampleBytes: number): void;
   undoFloating(data: number, rows: number, rowBytes: number, stride: number, sampleBytes: number, spare: number): void;
 }
@@ -139,6 +140,14 @@ export function decodeDeflate(input: Uint8Array, most: number): Uint8Array {
   const { bytes, next } = deflatePiece(inMemory(input), STREAM_START, most + 1, MOST_STORED_AT_ONCE);
   if (next) throw new Error("it holds far more than its pixels");
   return bytes;
+}
+
+/** Puts each value's bytes together again, in what `decodeDeflate` has just returned. */
+export function unshuffled({ byteOffset, length }: Uint8Array, sampleBytes: number): Uint8Array {
+  const target = byteOffset + length;
+  reserve(target + length + SPARE_BYTES);
+  codecs().unshuffle(target, byteOffset, length / sampleBytes, sampleBytes);
+  return view(target, length);
 }
 
 export interface PredictedRows {

@@ -9,30 +9,58 @@ export interface OverTime {
   readonly days?: readonly number[];
 }
 
-/** Takes planes in turn, and counts each pixel's valid values. */
+/** What is counted of every pixel, whatever the statistic. */
+interface Tallies {
+  readonly counts: Int32Array;
+  readonly sums: Float64Array;
+  /** The sum of the times at which it is invalid. */
+  readonly missedDays: Float64Array;
+}
+
+function tally(plane: Float64Array, day: number, { counts, sums, missedDays }: Tallies): void {
+  for (let i = 0; i < plane.length; i++) {
+    const value = plane[i] as number;
+    if (Math.abs(value) < Infinity) (sums[i] as number) += value;
+    else {
+      (counts[i] as number)--;
+      (missedDays[i] as number) += day;
+    }
+  }
+}
+
+/** Takes planes in turn, beside the tallies. */
 interface Collector {
-  take(plane: Float64Array): void;
+  take(plane: Float64Array, date: number): void;
   result(): Float64Array;
 }
 
 /** Memory of this size is slow to get and to give back, so one window hands it to the next. */
 let spare: WeakRef<Float64Array> | undefined;
+/** The dates of this many pixels lie together, so that both storing a plane and ranking a pixel stay in the cache. */
+const GROUP = 32;
 
-/** Holds each pixel's valid values together. */
-function holding(counts: Int32Array, dates: number, reduction: Reduction): Collector {
-  const known = spare?.deref();
-  const held = known && known.length >= counts.length * dates ? known : new Float64Array(counts.length * dates);
+function hold(plane: Float64Array, date: number, dates: number, held: Float64Array): void {
+  for (let start = 0; start < plane.length; start += GROUP) {
+    const shift = start * (dates - 1) + date * GROUP;
+    for (let i = start, end = Math.min(plane.length, start + GROUP); i < end; i++) held[shift + i] = plane[i] as number;
+  }
+}
+
+function holding(pixels: number, dates: number, reduction: Reduction): Collector {
+  const [known, size] = [spare?.deref(), (pixels + GROUP) * dates];
+  const held = known && known.length >= size ? known : new Float64Array(size);
   spare = undefined;
   return {
-    take(plane) {
-      for (let i = 0; i < plane.length; i++)
-        if (Number.isFinite(plane[i])) held[i * dates + (counts[i] as number)++] = plane[i] as number;
-    },
+    take: (plane, date) => hold(plane, date, dates, held),
     result() {
-      const [values, result] = [new Float64Array(dates), new Float64Array(counts.length)];
-      for (let i = 0; i < counts.length; i++) {
-        const count = counts[i] as number;
-        for (let date = 0; date < count; date++) values[date] = held[i * dates + date] as number;
+      const [values, result] = [new Float64Array(dates), new Float64Array(pixels)];
+      for (let i = 0; i < pixels; i++) {
+        let count = 0;
+        for (let at = i + (i - (i % GROUP)) * (dates - 1), end = at + dates * GROUP; at < end; at += GROUP) {
+          const value = held[at] as number;
+          values[count] = value;
+          count += +(Math.abs(value) < Infinity);
+        }
         result[i] = fromValues(values, count, reduction);
       }
       spare = new WeakRef(held);
@@ -41,19 +69,9 @@ function holding(counts: Int32Array, dates: number, reduction: Reduction): Colle
   };
 }
 
-function add(plane: Float64Array, counts: Int32Array, sums: Float64Array): void {
-  for (let i = 0; i < plane.length; i++) {
-    const value = plane[i] as number;
-    if (!Number.isFinite(value)) continue;
-    (counts[i] as number)++;
-    (sums[i] as number) += value;
-  }
-}
-
-function summing(counts: Int32Array, { statistic }: Reduction): Collector {
-  const sums = new Float64Array(counts.length);
+function summing({ counts, sums }: Tallies, { statistic }: Reduction): Collector {
   return {
-    take: (plane) => add(plane, counts, sums),
+    take() {},
     result() {
       if (statistic === "count") return Float64Array.from(counts);
       for (let i = 0; i < sums.length; i++)
@@ -65,7 +83,8 @@ function summing(counts: Int32Array, { statistic }: Reduction): Collector {
 }
 
 /** The extremes, and the standard deviation. */
-function folding(counts: Int32Array, { statistic, ddof = 0 }: Reduction): Collector {
+function folding(pixels: number, { statistic, ddof = 0 }: Reduction): Collector {
+  const counts = new Int32Array(pixels);
   const running = new Float64Array(counts.length).fill(Number.NaN);
   const squares = statistic === "std" ? new Float64Array(counts.length) : undefined;
   const isMin = statistic === "min";
@@ -93,25 +112,22 @@ function folding(counts: Int32Array, { statistic, ddof = 0 }: Reduction): Collec
   };
 }
 
-function collectorOf(counts: Int32Array, { reduction, dates }: OverTime): Collector {
-  if (/^(count|sum|mean)$/.test(reduction.statistic)) return summing(counts, reduction);
-  const streams = /sums|variance/.test(STATISTICS[reduction.statistic].needs);
-  return streams ? folding(counts, reduction) : holding(counts, dates, reduction);
-}
-
-function noteGaps(plane: Float64Array, day: number, missedDays: Float64Array): void {
-  for (let i = 0; i < plane.length; i++) if (!Number.isFinite(plane[i])) (missedDays[i] as number) += day;
+function collectorOf(tallies: Tallies, { reduction, dates }: OverTime): Collector {
+  if (/^(count|sum|mean)$/.test(reduction.statistic)) return summing(tallies, reduction);
+  const [streams, pixels] = [/sums|variance/.test(STATISTICS[reduction.statistic].needs), tallies.counts.length];
+  return streams ? folding(pixels, reduction) : holding(pixels, dates, reduction);
 }
 
 /** A statistic of each pixel's valid values; a sum comes with their count. */
 export default async function overTime(block: Block, params: OverTime): Promise<Float64Array[]> {
   const [{ reduction, days }, pixels] = [params, pixelCount(block.window)];
-  const [counts, missedDays] = [new Int32Array(pixels), new Float64Array(pixels)];
-  const collector = collectorOf(counts, params);
+  const [counts, missedDays] = [new Int32Array(pixels).fill(params.dates), new Float64Array(pixels)];
+  const tallies = { counts, missedDays, sums: new Float64Array(pixels) };
+  const collector = collectorOf(tallies, params);
   for (let layer = 0, date = 0; layer < block.layers; layer++) {
     for (const plane of await block.borrow(layer)) {
-      if (days) noteGaps(plane, days[date++] as number, missedDays);
-      collector.take(plane);
+      tally(plane, days?.[date] ?? 0, tallies);
+      collector.take(plane, date++);
     }
   }
   const result = collector.result();

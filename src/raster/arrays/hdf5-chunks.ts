@@ -1,6 +1,6 @@
 import type { Dataset } from "h5wasm";
 import { present } from "../../core/errors.ts";
-import { decodeDeflate } from "../fast-codecs.ts";
+import { decodeDeflate, unshuffled } from "../fast-codecs.ts";
 import { sampleType } from "../layout.ts";
 import type { ByteSource } from "../source.ts";
 import { type Samples, type Variable, viewAs } from "../types.ts";
@@ -23,26 +23,6 @@ export function directChunksOf(dataset: Dataset, source: ByteSource): Variable["
   return root === undefined ? undefined : { root, shuffled: filters !== `${DEFLATE}` };
 }
 
-/** Shuffling stores the first byte of every value, then every second byte, and so on. */
-function unshuffle(bytes: Uint8Array, size: number, into: Uint8Array): void {
-  const count = bytes.length / size;
-  if (size === 2) {
-    const halves = new Uint16Array(into.buffer, 0, count);
-    for (let i = 0; i < count; i++) halves[i] = (bytes[i] as number) | ((bytes[i + count] as number) << 8);
-    return;
-  }
-  const [words, step] = [new Int32Array(into.buffer, 0, bytes.length / 4), size / 4];
-  for (let word = 0; word < step; word++) {
-    for (let from = 4 * word * count, end = from + count, to = word; from < end; from++, to += step) {
-      words[to] =
-        (bytes[from] as number) |
-        ((bytes[from + count] as number) << 8) |
-        ((bytes[from + 2 * count] as number) << 16) |
-        ((bytes[from + 3 * count] as number) << 24);
-    }
-  }
-}
-
 /** Undefined where a chunk was never written or skipped a filter, which the library then sees to. */
 export async function readDeflatedSlab(
   source: ByteSource,
@@ -62,10 +42,9 @@ export async function readDeflatedSlab(
         position.map((at, axis) => at * present(shape[axis])),
       );
       if (!stored || stored.skipped) return undefined;
-      const [plain, bytes] = [decodeDeflate(source.read(stored.offset, stored.length), length), new Uint8Array(length)];
+      const plain = decodeDeflate(source.read(stored.offset, stored.length), length);
       if (plain.length !== length) throw new Error(`a chunk holds ${plain.length} of ${length} bytes`);
-      if (shuffled && size > 1) unshuffle(plain, size, bytes);
-      else bytes.set(plain);
+      const bytes = (shuffled ? unshuffled(plain, size) : plain).slice();
       return viewAs(sampleType(variable.name, variable.format, variable.bits), bytes);
     };
     if (!values) return decode();

@@ -1,4 +1,3 @@
-import { groupBy } from "../../core/collections.ts";
 import { checkLayout, sampleType } from "../layout.ts";
 import { type ByteSource, corruptFile, unsupportedFile } from "../source.ts";
 import type { Layout } from "../types.ts";
@@ -67,24 +66,15 @@ export function readCodestream(source: ByteSource, start: number, end: number): 
   const tiles = findTiles(source, firstTile, end);
   const count = Math.ceil(width / tileWidth) * Math.ceil(height / tileHeight);
   if (tiles.size !== count) throw corruptFile(path, `it holds ${tiles.size} of its ${count} tiles`);
-  // Wavelets and code blocks are anchored at the origin, so only tiles of such sides decode the same when moved there.
-  const movable = [tileWidth, tileHeight].every((side) => side >= smallestTile && (side & (side - 1)) === 0);
-  // Others are decoded a row at a time, where they lie.
-  const tiled = count > 1 && Number.isFinite(smallestTile);
-  const perBlock = movable ? 1 : Math.ceil(width / tileWidth);
-  const blocks = groupBy(
-    [...tiles].sort(([a], [b]) => a - b),
-    ([index]) => Math.floor(index / perBlock),
-  );
-  const joined = [...blocks.values()].map((parts) => parts.flatMap(([, span]) => span));
-  const spans = tiled ? joined.map((ends) => [Math.min(...ends), Math.max(...ends)] as const) : [[start, end] as const];
+  const tiled = count > 1 && Math.min(tileWidth, tileHeight) >= smallestTile;
+  const spans = tiled ? [...tiles].sort(([a], [b]) => a - b).map(([, span]) => span) : [[start, end] as const];
   const [format, bits] = [signed ? ("int" as const) : ("uint" as const), precision <= 8 ? 8 : 16];
   const layout: Layout = {
     path,
     stamp,
     width,
     height,
-    blockWidth: tiled && movable ? tileWidth : width,
+    blockWidth: tiled ? tileWidth : width,
     blockHeight: tiled ? tileHeight : height,
     tiled,
     interleave: bands,

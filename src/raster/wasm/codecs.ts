@@ -4,6 +4,7 @@ export { adler32 } from "./adler";
 export { inflate, inflateState } from "./inflate";
 export { lzw, lzwPause } from "./lzw";
 export { undoFloating, undoHorizontal } from "./predictors";
+export { unshuffle } from "./shuffle";
 
 export function heapBase(): usize {
   return (__heap_base + 63) & ~63;
