@@ -16,10 +16,10 @@ DEGREES = {"crs": "EPSG:4326", "transform": rasterio.Affine(0.5, 0, 10, 0, -0.25
 names = []
 
 
-def write(name, driver, dtype, count=1, place=UTM, **options):
+def write(name, driver, dtype, count=1, place=UTM, size=(170, 150), **options):
     limits = np.iinfo(dtype)
-    pixels = random.integers(limits.min, limits.max, (count, 150, 170)).astype(dtype)
-    with rasterio.open("source.tif", "w", "GTiff", 170, 150, count, dtype=dtype, **place) as file:
+    pixels = random.integers(limits.min, limits.max, (count, *size[::-1])).astype(dtype)
+    with rasterio.open("source.tif", "w", "GTiff", *size, count, dtype=dtype, **place) as file:
         file.write(pixels)
     with rasterio.Env(GDAL_PAM_ENABLED="NO"):
         copy("source.tif", name, driver=driver, **options)
@@ -34,6 +34,10 @@ def jp2(name, dtype, side=64, **options):
 jp2("signed.jp2", "int16")
 jp2("tiles-of-96.jp2", "uint16", side=96)
 jp2("tile-parts.jp2", "uint16", tileparts="RESOLUTIONS", progression="RPCL", precincts="{32,32}", tlm="YES", plt="YES")
+# Such tiles are moved before they are decoded, which every line of code blocks and precincts must survive.
+jp2("wide.jp2", "uint8", side=40, size=(1100, 50), precincts="{32,32},{32,32},{32,32},{32,32}", progression="PCRL")
+jp2("tall.jp2", "uint8", side=52, size=(60, 1100), codeblock_width=8, codeblock_height=8, progression="RPCL")
+jp2("odd.jp2", "uint8", side=37, size=(300, 300), precincts="{64,64},{16,16},{16,16},{8,8}", progression="CPRL")
 jp2("colour.jp2", "uint8", count=3, progression="PCRL")
 jp2("gml.jp2", "uint16", geojp2="NO")
 jp2("gml-degrees.jp2", "uint8", geojp2="NO", place=DEGREES)
