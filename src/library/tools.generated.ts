@@ -1482,6 +1482,8 @@ export interface Tools {
       example_image_path?: Files;
       /** The least score to accept; by default the model's. */
       min_score?: Reference | number;
+      /** Metres per pixel, if the image is not georeferenced. */
+      gsd?: Reference | number;
       /** Enlarges the image for the model. Half the zoom is four times as fast. */
       zoom?: Reference | number;
       /** Red, green and blue, or one band for grey, counted from 1. */
@@ -1509,6 +1511,8 @@ export interface Tools {
       example_image_path?: Files;
       /** The least score to accept; by default the model's. */
       min_score?: Reference | number;
+      /** Metres per pixel, if the image is not georeferenced. */
+      gsd?: Reference | number;
       /** Enlarges the image for the model. Half the zoom is four times as fast. */
       zoom?: Reference | number;
       /** Red, green and blue, or one band for grey, counted from 1. */
@@ -1534,6 +1538,8 @@ export interface Tools {
       example_image_path?: Files;
       /** The least score to accept; by default the model's. */
       min_score?: Reference | number;
+      /** Metres per pixel, if the image is not georeferenced. */
+      gsd?: Reference | number;
       /** Enlarges the image for the model. Half the zoom is four times as fast. */
       zoom?: Reference | number;
       /** Red, green and blue, or one band for grey, counted from 1. */
@@ -1555,6 +1561,8 @@ export interface Tools {
       boxes?: Reference | readonly (readonly number[])[];
       /** An [x, y] on each object. Boxes give better masks. */
       points?: Reference | readonly (readonly number[])[];
+      /** Enlarges the image for the model. Half the zoom is four times as fast. */
+      zoom?: Reference | number;
       /** Red, green and blue, or one band for grey, counted from 1. */
       bands?: Reference | readonly number[];
       /** The name of a model, if not the default. */
@@ -1567,11 +1575,13 @@ export interface Tools {
     value: { mask_path: string; overlay_path?: string; model: string };
     maps: "image_path" | "output_path" | "overlay_path";
   };
-  /** A class for every pixel, from example areas or a model. */
+  /** A class for every pixel, by names, example areas or a model. */
   segment_classes: {
     args: {
       /** The image: GeoTIFF, PNG or JPEG. */
       image_path: Files;
+      /** Names, such as "building" or "water". The rest is "other". */
+      labels?: Reference | readonly string[];
       /** Polygons of two or more classes, or a mask of class numbers with nodata where unknown. */
       examples_path?: Files;
       /** The polygons' property that holds the class. By default "class". */
@@ -1599,6 +1609,8 @@ export interface Tools {
       post_image_path: Files;
       /** Where to write the mask. */
       output_path?: Files;
+      /** What to look for, such as "buildings"; by default any change. */
+      label?: string;
       /** The least cosine distance that is change; by default found from the pair. */
       threshold?: Reference | number;
       /** Enlarges the image for the model. Half the zoom is four times as fast. */
@@ -1885,7 +1897,7 @@ export interface Tools {
     args: {
       /** Elevation. */
       dem_path: Files;
-      /** Metres in one unit of height: 0.3048 for feet. By default 1. */
+      /** Metres in one unit of height: 0.3048 for feet that the file does not declare. By default 1. */
       z_factor?: Reference | number;
       /** Where to write. */
       output_path?: Files;
@@ -2033,7 +2045,7 @@ export interface Tools {
       raster_path: Files;
       /** Only these classes, such as [1]. */
       values?: Reference | readonly number[];
-      /** Where to write. */
+      /** Ends in .geojson or .gpkg. */
       output_path?: Files;
     };
     value: string;
@@ -2052,14 +2064,14 @@ export interface Tools {
     value: { [name: string]: Measured | string }[];
     maps: "table_path";
   };
-  /** Saves a result as CSV, or as GeoJSON with its zones' shapes. */
+  /** Saves a result as CSV, or as GeoJSON or GeoPackage with its zones' shapes. */
   export_table: {
     args: {
       /** A list, usually an earlier result such as $r1. */
       rows: Reference | readonly unknown[];
-      /** Ends in .csv or .geojson. */
+      /** Ends in .csv, .geojson or .gpkg. */
       output_path?: Files;
-      /** For GeoJSON: the zones or points that the rows came from. */
+      /** For shapes: the zones or points that the rows came from. */
       zones_path?: Files;
       /** A field. Features that share its value form one zone. */
       group_by?: string;
@@ -2205,6 +2217,29 @@ export interface Tools {
       interval?: boolean;
       /** A pixel with fewer valid dates gets no trend. By default 3. */
       min_dates?: Reference | number;
+      /** The first date to use: 2016, 2016-07 or 2016-07-27. */
+      start?: string;
+      /** The last. */
+      end?: string;
+      /** For dated files of several bands: which, from 1. */
+      band?: Reference | number;
+      /** Remove cloud and shadow by each scene's quality band. By default false. */
+      mask?: boolean;
+    };
+    value: string;
+    maps: "output_path";
+  };
+  /** Saves a stack of dates as one NetCDF file. */
+  export_netcdf: {
+    args: {
+      /** One file a date, files whose bands are dates, such as NetCDF, or a query such as ndvi. */
+      stack: Files;
+      /** Where names and band descriptions have none: a date for each file or band, or a text file of them. */
+      dates?: Reference | readonly string[] | string;
+      /** Of the variable. By default, what it holds. */
+      name?: string;
+      /** Ends in .nc. */
+      output_path?: Files;
       /** The first date to use: 2016, 2016-07 or 2016-07-27. */
       start?: string;
       /** The last. */
@@ -2378,6 +2413,183 @@ export interface Tools {
     };
     value: string | { n: Measured; slope: Measured; intercept: Measured; p: Measured; r: Measured };
     maps: "output_path";
+  };
+  /** A land-cover map, from a random forest or maximum likelihood trained on polygons or points. */
+  classify_pixels: {
+    args: {
+      /** Rasters or queries, such as red, nir and ndvi.median(time). Every band and date of each is used. */
+      bands: Files;
+      /** Polygons or points of known classes, in any CRS. */
+      training_path?: Files;
+      /** Their field of classes: names or whole numbers. */
+      field?: string;
+      /** The classifier. By default "random_forest". */
+      method?: "maximum_likelihood" | "random_forest" | Reference;
+      /** Of the forest. By default 100. */
+      trees?: Reference | number;
+      /** The same seed gives the same result. By default 0. */
+      seed?: Reference | number;
+      /** Where to write. */
+      output_path?: Files;
+      /** Saves the classifier there, if given. */
+      save_path?: Files;
+      /** Instead of training: a saved classifier. */
+      classifier_path?: Files;
+      /** Remove cloud and shadow by each scene's quality band. By default false. */
+      mask?: boolean;
+      /** Which layer, if the vector file has several. */
+      layer?: string;
+      /** The vector file's CRS, such as EPSG:32633, if it names none. */
+      crs?: string;
+    };
+    value: string;
+    maps: "classifier_path" | "output_path" | "save_path" | "training_path";
+  };
+  /** Groups pixels into k classes without training data, by k-means. */
+  cluster_pixels: {
+    args: {
+      /** Rasters or queries, such as red, nir and ndvi.median(time). Every band and date of each is used. */
+      bands: Files;
+      /** The number of clusters. */
+      k: Reference | number;
+      /** The same seed gives the same result. By default 0. */
+      seed?: Reference | number;
+      /** Where to write. */
+      output_path?: Files;
+      /** Remove cloud and shadow by each scene's quality band. By default false. */
+      mask?: boolean;
+    };
+    value: string;
+    maps: "output_path";
+  };
+  /** Draws a vector file on a raster's grid: a field's values, or a mask of 1 and 0. */
+  rasterize: {
+    args: {
+      /** GeoJSON, a shapefile, a GeoPackage or a CSV of points, in any CRS. */
+      features_path: Files;
+      /** The raster or query whose grid it takes. */
+      reference_path: Files;
+      /** The field to draw. */
+      field?: string;
+      /** Take every pixel touched, not only those whose centre is inside. By default false. */
+      all_touched?: boolean;
+      /** Where to write. */
+      output_path?: Files;
+      /** Which layer, if the vector file has several. */
+      layer?: string;
+      /** The vector file's CRS, such as EPSG:32633, if it names none. */
+      crs?: string;
+    };
+    value: string;
+    maps: "features_path" | "output_path" | "reference_path";
+  };
+  /** Random points in each class of a map, to be checked and given to assess_accuracy. */
+  stratified_sample: {
+    args: {
+      /** A map of classes, or a query such as ndwi > 0. */
+      map_path: Files;
+      /** Points for each class, or all its pixels if fewer. By default 50. */
+      per_class?: Reference | number;
+      /** Points in all. */
+      total?: Reference | number;
+      /** The same seed gives the same result. By default 0. */
+      seed?: Reference | number;
+      /** Where to write. */
+      output_path?: Files;
+    };
+    value: { path: string; strata: { class: Measured; name?: string; pixels: Measured; points: Measured }[] };
+    maps: "map_path" | "output_path";
+  };
+  /** A map's accuracy and each class's true area, with 95% intervals, from a reference sample. */
+  assess_accuracy: {
+    args: {
+      /** A map of classes, or a query such as ndwi > 0. */
+      map_path: Files;
+      /** Points with their true classes: a vector file or a CSV. */
+      reference_path: Files;
+      /** The field of the true class: the map's numbers, or its stored names. */
+      field: string;
+      /** Which layer, if the vector file has several. */
+      layer?: string;
+      /** The vector file's CRS, such as EPSG:32633, if it names none. */
+      crs?: string;
+    };
+    value: {
+      n: Measured;
+      skipped: Measured;
+      matrix: Measured[][];
+      overall_accuracy: Measured;
+      overall_ci95: Measured;
+      classes: {
+        class?: Measured;
+        name?: string;
+        mapped_km2?: Measured;
+        area_km2: Measured;
+        area_ci95_km2: Measured;
+        users_accuracy: Measured;
+        users_ci95: Measured;
+        producers_accuracy: Measured;
+        producers_ci95: Measured;
+      }[];
+    };
+    maps: "map_path" | "reference_path";
+  };
+  /** The aspect, hillshade, topographic position index or slope of an elevation model. */
+  terrain: {
+    args: {
+      /** Elevation: a raster or a query. */
+      dem_path: Files;
+      /** What to compute. */
+      measure: "aspect" | "hillshade" | "slope" | "tpi" | Reference;
+      /** The sun's bearing, in degrees. By default 315. */
+      azimuth?: Reference | number;
+      /** Its height. By default 45. */
+      altitude?: Reference | number;
+      /** tpi's window in pixels; odd. By default 3. */
+      size?: Reference | number;
+      /** Metres in one unit of height; by default as the file says, or 1. */
+      z_factor?: Reference | number;
+      /** Where to write. */
+      output_path?: Files;
+    };
+    value: string;
+    maps: "dem_path" | "output_path";
+  };
+  /** Each pixel's distance in metres to the nearest feature, or to the nearest marked pixel of a mask. */
+  distance_to: {
+    args: {
+      /** A vector file, a mask, or a query such as ndwi > 0. */
+      source_path: Files;
+      /** For a vector file: the raster or query whose grid the result takes. */
+      reference_path?: Files;
+      /** Where to write. */
+      output_path?: Files;
+      /** Which layer, if the vector file has several. */
+      layer?: string;
+      /** The vector file's CRS, such as EPSG:32633, if it names none. */
+      crs?: string;
+    };
+    value: string;
+    maps: "output_path" | "reference_path" | "source_path";
+  };
+  /** The area within some metres of each feature, as GeoJSON. */
+  buffer: {
+    args: {
+      /** Points, lines or polygons: GeoJSON, a shapefile, a GeoPackage or a CSV. */
+      features_path: Files;
+      /** In metres. */
+      distance: Reference | number;
+      /** Unite them into one feature. By default false. */
+      dissolve?: boolean;
+      /** Where to write. */
+      output_path?: Files;
+      /** Which layer, if the vector file has several. */
+      layer?: string;
+      /** The vector file's CRS, such as EPSG:32633, if it names none. */
+      crs?: string;
+    };
+    value: { path: string; features: Measured; area_km2: Measured };
+    maps: "features_path" | "output_path";
   };
   /** Finds satellite scenes in a STAC catalogue by area, dates and cloud. */
   search_catalog: {
