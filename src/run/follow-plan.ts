@@ -8,8 +8,6 @@ import type { Ending } from "./events.ts";
 import type { Plan } from "./recipe.ts";
 import type { Run } from "./run.ts";
 
-export { formatQuantity, unanswerable } from "./answer-formats.ts";
-
 /** With no model to weigh a doubt, a number under one of these is not given at all. */
 const DISQUALIFYING: readonly Caution[] = [
   "assumed_scaling",

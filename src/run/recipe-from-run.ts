@@ -195,7 +195,8 @@ export function recipeFromRun(record: RunRecord, name: string, registry: ToolReg
   const used = new Set(steps.flatMap(({ args }) => referencedIds(args)));
   const lines = steps.flatMap((step, index) => {
     const { outcome } = present(done[index]);
-    return used.has(step.id) && typeof outcome.value !== "number" ? [] : answerLine(step, outcome);
+    const isFinding = typeof outcome.value === "number" || (step.tool === "query" && outcome.outputs.length === 0);
+    return used.has(step.id) && !isFinding ? [] : answerLine(step, outcome);
   });
   return { name, summary: record.started.question, slots: draft.slots, steps, answer: lines.join("\n") };
 }

@@ -6,6 +6,7 @@ import { hashFile } from "../core/hash.ts";
 import { asList, type Json, mapStrings, toJson } from "../core/json.ts";
 import { plural } from "../core/text.ts";
 import type { Outcome } from "../toolbox/declare/outcome.ts";
+import { unanswerable } from "./answer-formats.ts";
 import type {
   Ending,
   Fingerprint,
@@ -16,7 +17,8 @@ import type {
   RunResult,
   ToolFinished,
 } from "./events.ts";
-import { renderAnswer, requireSound, unanswerable, unlessRefused } from "./follow-plan.ts";
+import { renderAnswer, requireSound, unlessRefused } from "./follow-plan.ts";
+import { resultOf } from "./query-result.ts";
 import type { Plan } from "./recipe.ts";
 import { isQuestion, type RunRecord, readRecord } from "./record.ts";
 import { isRemote, recordedTools } from "./recorded-tools.ts";
@@ -157,27 +159,28 @@ class Replay {
   }
 
   /** A follow-up may quote any earlier result, so its answer holds only while all of them do. */
-  async answerAgain({ steps, plan, ending }: Asked): Promise<Ending> {
-    const { results } = this.run.toolbox;
+  async answerAgain(asked: Asked): Promise<Ending> {
+    const { plan, ending } = asked;
     if (plan) this.run.emit({ type: "planned", plan });
-    return this.hasComputed() && this.changedResults.length === 0 && ending?.answer
-      ? ending
-      : unlessRefused(async () => {
-          if (!ending?.answer) throw unanswerable("The recorded run had no answer.");
-          if (!this.hasComputed())
-            throw unanswerable("The recorded answer rests on no result that can be computed again.");
-          // A model's words quote the old numbers, and only a model could write new ones.
-          if (!plan)
-            throw unanswerable(
-              "The results changed, so the recorded answer no longer holds.",
-              "Ask again for a new one.",
-            );
-          const outcomes = this.after
-            .slice(this.after.length - steps.length)
-            .map(({ tool, outcome }) => requireSound(tool, outcome));
-          for (const { outcome } of steps) requireRoom(plan.answer, outcome, results.get(outcome.id));
-          return renderAnswer(plan.answer, results, outcomes);
-        });
+    if (this.hasComputed() && this.changedResults.length === 0 && ending?.answer) return ending;
+    const fresh = await unlessRefused(async () => this.reworded(asked));
+    const outcome = this.run.toolbox.results.get(plan?.steps[0]?.id ?? "");
+    const { query, readBy } = ending ?? {};
+    return fresh.answer && query && outcome?.ok ? { ...fresh, query, ...resultOf(outcome), readBy } : fresh;
+  }
+
+  private reworded({ steps, plan, ending }: Asked): string {
+    const { results } = this.run.toolbox;
+    if (!ending?.answer) throw unanswerable("The recorded run had no answer.");
+    if (!this.hasComputed()) throw unanswerable("The recorded answer rests on no result that can be computed again.");
+    // A model's words quote the old numbers, and only a model could write new ones.
+    if (!plan)
+      throw unanswerable("The results changed, so the recorded answer no longer holds.", "Ask again for a new one.");
+    const outcomes = this.after
+      .slice(this.after.length - steps.length)
+      .map(({ tool, outcome }) => requireSound(tool, outcome));
+    for (const { outcome } of steps) requireRoom(plan.answer, outcome, results.get(outcome.id));
+    return renderAnswer(plan.answer, results, outcomes);
   }
 
   judge(): ReplayJudged {

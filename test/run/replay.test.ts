@@ -2,8 +2,6 @@ import { appendFileSync, cpSync, readFileSync, rmSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ask, replay } from "../../src/index.ts";
-import { followPlan, unlessRefused } from "../../src/run/follow-plan.ts";
-import { Run } from "../../src/run/run.ts";
 import { askScript, eventsOf, twoMonths } from "../support/ask.ts";
 import { cli } from "../support/cli.ts";
 import { makeRaster, scratch } from "../support/files.ts";
@@ -116,16 +114,20 @@ test.each([
   });
 });
 
-test("a date added to the data never turns an answer into a list", async () => {
+test("a changed date gives a new value, and an added one never turns an answer into a list", async () => {
   const data = await folderOf(["lst_2020-06-01.tif"], () => 300);
-  const steps = [{ id: "r1", tool: "query", args: { expression: "lst.mean(space)" } }];
-  const first = new Run({ question: "Q", model: "none" }, { data: [data], out: scratch() });
-  const plan = { steps, answer: "It is {{$r1}}." };
-  const { run, answer } = await first.complete(() => unlessRefused(() => followPlan(first, plan)));
+  const { run } = await ask("lst.mean(space)", { data: [data], out: scratch(), model: "none" });
+  await makeRaster(join(data, "lst_2020-06-01.tif"), [[305, 305]]);
+  expect(await replay(run, { out: scratch() })).toMatchObject({
+    answer: expect.stringContaining("305.00 K"),
+    query: "lst.mean(space)",
+    value: 305,
+  });
   await makeRaster(join(data, "lst_2020-07-01.tif"), [[310, 310]]);
   const again = await replay(run, { out: scratch() });
-  expect([answer, again.answer, again.verdict]).toEqual(["It is 300.00 K.", null, "changed"]);
+  expect([again.answer, again.value, again.verdict]).toEqual([null, undefined, "changed"]);
   expect(again.error.message).toContain("2 values where the answer had one");
+  expect(readFileSync(again.report, "utf8")).toContain("Input added: lst_2020-07-01.tif");
 });
 
 test("a record cut short in mid-line still replays", async () => {
