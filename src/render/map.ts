@@ -98,7 +98,9 @@ export async function drawFieldMap(
   const name = composite
     ? "Colour composite"
     : isVague
-      ? capitalised(description)
+      ? /^[\p{L} ]+$/u.test(description)
+        ? capitalised(description)
+        : description
       : (nameOfMeasure(meaning) ?? description);
   const fitting = (): Style =>
     composite ? colourStyle(composite.raster, planes, options.range) : figureStyle(plane, meaning, options);

@@ -237,6 +237,7 @@ export interface RunView extends RunSummary, Scope {
 export type Control =
   | "files"
   | "named"
+  | "pairs"
   | "band"
   | "band_names"
   | "attribute"

@@ -25,10 +25,14 @@ const SIDE_VERTICES = 32;
 export interface Limit {
   readonly label: string;
   /** For a query: `.within(…)`. */
-  readonly selection: string;
+  readonly selection?: string;
   /** For other tools: a file of its shape. */
-  readonly file: string;
+  readonly file?: string;
+  /** In place of both, on an image that has no known place. */
+  readonly box?: Box;
 }
+
+type Box = Extract<Area, { frame: string }>;
 
 export const spelled = (text: string): string => `"${text.replace(/["\\]/g, "\\$&")}"`;
 
@@ -36,7 +40,8 @@ async function toDegrees(crs: Crs, owner: string): Promise<Transform> {
   return transformBetween(await projectionOf(crs, owner), await projectionOf(LON_LAT, owner));
 }
 
-async function ringOfBox(desk: Desk, { frame, extent }: Extract<Area, { frame: string }>): Promise<Point[]> {
+/** Undefined where the frame has no known place. */
+async function ringOfBox(desk: Desk, { frame, extent }: Box): Promise<Point[] | undefined> {
   const [x, y, east, north] = extent;
   const box = corners({ x, y, width: east - x, height: north - y });
   const ring = box.flatMap(([fromX, fromY], side) => {
@@ -48,13 +53,14 @@ async function ringOfBox(desk: Desk, { frame, extent }: Extract<Area, { frame: s
     const own = (await placementOf(grid)).frame;
     if (own.id === frame && own.definition) return ring.map(await toDegrees(present(grid.crs), path));
   }
-  const problem = "The area was not drawn on a georeferenced raster of this folder.";
-  throw new EarthAgentError("no_data", problem, "Draw it again, or remove it.");
+  return undefined;
 }
 
 async function shapeOf(desk: Desk, area: Area): Promise<Pick<Shape, "polygons"> & { label: string }> {
-  if (!("zone" in area))
-    return { label: DRAWN_AREA, polygons: [["ring" in area ? area.ring : await ringOfBox(desk, area)]] };
+  if (!("zone" in area)) {
+    const ring = "ring" in area ? area.ring : await ringOfBox(desk, area);
+    return { label: DRAWN_AREA, polygons: ring ? [[ring]] : [] };
+  }
   const { path, field, name } = area.zone;
   const layer = await readWithin(desk.library.workspace, desk.library.existing(path));
   const [zone] = zonesNamed(new Zones(layer, zonesOf(layer, field)), [name]).members;
@@ -75,6 +81,7 @@ export async function outlineOf(desk: Desk, area: Area): Promise<Outline> {
 
 export async function limitOf(desk: Desk, area: Area): Promise<Limit> {
   const { label, polygons } = await shapeOf(desk, area);
+  if ("frame" in area && polygons.length === 0) return { label, box: area };
   const file = await desk.draw("area", [{ polygons, paths: [], properties: { name: label } }]);
   const workspace = desk.workspace();
   // A zone of the data is selected by its name, so that the query can be read and used elsewhere.

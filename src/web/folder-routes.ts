@@ -78,7 +78,7 @@ export function folderRoutes(subjects: Subjects, megabytes: number): Hono {
       return Response.json({ layers: await toLayers("image", file.name, [file]), overlays: [] } satisfies Contents);
     })
     .get("/file", async (c) => Response.json(await factsOf(library, pathIn(c, "path"))))
-    .get("/results", (c) => Response.json(resultsOf(deskOf(c)).slice(-MOST_RESULTS).reverse()))
+    .get("/results", (c) => Response.json(resultsOf(deskOf(c), (_, age) => age <= MOST_RESULTS).reverse()))
     .get("/view", (c) => Response.json(deskOf(c).view))
     .put("/view", async (c) => {
       deskOf(c).view = await bodyOf(c, z.record(z.string(), z.json()));

@@ -35,7 +35,16 @@ function fileControl(name: string, { role, arity }: Param): Controlled {
   const isFile = role?.kind === "file";
   const takesExamples = isFile && /^(examples|training)_path$/.test(name);
   const isVector = takesExamples || /zones|points|vector|polygons/.test(name);
-  const holds = role?.kind === "folder" ? "scene" : !isFile ? "raster" : isVector ? "vector" : "any";
+  const holds =
+    role?.kind === "folder"
+      ? "scene"
+      : !isFile
+        ? role && "orVector" in role
+          ? "any"
+          : "raster"
+        : isVector
+          ? "vector"
+          : "any";
   const takesQuery = role && "orQuery" in role && role.orQuery;
   const kind = { holds, takesQuery, takesExamples } as const;
   return arity === "named" ? { control: "named", ...kind } : { control: "files", many: arity !== "one", ...kind };
@@ -52,15 +61,16 @@ function controlOf(name: string, param: Param, schema: JsonSchema): Controlled {
   if (choices) return { control: "choice", choices, many };
   if (name === "band_numbers") return { control: "band_names", choices: [...BAND_NAMES] };
   if (name === "bands" && type === "string[]") return { control: "choice", choices: [...BAND_NAMES], many };
-  if (/^bands?\d?$|band_index$/.test(name) && type.startsWith("integer"))
-    return { control: "band", many, firstBand: /from 1/.test(param.description) ? 1 : 0 };
+  if (/^bands?\d?$|^(condition_|target_)?band_index$/.test(name) && type.startsWith("integer"))
+    return { control: "band", many, firstBand: (options[0]?.items ?? options[0])?.minimum === 1 ? 1 : 0 };
   if (/^(group_by|class_field)$/.test(name) || (name === "field" && !/table/.test(param.description)))
     return { control: "attribute" };
   if (/^(example_)?boxes$/.test(name) || (name === "bbox" && type.includes("[][]"))) return { control: "boxes" };
   if (name === "points" && type === "number[][]") return { control: "points" };
   if (/^(number|integer)$/.test(type)) return { control: "number" };
   if (/^\(?(number|integer|string|any|object)[\w|]*\)?\[\]$/.test(type)) return { control: "list" };
-  return { control: type === "string" ? "text" : "json" };
+  if (type === "string[]|string") return { control: "list" };
+  return { control: type === "string" ? "text" : type === "object" ? "pairs" : "json" };
 }
 
 function toField(name: string, param: Param): Field {

@@ -82,9 +82,11 @@ export function keepResults(library: Library, folder: string): void {
   desk.results = results;
 }
 
-/** Those whose runs are still there. */
-export function resultsOf({ library, results }: Desk): Result[] {
-  return results.filter(({ run }) => existsSync(join(library.out, run, RECORD_NAME)));
+/** The wanted ones whose runs are still there. */
+export function resultsOf({ library, results }: Desk, isWanted: (result: Result, age: number) => boolean): Result[] {
+  return results.filter(
+    (result, at) => isWanted(result, results.length - at) && existsSync(join(library.out, result.run, RECORD_NAME)),
+  );
 }
 
 /** Outputs are replaced by renaming and never changed in place, so a link is as good as a copy. */

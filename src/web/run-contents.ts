@@ -4,6 +4,7 @@ import { groupBy, mapInOrder } from "../core/collections.ts";
 import { exists } from "../core/inputs.ts";
 import { DATE_OR_SERIAL } from "../data/file-names.ts";
 import type { InventoryFile } from "../data/inventory.ts";
+import { parseQuery } from "../query/parse.ts";
 import { expressionOf } from "../report/numbers.ts";
 import { describeQuery } from "../report/query-map.ts";
 import type { GoodStep } from "../report/story.ts";
@@ -56,7 +57,16 @@ async function writtenLayers(library: Library, run: string, step: GoodStep): Pro
 }
 
 /** The raster that a query reduced, on all its dates if the one that it is about is among them. */
-async function reducedLayer(subjects: Subjects, folder: string, run: string, map: string): Promise<Layer | undefined> {
+async function reducedLayer(
+  subjects: Subjects,
+  folder: string,
+  run: string,
+  given: string,
+): Promise<Layer | undefined> {
+  // Without definitions that it does not use, one raster is one layer, whatever was asked about it.
+  const { preamble, definitions } = parseQuery(given);
+  const result = given.slice(preamble.length);
+  const map = definitions.some(([name]) => result.toLowerCase().includes(name.toLowerCase())) ? given : result;
   const date = ONE_DATE.exec(map)?.[1];
   const all = date
     ? await queryLayer(subjects, folder, { expression: map.replace(ONE_DATE, ""), run }, date)

@@ -21,14 +21,15 @@ import { readRunNote, writeRunNote } from "./notes.ts";
 import { replaceSources } from "./query-sources.ts";
 import { lend, renameInput, resultsOf, takeOver } from "./results.ts";
 
-/** A result of one raster also goes by its file's name: `flood` for flood.tif. */
-function asVariables(results: readonly Result[]): Map<string, { result: Result } & Result["files"][number]> {
-  return new Map(
-    results.flatMap((result) => {
-      const [only, other] = result.files.filter(({ kind }) => kind === "raster");
-      return only && !other ? [[asIdentifier(stem(only.path)), { result, ...only }]] : [];
-    }),
-  );
+/** A result of one raster also goes by its file's name, as `flood` for flood.tif. These are the ones in a text. */
+function asVariables(desk: Desk, text: string): Map<string, { result: Result } & Result["files"][number]> {
+  const entriesOf = (result: Result) => {
+    const [only, other] = result.files.filter(({ kind }) => kind === "raster");
+    const name = only && !other && asIdentifier(stem(only.path));
+    const isNamed = name && wholeWord(name.replaceAll("_", ".")).test(text);
+    return isNamed ? [[name, { result, ...only }] as const] : [];
+  };
+  return new Map(resultsOf(desk, (result) => entriesOf(result).length > 0).flatMap(entriesOf));
 }
 
 /** The arguments under their declared names. Undefined where the toolbox will refuse them anyway. */
@@ -45,8 +46,10 @@ async function declared(tool: Tool, given: unknown): Promise<JsonObject | undefi
  * files come first, so that an earlier result never changes an answer unasked, and then the latest result.
  */
 function withResults(tool: Tool, args: JsonObject, desk: Desk, run: Run): JsonObject {
-  const results = resultsOf(desk).filter((result) => result.run !== basename(run.folder));
-  const ids = referencedIds(args);
+  const [ids, text] = [referencedIds(args), JSON.stringify(args)];
+  const isMentioned = ({ id, files }: Result): boolean =>
+    ids.includes(id) || files.some(({ name }) => text.includes(JSON.stringify(name).slice(1, -1)));
+  const results = resultsOf(desk, isMentioned).filter((result) => result.run !== basename(run.folder));
   for (const result of results.filter(({ id }) => ids.includes(id))) takeOver(result, desk, run);
   const isOwn = (name: string): boolean => [run.folder, ...desk.data].some((folder) => existsSync(join(folder, name)));
   let given = args;
@@ -64,8 +67,8 @@ function withResults(tool: Tool, args: JsonObject, desk: Desk, run: Run): JsonOb
 /** Data folders for the results that a question names as variables, where the data has none of their kind. */
 async function foldersFor(question: string, desk: Desk, collection: () => Promise<Collection>): Promise<string[]> {
   const folders: string[] = [];
-  for (const [name, { result, path }] of asVariables(resultsOf(desk))) {
-    if (!name || !wholeWord(name.replaceAll("_", ".")).test(question) || (await collection()).offers(name)) continue;
+  for (const [name, { result, path }] of asVariables(desk, question)) {
+    if ((await collection()).offers(name)) continue;
     const folder = desk.placeFor(result);
     if (!existsSync(join(folder, basename(path)))) lend(desk.library.existing(path), join(folder, basename(path)));
     const own = (await Collection.open(desk.library.within(folder))).variables();
@@ -86,8 +89,8 @@ export async function setUpRun(
   const collection = lazy(() => Collection.open(desk.workspace()));
 
   async function withResultsAsFiles(expression: string): Promise<string> {
-    const variables = asVariables(resultsOf(desk));
-    if (![...variables.keys()].some((name) => expression.toLowerCase().includes(name))) return expression;
+    const variables = asVariables(desk, expression);
+    if (variables.size === 0) return expression;
     const data = await collection();
     return replaceSources(expression, (text) => {
       const found = variables.get(text.toLowerCase());

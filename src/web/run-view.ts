@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { Json, JsonObject } from "../core/json.ts";
 import { brief } from "../core/text.ts";
+import { hasRasterExtension } from "../raster/open.ts";
 import { capitalised } from "../render/figure.ts";
 import { columnOfTable, numbersOf } from "../report/numbers.ts";
 import { goodStepOf } from "../report/story.ts";
@@ -63,7 +64,7 @@ function chartOf(finished: ToolFinished): string | undefined {
 }
 
 function readsWholeImages({ args, outcome }: ToolFinished): boolean {
-  return outcome.ok && outcome.pixels !== undefined && !keepsToArea(args);
+  return outcome.ok && (outcome.pixels !== undefined || outcome.outputs.some(hasRasterExtension)) && !keepsToArea(args);
 }
 
 function turnsOf({ started, events }: RunRecord, note?: RunNote, live?: Live): Turn[] {

@@ -1,5 +1,5 @@
 import { EventEmitter, once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type AskOptions, askWith } from "../agent/ask.ts";
@@ -43,8 +43,6 @@ export class Runs {
   /** Only those that are going. */
   private readonly jobs = new Map<string, Job>();
   private readonly changes = new EventEmitter().setMaxListeners(0);
-  /** Reports are written one by one, after their answers are out. */
-  private reporting: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly library: Library,
@@ -134,11 +132,14 @@ export class Runs {
     throw new EarthAgentError("not_found", `The run ${id} has no result ${quote(step)}.`);
   }
 
-  /** The path of the run's report, which is written now if there is none. */
+  /** The path of the run's report, which is written now unless it is up to date. */
   async report(id: string): Promise<string> {
-    await this.reporting;
-    const path = join(this.folderOf(id), REPORT_NAME);
-    return existsSync(path) ? path : this.writeReport(id);
+    const folder = this.folderOf(id);
+    const timeOf = (name: string): number => statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    if (timeOf(REPORT_NAME) > timeOf(RECORD_NAME)) return join(folder, REPORT_NAME);
+    this.dataOf(id);
+    this.library.workspace.readable(this.record(id).started.folder);
+    return writeReport(folder, { engine: this.engine });
   }
 
   async stop(id: string): Promise<void> {
@@ -149,7 +150,6 @@ export class Runs {
 
   async close(): Promise<void> {
     await Promise.all([...this.jobs.keys()].map((id) => this.stop(id)));
-    await this.reporting;
   }
 
   private summary(id: string): RunSummary {
@@ -172,12 +172,6 @@ export class Runs {
   /** A record may have come from anywhere, and names its own data folders. */
   private dataOf(id: string): string[] {
     return this.record(id).started.data.map((folder) => this.library.workspace.readable(folder));
-  }
-
-  private writeReport(id: string): Promise<string> {
-    this.dataOf(id);
-    this.library.workspace.readable(this.record(id).started.folder);
-    return writeReport(this.folderOf(id), { engine: this.engine });
   }
 
   private requireIdle(id: string): void {
@@ -205,8 +199,6 @@ export class Runs {
         .catch(reject)
         .then(() => {
           this.jobs.delete(id);
-          // Asking for a report that failed here tries again, and says why.
-          if (id) this.reporting = this.reporting.then(() => this.writeReport(id)).catch(() => {});
           this.changes.emit(`run ${id}`);
         });
     });

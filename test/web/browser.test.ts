@@ -1,14 +1,11 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { colormap, colormapEntry } from "../../src/render/colormaps.ts";
-import { CHROMIUM, launchChromium } from "../support/chromium.js";
+import { describeInChromium, soon, withModel } from "../support/browser.ts";
 import { describeShared, makeRaster, SHARED, scratch } from "../support/files.ts";
 import { call, scriptedModel } from "../support/model-server.ts";
 import { serve } from "../support/web.ts";
-
-if (!CHROMIUM)
-  console.warn('Skipped "the web app in Chromium": none is on the path, and EARTH_AGENT_CHROMIUM is not set.');
 
 const MODIS = join(SHARED, "samples", "modis-ndvi-2016");
 /** As GDAL reads them: the grid, and for day 1 the stored value of a pixel and the mean of a window's valid pixels. */
@@ -44,35 +41,7 @@ function lookAt(page, place) {
     }, place ?? [0, 0]);
 }
 
-describe.skipIf(!CHROMIUM)("the web app in Chromium", () => {
-  let browser: Awaited<ReturnType<typeof launchChromium>>;
-  beforeAll(async () => {
-    browser = await launchChromium();
-  });
-  afterAll(() => browser.close());
-
-  /** A page that must end with no script error, no breach of its policy and no request to another server. */
-  async function open(settings) {
-    const app = await serve(settings);
-    const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
-    page.on("request", (request) => request.url().includes("//127.0.0.1:") || faults.push(request.url()));
-    onTestFinished(async () => {
-      await Promise.all([page.close(), app.stop()]);
-      expect(faults).toEqual([]);
-    });
-    await page.goto(app.url);
-    const ask = async (question) => {
-      await page.getByLabel("Question").fill(question);
-      await page.keyboard.press("Enter");
-    };
-    return { app, page, ask, press: (name) => page.getByRole("button", { name, exact: true }).click() };
-  }
-  const soon = (look) => expect.poll(look, { timeout: 30_000 });
-  const withModel = ({ url }) => ["--model", "compatible:m", "--base-url", url];
-
+describeInChromium("the web app in Chromium", (open) => {
   describeShared("on real data", () => {
     test("a layer lies in its place, a click gives true values, and a drawn area limits the answer", async () => {
       const { page, ask, press } = await open({ data: MODIS });

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { LON_LAT } from "../../core/crs.ts";
 import { badArgument, EarthAgentError } from "../../core/errors.ts";
-import { boundsOf, describeGrid, pixelCount, type Window } from "../../core/grid.ts";
+import { boundsOf, corners, describeGrid, pixelCount, type Window } from "../../core/grid.ts";
 import { quote } from "../../core/json.ts";
 import { placedGrid } from "../../core/projection.ts";
 import { listSome } from "../../core/text.ts";
@@ -56,6 +56,12 @@ async function boxOnGrid(
   );
 }
 
+function boxOfPixels([x = 0, y = 0, right = 0, bottom = 0]: number[]): Shape {
+  if (x < right && y < bottom)
+    return { polygons: [[corners({ x, y, width: right - x, height: bottom - y })]], paths: [] };
+  throw badArgument("pixels is empty or inside out.", "Give it as [left, top, right, bottom].");
+}
+
 async function chosenZones(
   path: string,
   wanted: string | undefined,
@@ -104,6 +110,9 @@ export const clipRaster = defineTool({
         z.array(z.number()).length(4),
       ),
     ),
+    pixels: optional(
+      shaped("[left, top, right, bottom] in columns and rows, for any image.", () => z.array(z.int()).length(4)),
+    ),
     zones_path: optional(zonesParam),
     group_by: groupByParam,
     zone: optional(text("Only the zone of this name.")),
@@ -112,12 +121,12 @@ export const clipRaster = defineTool({
     output_path: output("Where to write.", { suffix: "clip", keepsName: true }),
   },
   async run(args, context) {
-    const { raster_path: source, bbox, zones_path } = args;
-    if (Boolean(bbox) === Boolean(zones_path))
-      throw badArgument("clip_raster needs one area.", "Give either bbox or zones_path.");
+    const { raster_path: source, bbox, pixels, zones_path } = args;
+    if ([bbox, pixels, zones_path].filter(Boolean).length !== 1)
+      throw badArgument("clip_raster needs one area.", "Give either bbox or zones_path, or else pixels.");
     const shapes = zones_path
       ? await chosenZones(zones_path, args.zone, source, args, context)
-      : [await boxOnGrid(bbox ?? [], args.crs, source, context)];
+      : [pixels ? boxOfPixels(pixels) : await boxOnGrid(bbox ?? [], args.crs, source, context)];
     const window = requireWindow(shapes, source);
     const masks = Boolean(zones_path) || !fillsWindow(shapes, window);
     const bands = allBands(source, context);

@@ -59,7 +59,7 @@ const OPEN_AT_ONCE = 8;
 const NO_PATH = /["'<>]|.{256}/s;
 
 /** A variable's name, or a text with a step, an operator or a reference in it. A file's name ends in its format. */
-function readsAsQuery(name: string): boolean {
+export function readsAsQuery(name: string): boolean {
   return !/\.\w*[a-z]\d?(:[\w/]+)?$/i.test(name) && /^[\p{L}_][\p{L}\d_]*$|[(<>=$+]|\s[-*/]\s/u.test(name);
 }
 

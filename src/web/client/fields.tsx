@@ -169,7 +169,10 @@ function useFacts({ tool, values, session }: FieldProps, ...holds: Field["holds"
 
 function useBands(props: FieldProps): Option[] | undefined {
   const { firstBand = 1 } = props.field;
-  return useFacts(props, "raster", "scene").bands?.map((label, at) => ({ value: String(at + firstBand), label }));
+  // Of several files, the first's names need not be those of the others.
+  const isOneFile = props.tool.fields.filter(({ holds, name }) => holds === "raster" && props.values[name]).length < 2;
+  const { bands } = useFacts(props, "raster", "scene");
+  return isOneFile ? bands?.map((label, at) => ({ value: String(at + firstBand), label })) : undefined;
 }
 
 function FilesField(props: FieldProps): VNode {
@@ -193,7 +196,7 @@ function FilesField(props: FieldProps): VNode {
 
 function NamedField(props: FieldProps): VNode {
   const { field, session } = props;
-  const options = fileOptions(field, session);
+  const options = (field.control === "named" ? fileOptions : valueOptions)(field, session);
   const row = ([key, value]: Pair, set: (pair: Pair) => void, at: number): VNode => (
     <>
       <input
@@ -204,7 +207,7 @@ function NamedField(props: FieldProps): VNode {
         onInput={({ currentTarget }) => set([currentTarget.value, value])}
       />
       <Picker
-        {...{ options, value, name: `file ${at + 1} of ${field.name}`, label: `File ${at + 1} of ${field.name}` }}
+        {...{ options, value, name: `value ${at + 1} of ${field.name}`, label: `Value ${at + 1} of ${field.name}` }}
         onChange={(file) => set([key || String.fromCharCode(97 + at), file])}
       />
     </>
@@ -242,7 +245,7 @@ function BandField(props: FieldProps): VNode {
 }
 
 function AttributeField(props: FieldProps): VNode {
-  return <Menu {...inputOf(props)} options={useFacts(props, "vector").fields?.map((value) => ({ value }))} />;
+  return <Menu {...inputOf(props)} options={useFacts(props, "vector", "any").fields?.map((value) => ({ value }))} />;
 }
 
 function ChoiceField(props: FieldProps): VNode {
@@ -276,6 +279,7 @@ function QueryField(props: FieldProps): VNode {
 const CONTROLS: Readonly<Record<Control, (props: FieldProps) => VNode>> = {
   files: FilesField,
   named: NamedField,
+  pairs: NamedField,
   band: BandField,
   band_names: BandNamesField,
   attribute: AttributeField,

@@ -80,8 +80,8 @@ export function fileNamed(
   session: Session,
   ...holds: Field["holds"][]
 ): string | undefined {
-  const paths = tool.fields
-    .filter((field) => holds.includes(field.holds))
+  const paths = holds
+    .flatMap((kind) => tool.fields.filter((field) => field.holds === kind))
     .map((field) => {
       const [name] = [values[field.name]].flat();
       return Object.values(fileOptions(field, session))
@@ -104,6 +104,7 @@ function listIn(text: string, { type }: Field): unknown {
   if (/^[[{]|^\$[^,]*$/.test(text)) return parsed(text);
   const isWords = type.startsWith("string");
   const items = text.split(isWords || /[^\d\s.eE+-]/.test(text) ? /[,\n]/ : /\s+/).map((item) => item.trim());
+  if (type.endsWith("|string") && items.length === 1) return text;
   return items.filter(Boolean).map((item) => (isWords ? item : parsed(item)));
 }
 
@@ -118,9 +119,9 @@ function argumentOf(field: Field, value: unknown): unknown {
       : parsed(text);
   }
   if (!Array.isArray(value)) return value;
-  if (control === "named" || control === "band_names") {
+  if (/^(named|pairs|band_names)$/.test(control)) {
     const pairs = (value as Pair[]).filter(([key, each]) => key && each);
-    const entries = pairs.map(([key, each]) => [key, control === "named" ? each : Number(each)]);
+    const entries = pairs.map(([key, each]) => [key, control === "named" ? each : parsed(each)]);
     return pairs.length > 0 ? Object.fromEntries(entries) : undefined;
   }
   const items = value

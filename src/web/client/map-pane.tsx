@@ -8,7 +8,7 @@ import { type Choice, DateSlider, Swipe } from "./map-controls.tsx";
 import { MapTools } from "./map-tools.tsx";
 import { Empty, Notice, Waiting } from "./parts.tsx";
 import { type Picked, PixelCard } from "./pixel-card.tsx";
-import { meets, type Place } from "./projections.ts";
+import { cornersOf, meets, type Place } from "./projections.ts";
 import type { Session } from "./session.ts";
 import { type Drawn, Stage, type StageEvents } from "./stage.ts";
 
@@ -111,7 +111,11 @@ export function MapPane({ session, display }: { session: Session; display: Displ
     stage.current?.setPen(pen?.draws);
   });
   const place = [frame?.id, frame?.middle];
-  useEffect(() => stage.current?.showArea((outline.value?.edges ?? []) as Place[][]), [outline.value, ...place]);
+  const { area } = session.saved;
+  useEffect(() => {
+    if (area && "frame" in area && area.frame === frame?.id) stage.current?.showArea([cornersOf(area.extent)], frame);
+    else stage.current?.showArea((outline.value?.edges ?? []) as Place[][]);
+  }, [outline.value, ...place]);
   useEffect(() => land.value && stage.current?.showLand(land.value), [land.value]);
   useEffect(() => stage.current?.showLand(land.value ?? []), place);
   useEffect(

@@ -1,6 +1,7 @@
+import { boundingExtent } from "ol/extent.js";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Frame, Layer } from "../api.ts";
+import type { Extent, Frame, Layer } from "../api.ts";
 import { type Display, isRaster, isShapes, type Shown } from "./display.ts";
 import { posting, query, saveAs, send, sourceOf } from "./http.ts";
 import { Icon, type IconName, Waiting } from "./parts.tsx";
@@ -68,13 +69,16 @@ export function MapTools({ session, display, frame, layers, isComparing, onCompa
   const areaPen = (draws: Pen["draws"]): Pick<ToolProps, "isOn" | "onClick"> => {
     const take: Pen["take"] = (places, own) => {
       const ring = ringIn(LON_LAT, own, places).filter(isSomewhere);
-      if (ring.length > 2) session.save({ area: { ring } });
+      const extent = boundingExtent([...places]) as Extent;
+      if (ring.length > 2 || !own.definition)
+        session.save({ area: own.definition ? { ring } : { frame: own.id, extent } });
       setPen(undefined);
     };
     const isOn = pen?.id === draws;
     return {
       isOn,
-      onClick: frame.definition ? () => setPen(isOn ? undefined : { id: draws, draws, take }) : undefined,
+      onClick:
+        frame.definition || draws === "box" ? () => setPen(isOn ? undefined : { id: draws, draws, take }) : undefined,
     };
   };
   const save = (format: string): void => {

@@ -20,7 +20,7 @@ import VectorSource from "ol/source/Vector.js";
 import type Style from "ol/style/Style.js";
 import TileGrid from "ol/tilegrid/TileGrid.js";
 import View from "ol/View.js";
-import type { MapFile, Shapes, TileStyle } from "../api.ts";
+import type { Frame, MapFile, Shapes, TileStyle } from "../api.ts";
 import { naming, query } from "./http.ts";
 import { BORDERS, LAND, nameOn, outline, zoneLook } from "./looks.ts";
 import { converter, cornersOf, isSomewhere, LON_LAT, type Place, projectionOf, ringIn } from "./projections.ts";
@@ -31,6 +31,8 @@ const TILE_SIDE = 256;
 const Z = { land: -1, borders: 500, outlines: 1000, marks: 2000 };
 /** Borders are too coarse to lie over an image that is seen at fewer metres to a pixel than this. */
 const BORDER_METRES = 200;
+/** A file that spans less of the view than this is as good as out of sight. */
+const LEAST_SEEN = 0.05;
 /** With more shapes than this, their outlines are thin. */
 const MANY_SHAPES = 100;
 
@@ -151,7 +153,9 @@ export class Stage {
         view.setResolution(resolution);
       } else this.fit();
     }
-    if (!intersects(this.visibleExtent(), extent)) this.fit();
+    const visible = this.visibleExtent();
+    const isLost = String(extent) !== String(old?.extent) && getWidth(extent) < getWidth(visible) * LEAST_SEEN;
+    if (isLost || !intersects(visible, extent)) this.fit();
   }
 
   fit(): void {
@@ -232,10 +236,10 @@ export class Stage {
     );
   }
 
-  showArea(rings: readonly (readonly Place[])[]): void {
+  showArea(rings: readonly (readonly Place[])[], frame?: Frame): void {
     this.fill(
       this.area,
-      rings.map((places) => ({ places })),
+      rings.map((places) => ({ places, frame })),
     );
   }
 
