@@ -136,6 +136,8 @@ export interface Setup {
   /** How each method of the query language is written. */
   readonly methods: Readonly<Record<string, string>>;
   readonly uploadMegabytes: number;
+  /** For a style of classes that names no colours. The last is for any other value. */
+  readonly classColours: readonly string[];
   /** A few colours along each ramp. */
   readonly ramps: Readonly<Record<string, readonly string[]>>;
 }

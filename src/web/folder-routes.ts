@@ -44,6 +44,10 @@ async function contentsOf(desk: Desk): Promise<FolderContents> {
   };
 }
 
+async function examplesOf(desk: Desk): Promise<string[]> {
+  return exampleQuestions(await Collection.open(desk.workspace()), false);
+}
+
 async function factsOf(library: Library, given: string): Promise<FileFacts> {
   if (isVectorFile(given)) {
     const { features } = await readWithin(library.workspace, library.existing(given));
@@ -65,10 +69,12 @@ export function folderRoutes(subjects: Subjects, megabytes: number): Hono {
   });
 
   return new Hono()
-    .get("/contents", async (c) => Response.json(await contentsOf(deskOf(c))))
-    .get("/examples", async (c) =>
-      Response.json(await exampleQuestions(await Collection.open(deskOf(c).workspace()), false)),
-    )
+    .get("/contents", async (c) => {
+      const contents = await contentsOf(deskOf(c));
+      // The page asks for them later, so that they do not hold up its first view.
+      return Response.json(c.req.query("examples") ? contents : { ...contents, examples: await examplesOf(deskOf(c)) });
+    })
+    .get("/examples", async (c) => Response.json(await examplesOf(deskOf(c))))
     .get("/variable", async (c) => {
       const layer = await queryLayer(subjects, deskOf(c).folder, { expression: pathIn(c, "name") });
       return Response.json({ layers: layer ? [layer] : [], overlays: [] } satisfies Contents);

@@ -15,6 +15,7 @@ import { redact } from "../core/secrets.ts";
 import { DEFAULT_OUT, openToolbox } from "../kits/open.ts";
 import { METHODS } from "../query/compile.ts";
 import { COLORMAP_NAMES, colormap } from "../render/colormaps.ts";
+import { CLASS_COLOURS, OTHER_CLASS_COLOUR } from "../render/style.ts";
 import { writeLandsatYear } from "../synthetic/landsat-year.ts";
 import type { Setup } from "./api.ts";
 import { lastWorkedOn } from "./desk.ts";
@@ -88,6 +89,7 @@ export async function serveWebApp({ port, host, maxUpload, data = ["."], ...opti
       providers: listProviders(),
       uploadMegabytes: maxUpload,
       ramps,
+      classColours: [...CLASS_COLOURS.slice(0, 9), OTHER_CLASS_COLOUR],
       methods,
     };
     return Response.json({ ...fixed, folders, lastFolder: lastWorkedOn(library, folders) } satisfies Setup);

@@ -1,4 +1,13 @@
-import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { unzipSync } from "fflate";
 import sharp from "sharp";
@@ -136,6 +145,81 @@ describe("the web server", () => {
       expect((await outcomeFor(name)).value[0]).toBeCloseTo((6 + 9 + 10) / 3 / 2, 12);
   });
 
+  test("results of one name stay apart, a name means the latest, and a run that uses them replays alone", async () => {
+    const folder = join(data, "chain");
+    await makeRaster(join(folder, "x.tif"), [[1, 2, 3, 4]]);
+    const query = (expression, output_path) =>
+      app.finish("call", { folder, tool: "query", args: { expression, output_path } });
+    const answerOf = ({ turns }) => turns[0].steps.at(-1).outcome.value;
+    const first = await query('files("x.tif") * 10', "y.tif");
+    await query("y + 1", "y.tif");
+    await query("nonsense(");
+    await query('files("y.tif") * 100', "x.tif");
+    const last = await query('(files("x.tif") + $r1 + y + $r3).sum(space)');
+    expect(answerOf(last)).toBe(10 + 100 + 104 + 10400);
+    expect((await app.get("results", { folder })).map(({ id }) => id)).toEqual(["r4", "r3", "r2", "r1"]);
+    rmSync(join(app.out, first.id), { recursive: true });
+    expect((await app.finish(`${last.id}/replay`)).verdict.isReproduced).toBe(true);
+    expect((await query("$r1.sum(space)")).status).toBe("unanswered");
+  });
+
+  test("an area limits a query in place of a stack, and an image that has no place", async () => {
+    const folder = join(data, "dated");
+    for (const month of [1, 2])
+      await makeRaster(join(folder, `ndvi_2020-0${month}-01.tif`), [counting(16).map((cell) => (month * cell) / 100)], {
+        width: 4,
+      });
+    const scope = { folder, area: await middleOf("dated") };
+    const series = await app.finish("call", { ...scope, tool: "time_series", args: { stack: "ndvi * 2" } });
+    expect(series.turns[0].steps.at(-1).table.rows.map(({ value }) => value)).toEqual([
+      expect.closeTo(0.15, 6),
+      expect.closeTo(0.3, 6),
+    ]);
+
+    const [{ frame }] = (await layersOf("photo"))[0].files;
+    const area = { frame: frame.id, extent: [0.8, -2, 3.2, -0.9] };
+    const args = { file_list: "a.png" };
+    const { turns } = await app.finish("call", {
+      folder: join(data, "photo"),
+      area,
+      tool: "calc_batch_image_mean",
+      args,
+    });
+    expect(turns[0].steps.at(-1).outcome.value).toEqual([(15 + 18) / 2]);
+  });
+
+  test("a run of version 0.1 on clipped copies opens with its folder and area, and replays", async () => {
+    const [copies, folder, area] = [
+      join(app.out, "areas", "0123456789abcdef"),
+      join(data, "scaled"),
+      await middleOf("scaled"),
+    ];
+    await makeRaster(join(copies, "count.tif"), [[3, 4.5]]);
+    const note = { format: "earth-agent-area", version: 1, folder, area, leftOut: ["far.tif lies outside the area"] };
+    writeFileSync(join(copies, ".area.json"), JSON.stringify(note));
+    const { id } = await app.finish("call", {
+      folder: copies,
+      tool: "calc_batch_image_mean",
+      args: { file_list: "count.tif" },
+    });
+    rmSync(join(app.out, id, ".scope.json"));
+    expect(await app.get(`runs/${id}`)).toMatchObject({
+      folder,
+      area,
+      leftOut: note.leftOut,
+      tool: "calc_batch_image_mean",
+    });
+    expect(await app.finish(`${id}/replay`)).toMatchObject({ folder, area, changes: [] });
+  });
+
+  test("a form counts a file's bands from where its tool does", async () => {
+    const firsts = (await app.get("tools")).flatMap(({ name, fields }) =>
+      fields.filter(({ control }) => control === "band").map((field) => [`${name} ${field.name}`, field.firstBand]),
+    );
+    expect(Object.fromEntries(firsts)).toMatchObject({ "image_division_mean band2": 1, "draw_map bands": 1 });
+    for (const [name, first] of firsts) expect(first, name).toBe(name.endsWith("band_index") ? 0 : 1);
+  });
+
   test("every example question is answered with no model, and its run downloads whole", async () => {
     const folder = join(data, "scene");
     const examples = await app.get("examples", { folder });
@@ -222,6 +306,23 @@ describe("the web server", () => {
       await app.post("style", { files: [{ path: outside }], shown: { path: inside } }),
       await app.post("probe", { files: [{ path: outside }], bands: [0], frame: "", point: [0, 0] }),
       await app.post("runs/ask", { question: "Mean?", withModel: false, folder: elsewhere }),
+      ...(await Promise.all(["image", "file"].map((route) => app.get(route, { path: outside })))),
+      ...(await Promise.all(["view", "results", "examples"].map((route) => app.get(route, { folder: elsewhere })))),
+      await app.get("variable", { folder: data, name: `files(${JSON.stringify(outside)})` }),
+      await app.get("tiles/0/0/0", {
+        file: inside,
+        style,
+        source: JSON.stringify({ parts: [{ path: outside, band: 0 }] }),
+      }),
+      await app.post("outline", { folder: data, area: { zone: { path: outside, name: "a" } } }),
+      await app.post("figure", {
+        source: { path: inside },
+        style: JSON.parse(style),
+        title: "",
+        names: [],
+        boundaries: [{ path: outside }],
+        format: "svg",
+      }),
     ];
     expect(refusals.map(({ code }) => code)).toEqual(refusals.map(() => "forbidden_path"));
   });
@@ -232,7 +333,7 @@ describe("the web server", () => {
     const raster = readFileSync(join(data, "scene", LANDSAT));
     expect(await put(LANDSAT, raster)).toBe(200);
     expect(await put(LANDSAT, "other")).toBe(400);
-    expect(await put("../up.tif", raster)).toBe(400);
+    for (const name of ["../up.tif", "a/../../up.tif", "/up.tif"]) expect(await put(name, raster)).toBe(400);
     expect(await put("stated.tif", "x", { "content-length": 1_000_001, connection: "close" })).toBe(413);
     expect(await put("chunked.tif", Buffer.alloc(1_000_001), { connection: "close" })).toBe(413);
     const folder = join(app.out, "uploads", "mine");
@@ -266,6 +367,7 @@ describe("the web server", () => {
     expect(whole.id).not.toBe(first.id);
     expect(whole.turns[0].steps[0].outcome.pixels.valid).toBe(15);
 
+    expect((await own.post("runs/ask", { ...body, model: "openai:other" })).message).toMatch(/has no key/);
     expect(model.requests[0].headers.authorization).toContain(key);
     expect(second.turns[1].ending.answer).toBe("The key is [redacted].");
     for (const path of ["/api/setup", "/api/runs", `/api/runs/${first.id}/archive`])
@@ -312,5 +414,29 @@ describeShared("the web server on a NetCDF file", () => {
     expect(turns[0].steps.at(-1).table.rows.map(({ value, mean }) => value ?? mean)).toEqual(
       readings.map(({ values }) => values[0]),
     );
+  });
+});
+
+describeShared("the web server on JPEG 2000 files", () => {
+  test("a file keeps its name within an area", async () => {
+    const data = join(SHARED, "samples", "modis-ndvi-sinop-jp2");
+    const app = await serve({ data });
+    onTestFinished(() => app.stop());
+    const [file] = (await app.get("contents", { folder: data, examples: "later" })).layers[0].files;
+    const [west, , , north] = file.extent;
+    const area = { frame: file.frame.id, extent: [west + 10, north - 200, west + 200, north - 10] };
+    const { readings } = await app.post("probe", {
+      files: [file],
+      bands: [0],
+      frame: area.frame,
+      point: [west + 99, north - 99],
+    });
+    const { turns } = await app.finish("call", {
+      folder: data,
+      area,
+      tool: "calc_batch_image_mean",
+      args: { file_list: file.name },
+    });
+    expect(turns[0].steps.at(-1).outcome.value).toEqual([expect.closeTo(readings[0].values[0], 6)]);
   });
 });

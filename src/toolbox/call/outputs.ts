@@ -15,6 +15,8 @@ import type { Item } from "./selection.ts";
 const LONGEST_STEM = 120;
 /** File systems allow a name 255 bytes, of which a Chinese character takes three. */
 const LONGEST_STEM_BYTES = 160;
+/** A server goes on for ever, with a new folder for each run. */
+const NAMES_REMEMBERED = 1000;
 const PLACEHOLDER = /\{date\}|\{name\}|\*/;
 
 /** The one date that all dated inputs share. */
@@ -128,6 +130,7 @@ export class Outputs {
       this.claimed.push(path);
       // Another process may have written it, and let go, in between.
       if (existsSync(path)) continue;
+      if (copies.size >= NAMES_REMEMBERED) copies.clear();
       copies.set(key, copy);
       this.vacant.add(path);
       return path;

@@ -109,7 +109,7 @@ function Frame({ setup, reload }: { setup: Setup; reload(): void }): VNode {
   const [address, go] = useAddress(setup.lastFolder ?? setup.folders[0]?.path ?? "");
   const { folder } = address;
   const choose = (chosen: string): void => go({ folder: chosen, run: undefined, tool: undefined });
-  const contents = useLoaded(`contents${query({ folder })}`, request<FolderContents>, setup);
+  const contents = useLoaded(`contents${query({ folder, examples: "later" })}`, request<FolderContents>, setup);
   // The runs of a folder that is gone can still be read.
   const { value: saved, error } = useLoaded(`view${query({ folder })}`, request<Saved>);
   const uploads = useUploads({

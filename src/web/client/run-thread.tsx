@@ -34,7 +34,9 @@ function Refusal({ ending, run, session }: Omit<Props, "display"> & { ending: En
   return (
     <>
       <Notice kind={reason === "failed" ? "error" : "warning"}>
-        <span class={run.tool === "query" ? "code as-typed" : ""}>{error?.message}</span>
+        <span class={run.tool === "query" ? "code as-typed" : ""}>
+          {isUnread ? error?.message.split("\n\n")[0] : error?.message}
+        </span>
       </Notice>
       {readings.length > 0 && <h3>Did you mean one of these?</h3>}
       {readings.map(({ sentence, query }) => (
