@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Context, Hono } from "hono";
 import * as z from "zod";
+import { exampleQuestions } from "../agent/planner/examples.ts";
 import { mapInOrder, unique } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
 import { exists } from "../core/inputs.ts";
@@ -10,7 +11,6 @@ import { inventoryOf } from "../data/inventory.ts";
 import type { Contents, FileFacts, FolderContents } from "./api.ts";
 import { outlineOf } from "./area.ts";
 import { Desk } from "./desk.ts";
-import { exampleQuestions } from "./examples.ts";
 import { bandNames, toLayers } from "./layers.ts";
 import { type Library, UPLOADS } from "./library.ts";
 import { isVectorFile, readWithin } from "./overlays.ts";
@@ -44,10 +44,6 @@ async function contentsOf(desk: Desk): Promise<FolderContents> {
   };
 }
 
-async function examplesOf(desk: Desk): Promise<string[]> {
-  return exampleQuestions(await Collection.open(desk.workspace()), false);
-}
-
 async function factsOf(library: Library, given: string): Promise<FileFacts> {
   if (isVectorFile(given)) {
     const { features } = await readWithin(library.workspace, library.existing(given));
@@ -61,6 +57,7 @@ async function factsOf(library: Library, given: string): Promise<FileFacts> {
 export function folderRoutes(subjects: Subjects, megabytes: number): Hono {
   const { library } = subjects;
   const deskOf = (c: Context): Desk => new Desk(library, pathIn(c, "folder"));
+  const examplesOf = (desk: Desk): Promise<string[]> => exampleQuestions(subjects.reader(desk.workspace()));
   const uploadOf = ({ req }: Context): Upload => ({
     name: req.query("name") ?? "",
     request: req.raw,
