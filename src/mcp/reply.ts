@@ -38,7 +38,8 @@ function summarized(outcome: Success, stored: string[], shorten: Shorten): Succe
     { ...own, labels: undefined, outputs },
     { ...own, labels: undefined, outputs: stored },
   ];
-  return shorter.find(fits) ?? { ...bare, value: `Summary: ${headline(outcome, shorten)}`, outputs: stored };
+  const value = `Summary: ${headline(outcome, shorten)}. show_result pages through "$${outcome.id}".`;
+  return shorter.find(fits) ?? { ...bare, value, outputs: stored };
 }
 
 export async function outcomeReply(tool: string, outcome: Outcome, workspace: Workspace): Promise<CallToolResult> {
