@@ -2,7 +2,6 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Context, Hono } from "hono";
 import * as z from "zod";
-import { exampleQuestions } from "../agent/planner/examples.ts";
 import { mapInOrder, unique } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
 import { exists } from "../core/inputs.ts";
@@ -11,6 +10,7 @@ import { inventoryOf } from "../data/inventory.ts";
 import type { Contents, FileFacts, FolderContents } from "./api.ts";
 import { outlineOf } from "./area.ts";
 import { Desk } from "./desk.ts";
+import { examplesOn } from "./examples.ts";
 import { bandNames, toLayers } from "./layers.ts";
 import { type Library, UPLOADS } from "./library.ts";
 import { isVectorFile, readWithin } from "./overlays.ts";
@@ -57,7 +57,7 @@ async function factsOf(library: Library, given: string): Promise<FileFacts> {
 export function folderRoutes(subjects: Subjects, megabytes: number): Hono {
   const { library } = subjects;
   const deskOf = (c: Context): Desk => new Desk(library, pathIn(c, "folder"));
-  const examplesOf = (desk: Desk): Promise<string[]> => exampleQuestions(subjects.reader(desk.workspace()));
+  const examplesOf = (desk: Desk): Promise<string[]> => examplesOn(subjects.reader(desk.workspace()));
   const uploadOf = ({ req }: Context): Upload => ({
     name: req.query("name") ?? "",
     request: req.raw,
