@@ -66,6 +66,8 @@ export class Compiler implements Evaluator {
   readonly shapes = new Map<string, Promise<Zones>>();
   readonly named = new Map<string, Value>();
   readonly reduced: Reduced[] = [];
+  /** The numbers among which an extreme was looked for. */
+  readonly ranked: Pick<Reduced, "value" | "text">[] = [];
   private readonly collection = lazy(
     () => this.host.collection ?? Collection.open(this.host.workspace, this.host.scenes),
   );
@@ -214,8 +216,10 @@ export class Compiler implements Evaluator {
     const call = new Call(syntax, method, scope, this);
     const subject = await this.value(syntax.subject, method.narrow?.(scope, call) ?? scope);
     const value = await method.apply(subject, call);
+    const { from, to } = syntax.subjectSpan;
+    if (subject.axis !== "space" && /^arg/i.test(syntax.name))
+      this.ranked.push({ value: subject, text: this.source.slice(from, to) + scope.key });
     if (subject.axis === "space" && value.axis !== "space") {
-      const { from, to } = syntax.subjectSpan;
       this.reduced.push({ value, text: call.spelled + scope.key, subject: this.source.slice(from, to) + scope.key });
     }
     return value;

@@ -29,6 +29,7 @@ export interface QueryPlan {
   readonly passes: readonly Measurement[][];
   readonly named: ReadonlyMap<string, Value>;
   readonly reduced: readonly Reduced[];
+  readonly ranked: Readonly<Compiler["ranked"]>;
   /** Where each variable comes from, in words. */
   readonly origins: ReadonlyMap<string, string>;
   readonly isOfDataFolders: boolean;
@@ -42,7 +43,7 @@ export async function planQuery(
   const query = parseQuery(expression);
   const compiler = new Compiler(query, host);
   const value = await compiler.value(query.result, { words: [], key: "", offset });
-  const { named, reduced } = compiler;
+  const { named, reduced, ranked } = compiler;
   // Numbers that are only named are wanted too, so that one query can ask several things.
   const beside: Value[] = [];
   for (const [name, term] of value.axis === "space" ? [] : query.definitions.toReversed())
@@ -62,6 +63,7 @@ export async function planQuery(
     passes: planPasses(contents),
     named,
     reduced,
+    ranked,
     origins,
     isOfDataFolders: !host.collection,
   };

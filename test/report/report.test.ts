@@ -7,7 +7,7 @@ import { withReport, writeReport } from "../../src/report/report.ts";
 import { askScript, eventsOf, twoMonths } from "../support/ask.ts";
 import { cli } from "../support/cli.ts";
 import { HOSTILE, lettering, writeZones } from "../support/figures.ts";
-import { makeRaster, scratch } from "../support/files.ts";
+import { makeRaster, readRaster, scratch } from "../support/files.ts";
 import { call } from "../support/model-server.ts";
 
 afterEach(() => vi.unstubAllEnvs());
@@ -114,6 +114,41 @@ test("a table of zones is mapped and charted, with their names as text", async (
     expect.arrayContaining(["hot", "290", "310"]),
   ]);
   expect(all(".step td")[0].textContent).toBe(HOSTILE);
+});
+
+test("the answer to which zone is mapped and charted by zone, though it was of several dates", async () => {
+  const data = scratch();
+  await writeZones(data, ["cool", "hot", "empty"]);
+  for (const year of [2020, 2021]) cpSync(join(data, "lst.tif"), join(data, `heat_${year}-01-01.tif`));
+  rmSync(join(data, "lst.tif"));
+  const query = 'lst.mean(zones("z.geojson")).mean(time).argmax(zone)';
+  const [map, chart] = pageAt((await ask(query, { data: [data], out: scratch(), model: "none" })).report).figures();
+  expect(map).toContain("hot: 310");
+  expect(chart).toContain("Surface temperature, by zone");
+});
+
+test("intervals are drawn and tabled, a legend names the periods, and a replay's report gives its verdict", async () => {
+  const data = scratch();
+  await writeZones(data, ["a", "b"]);
+  const { grid } = await readRaster(join(data, "lst.tif"));
+  rmSync(join(data, "lst.tif"));
+  const write = (month, value) =>
+    makeRaster(join(data, `ndvi_2020-${String(month).padStart(2, "0")}-01.tif`), [[value, value / 2, 0]], {
+      place: grid,
+    });
+  for (let month = 3; month < 9; month++) await write(month, month / 10 + (month % 2) / 50);
+  const options = { data: [data], out: scratch(), model: "none" };
+  const trends = await ask('ndvi.mean(zones("z.geojson")).trend()', options);
+  const { pictures, text } = pageAt(trends.report);
+  expect(pictures[1].toString().match(/<line [^>]*marker-start/g)).toHaveLength(2);
+  expect(text).toMatch(/95% interval [\d.]+ to [\d.]+, from 6 dates/);
+  const seasons = await ask("What is the difference in NDVI between summer and spring?", options);
+  expect(pageAt(seasons.report).figures()[1]).toEqual(expect.arrayContaining(["summer", "spring"]));
+
+  const verdict = async () => pageAt((await replay(trends.run, options)).report).all(".verdict")[0].textContent;
+  expect(await verdict()).toMatch(/^Reproduced/);
+  await write(3, 0.9);
+  expect(await verdict()).toMatch(/^Not reproduced:\nInput changed: ndvi_2020-03-01.tif\nResult changed/);
 });
 
 test("a key that reached the record does not reach the report", async () => {

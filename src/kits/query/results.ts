@@ -84,10 +84,10 @@ export function pValuesOf(value: Numbers): Json | undefined {
   return all.includes(undefined) ? undefined : toJson(value.zones ? all : all[0]);
 }
 
-/** The named numbers, and the series that reducing space gave. */
-export function partsOfPlan({ value: result, named, reduced }: QueryPlan): Record<string, Part> | undefined {
+/** The named numbers, those among which an extreme was found, and the series that reducing space gave. */
+export function partsOfPlan({ value: result, named, reduced, ranked }: QueryPlan): Record<string, Part> | undefined {
   const isNamed = new Set(named.values());
-  const series = reduced.filter(
+  const series = [...ranked, ...reduced].filter(
     ({ value }) => !isNamed.has(value) && value !== result && (value.slices.length > 1 || value.zones),
   );
   const parts = [...series.map(({ text, value }) => [text, value] as const), ...named].flatMap(([name, value]) => {

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import type { Display } from "./display.ts";
+import { type Display, isRaster } from "./display.ts";
 import { query, request, useLoaded } from "./http.ts";
 import { Empty, IconButton, Notice, Pending, Waiting } from "./parts.tsx";
 import { QueryEditor } from "./query-editor.tsx";
@@ -19,10 +19,18 @@ export function AreaChip({ session: { saved, save, outline } }: { session: Sessi
   );
 }
 
-function Welcome({ session }: { session: Session }): VNode {
+function Welcome({ session, display }: { session: Session; display: Display }): VNode {
   const { folder, contents, setup, go } = session;
   const { value, error } = contents;
-  const examples = useLoaded(value && `examples${query({ folder })}`, request<string[]>, value);
+  // The map comes first.
+  const isMapped = useRef(false);
+  isMapped.current ||=
+    Boolean(session.saved.entries) && display.shown.every((each) => !isRaster(each) || each.styled || each.error);
+  const examples = useLoaded(
+    value && isMapped.current ? `examples${query({ folder })}` : undefined,
+    request<string[]>,
+    value,
+  );
   if (!value) return <Pending error={error}>Reading the folder…</Pending>;
   if (value.layers.length === 0) {
     return (
@@ -187,7 +195,7 @@ export function AskPanel({ session, display }: { session: Session; display: Disp
   return (
     <>
       <div class="scroll thread" ref={thread} tabIndex={-1} key={run}>
-        {!run && <Welcome session={session} />}
+        {!run && <Welcome session={session} display={display} />}
         {run && !open.value && <Pending error={open.error}>Opening the run…</Pending>}
         {open.value && open.error && <Notice>{open.error}</Notice>}
         {open.value && <RunThread run={open.value} session={session} display={display} />}

@@ -116,6 +116,17 @@ export function Files({ run, paths }: { run: string; paths: readonly string[] })
   );
 }
 
+export function Notes({ notes }: { notes: readonly string[] }): VNode | null {
+  return notes.length === 0 ? null : (
+    <details class="muted" open={notes.length === 1}>
+      <summary>{plural(notes.length, "note")}</summary>
+      {notes.map((note) => (
+        <p key={note}>{note}</p>
+      ))}
+    </details>
+  );
+}
+
 export function Result({ run, step, outcome }: { run: string; step: StepView; outcome: Success }): VNode {
   const { value, label, unit, pixels, notes = [], outputs, sentence } = outcome;
   const { table, certainty = [] } = step;
@@ -128,7 +139,7 @@ export function Result({ run, step, outcome }: { run: string; step: StepView; ou
       {isNumber && (
         <p>
           <output class="lead">{`${inline(only.value)}${only.value === null ? "" : unitSuffix(unit)}`}</output>
-          {about !== undefined && ` (${inline(about)})`}
+          {about !== undefined && ` (${typeof about === "number" ? "zone " : ""}${inline(about)})`}
         </p>
       )}
       {isOne && !isNumber && <Facts facts={only} />}
@@ -141,11 +152,7 @@ export function Result({ run, step, outcome }: { run: string; step: StepView; ou
       {pixels && (
         <p class="muted">{`${pixels.valid.toLocaleString("en")} of ${plural(pixels.total, "pixel")} are valid.`}</p>
       )}
-      {notes.map((note) => (
-        <p class="muted" key={note}>
-          {note}
-        </p>
-      ))}
+      <Notes notes={notes} />
     </>
   );
 }

@@ -7,7 +7,7 @@ import { runFileUrl } from "./http.ts";
 import { Markdown } from "./markdown.tsx";
 import { Notice, Waiting } from "./parts.tsx";
 import { QueryEditor } from "./query-editor.tsx";
-import { Chart, Result, Table } from "./result.tsx";
+import { Chart, Notes, Result, Table } from "./result.tsx";
 import type { Session } from "./session.ts";
 import { Step } from "./step.tsx";
 
@@ -60,7 +60,23 @@ function Refusal({ ending, run, session }: Omit<Props, "display"> & { ending: En
   );
 }
 
-function Answer({ ending, run }: { ending: Ending; run: RunView }): VNode {
+/** The query and the warnings have places of their own on the page. */
+function PlainAnswer({ text, warnings }: { text: string; warnings: readonly string[] }): VNode {
+  const [first, ...rest] = text.split(/\n{2,}/);
+  const lines = rest
+    .flatMap((paragraph) => paragraph.split("\n"))
+    .filter((line) => !line.startsWith("Query: ") && !warnings.includes(line.replace(/^Warning: /, "")));
+  const isNote = (line: string): boolean => line.startsWith("Note: ");
+  return (
+    <>
+      <p>{first}</p>
+      <p class="aside">{lines.filter((line) => !isNote(line)).join("\n")}</p>
+      <Notes notes={lines.filter(isNote).map((line) => line.replace("Note: ", ""))} />
+    </>
+  );
+}
+
+function Answer({ ending, run, warnings }: { ending: Ending; run: RunView; warnings: readonly string[] }): VNode {
   const { answer, forced, evidence = [], readBy } = ending;
   const traced = evidence.filter(({ source }) => source === "result");
   const untraced = evidence.filter(({ source }) => source === "none" || source === "argument");
@@ -68,11 +84,7 @@ function Answer({ ending, run }: { ending: Ending; run: RunView }): VNode {
     <>
       <div class="answer" dir="auto">
         {run.model === "none" ? (
-          answer?.split(/\n{2,}/).map((paragraph, index) => (
-            <p key={index} class={index > 0 ? "aside" : ""}>
-              {paragraph}
-            </p>
-          ))
+          <PlainAnswer text={answer ?? ""} warnings={warnings} />
         ) : (
           <Markdown text={answer ?? ""} />
         )}
@@ -129,7 +141,7 @@ function Exchange({ turn, running, ...props }: Props & { turn: Turn; running: bo
   const { question, steps, ending } = turn;
   const { run, session } = props;
   const own = steps.filter(({ role }) => !role);
-  const outcomes = steps.flatMap(({ outcome }) => (outcome?.ok ? outcome : []));
+  const warnings = [...new Set(steps.flatMap(({ outcome }) => (outcome?.ok ? outcome.warnings : [])))];
   const pictures = own.flatMap(({ outcome }) =>
     outcome?.ok ? outcome.outputs.filter((path) => PICTURE.test(path)) : [],
   );
@@ -154,7 +166,7 @@ function Exchange({ turn, running, ...props }: Props & { turn: Turn; running: bo
           <Result run={run.id} step={last} outcome={last.outcome} />
         </div>
       ) : (
-        ending && <Answer ending={ending} run={run} />
+        ending && <Answer {...{ ending, run, warnings }} />
       )}
       {!ending && !running && (
         <Notice kind="warning">This run has no ending: it was interrupted, or another program is running it.</Notice>
@@ -162,7 +174,7 @@ function Exchange({ turn, running, ...props }: Props & { turn: Turn; running: bo
       {whole.length > 0 && (
         <Notice kind="warning">The area did not limit {whole.join(" or ")}, which read whole images.</Notice>
       )}
-      {[...new Set(outcomes.flatMap(({ warnings }) => warnings))].map((warning) => (
+      {warnings.map((warning) => (
         <Notice kind="warning" key={warning}>
           {warning}
         </Notice>
