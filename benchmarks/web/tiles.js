@@ -1,7 +1,7 @@
 // Times the web app's map on a full scene, in Chromium. Run `npm run build` first. docs/web-app.md has the method.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, renameSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { cpus, loadavg } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -15,18 +15,28 @@ const TARGETS = { firstView: 2000, tile: 100 };
 const LAYOUTS = {
   "deflate-tiles": { compression: "deflate", tile: true },
   "lzw-strips": { compression: "lzw", tileHeight: 16 },
+  "landsat-in-colour": {
+    compression: "deflate",
+    tile: true,
+    names: ["SR_B2", "SR_B3", "SR_B4", "QA_PIXEL"].map(
+      (band) => `LC08_L2SP_190028_20240715_20240722_02_T1_${band}.TIF`,
+    ),
+  },
 };
+/** Landsat's flags. */
+const [CLEAR, CLOUD] = [21824, 22280];
 
 /** Smooth fields with sensor-like noise, so that the file compresses about as little as a real band. No overviews. */
-async function makeScene(folder, layout) {
-  const path = join(folder, "scene.tif");
+async function makeBand(folder, name, layout) {
+  const path = join(folder, name);
   if (existsSync(path)) return;
   const pixels = new Uint16Array(SIDE * SIDE);
   const wave = Float32Array.from({ length: 2 * SIDE }, (_, at) => Math.sin(at / 310) + 0.5 * Math.sin(at / 47));
   for (let cell = 0, noise = 1; cell < pixels.length; cell++) {
     const [x, y] = [cell % SIDE, Math.floor(cell / SIDE)];
     noise = (Math.imul(noise, 1664525) + 1013904223) >>> 0;
-    pixels[cell] = 16000 + 2000 * (wave[x] * wave[y] + wave[x + y]) + (noise >>> 23);
+    const ground = wave[x] * wave[y] + wave[x + y];
+    pixels[cell] = name.includes("QA_") ? (ground > 1 ? CLOUD : CLEAR) : 16000 + 2000 * ground + (noise >>> 23);
   }
   mkdirSync(folder, { recursive: true });
   const image = sharp(pixels, { raw: { width: SIDE, height: SIDE, channels: 1 } }).toColourspace("grey16");
@@ -44,6 +54,8 @@ async function drawn(page) {
 }
 
 async function visit(browser, folder) {
+  // A view that was saved would spare the next visit some work.
+  rmSync(join(FOLDER, "out"), { recursive: true, force: true });
   const flags = ["serve", "--port", "0", "--json", "--model", "none", "--data", folder, "--out", join(FOLDER, "out")];
   const server = spawn(process.execPath, [join(ROOT, "bin", "earth-agent.js"), ...flags], {
     stdio: ["ignore", "pipe", "ignore"],
@@ -79,8 +91,8 @@ const quantile = (values, share) =>
 if (!CHROMIUM) throw new Error("The benchmark needs Chromium on the path, or named by EARTH_AGENT_CHROMIUM.");
 console.log(`${cpus().length} x ${cpus()[0].model}, load ${loadavg()[0].toFixed(1)}, Node ${process.version}`);
 const browser = await launchChromium();
-for (const [name, layout] of Object.entries(LAYOUTS)) {
-  await makeScene(join(FOLDER, name), layout);
+for (const [name, { names = ["scene.tif"], ...layout }] of Object.entries(LAYOUTS)) {
+  for (const file of names) await makeBand(join(FOLDER, name), file, layout);
   const visits = [];
   for (let repeat = 0; repeat < Number(process.argv[2] ?? REPEATS); repeat++)
     visits.push(await visit(browser, join(FOLDER, name)));

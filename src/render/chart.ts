@@ -20,6 +20,7 @@ import {
   INK,
   INNER_WIDTH,
   type Labelled,
+  nameOfMeasure,
   type Panel,
   swatchPanel,
   textPanel,
@@ -30,7 +31,8 @@ import type { Histogram } from "./histogram.ts";
 import type { Series } from "./series.ts";
 import { CLASS_COLOURS } from "./style.ts";
 
-type ChartHeading = Heading & Labelled;
+/** `measure` names the values, where their quantity does not. */
+type ChartHeading = Heading & Labelled & { readonly measure?: string };
 type Plot = typeof import("@observablehq/plot");
 
 /** Okabe and Ito's colours, which colour-blind readers can tell apart. */
@@ -149,7 +151,7 @@ export async function drawLines(all: readonly Series[], heading: ChartHeading, w
     missing > 0 && `${plural(missing, "value")} missing.`,
   ];
   return composeFigure(heading, [
-    axisTitle(describeMeasure(heading), heading),
+    axisTitle(describeMeasure(heading, nameOfMeasure(heading) ?? heading.measure), heading),
     panel,
     swatchPanel(all.length > 1 ? all.map(({ name }, index) => ({ colour: colourOf(index), label: name })) : []),
     textPanel(notes.filter(Boolean).join(" ")),
@@ -215,7 +217,7 @@ export async function drawBars(
     ],
   }));
   return composeFigure(heading, [
-    axisTitle(describeMeasure(heading), heading),
+    axisTitle(describeMeasure(heading, nameOfMeasure(heading) ?? heading.measure), heading),
     panel,
     swatchPanel(all.length > 1 ? all.map(({ name }, index) => ({ colour: colourOf(index), label: name })) : []),
     textPanel(groups.length < names.length ? `The ${groups.length} largest in size, of ${names.length}.` : ""),

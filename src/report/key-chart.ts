@@ -40,6 +40,7 @@ export async function keyChart(steps: readonly GoodStep[]): Promise<Drawn[]> {
   const heading = (by: string): Parameters<typeof drawLines>[1] => ({
     quantity,
     unit,
+    measure: name,
     title: `${name}, by ${by}`,
     subtitle: numbers?.text ?? `From ${step.tool}`,
   });

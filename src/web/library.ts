@@ -13,7 +13,7 @@ export const UPLOADS = "uploads";
 export const SYNTHETIC = "synthetic-year";
 const FOLDER_DEPTH = 2;
 const MOST_FOLDERS = 400;
-const OPEN_FILES = 2000;
+const OPEN_FILES = 500;
 
 export function subfolders(folder: string): string[] {
   const entries = isFolder(folder) ? readdirSync(folder, { withFileTypes: true }) : [];

@@ -23,7 +23,13 @@ export function rowsOf(outcome: Success): JsonObject[] {
       ci95_high: high,
       p_value: ofItem(pValues, at),
     };
-    const rows = Array.isArray(item) && item.every(isRecord) ? item : [isRecord(item) ? item : { value: item }];
+    // The label of an extreme only repeats its date or its zone.
+    const isFound =
+      isRecord(item) && Object.keys(item).join() === "label,value" && (item.label === period || item.label === zone);
+    const rows =
+      Array.isArray(item) && item.every(isRecord)
+        ? item
+        : [isRecord(item) && !isFound ? item : { value: isFound ? item.value : item }];
     // A row's own fields win over what is said of them all.
     return (rows as JsonObject[]).map(
       (row) => toJson(Object.assign({ ...about, ...row, ...beside, valid_share: share }, row)) as JsonObject,

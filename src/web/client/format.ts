@@ -26,6 +26,11 @@ export function inline(value: unknown): string {
     .join(", ")}}`;
 }
 
+/** A sentence names an area by the file that holds its shape. */
+export function withAreaNamed(text: string): string {
+  return text.replace(/the zones of \.area-\w+\.geojson/g, "the chosen area");
+}
+
 export function plural(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -42,6 +42,17 @@ function identityOf(shapes: Shapes): number {
   return identities.get(shapes) as number;
 }
 
+/** A file's outlines would hide its coloured zones, so they give way to any that lie above them. */
+function visibleOf(all: readonly Shown[]): Shown[] {
+  const wanted = all.filter(({ isHidden }) => !isHidden);
+  const zonesOf = (shown: Shown, isOutline: boolean): string | undefined =>
+    isShapes(shown) && shown.item.isOutline === isOutline ? shown.item.zones?.path : undefined;
+  return wanted.filter((shown, at) => {
+    const path = zonesOf(shown, true);
+    return !path || !wanted.slice(0, at).some((above) => zonesOf(above, false) === path);
+  });
+}
+
 export function MapPane({ session, display }: { session: Session; display: Display }): VNode {
   const [target, stage, events] = [useRef<HTMLDivElement>(null), useRef<Stage>(null), useRef<StageEvents>(null)];
   const [busy, setBusy] = useState<boolean>();
@@ -52,7 +63,7 @@ export function MapPane({ session, display }: { session: Session; display: Displ
   const { returns } = useConnection();
   const { pen, sketches, outline, contents } = session;
 
-  const visible = display.shown.filter(({ isHidden }) => !isHidden);
+  const visible = visibleOf(display.shown);
   const [top] = [...visible, ...display.shown].filter(isRaster);
   // Shapes alone still need a frame, which the folder's first raster lends.
   const leading = top?.item ?? (display.shown.length > 0 ? contents.value?.layers[0] : undefined);

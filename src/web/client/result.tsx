@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Success } from "../../toolbox/declare/outcome.ts";
 import type { StepView } from "../api.ts";
-import { baseName, inline, isRow, plural, unitSuffix } from "./format.ts";
+import { baseName, inline, isRow, plural, unitSuffix, withAreaNamed } from "./format.ts";
 import { request, runFileUrl, useLoaded } from "./http.ts";
 
 type Row = Readonly<Record<string, unknown>>;
@@ -146,7 +146,7 @@ export function Result({ run, step, outcome }: { run: string; step: StepView; ou
       {certainty.map((line) => (
         <p key={line}>{line}</p>
       ))}
-      {sentence && <p class="muted">{sentence}</p>}
+      {sentence && <p class="muted">{withAreaNamed(sentence)}</p>}
       <Table run={run} step={step} />
       {outputs.length > 0 && <Files run={run} paths={outputs} />}
       {pixels && (

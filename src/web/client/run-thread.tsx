@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { RunView, StepView, Turn } from "../api.ts";
 import type { Display } from "./display.ts";
-import { baseName, duration, isRow, plural } from "./format.ts";
+import { baseName, duration, isRow, plural, withAreaNamed } from "./format.ts";
 import { runFileUrl } from "./http.ts";
 import { Markdown } from "./markdown.tsx";
 import { Notice, Waiting } from "./parts.tsx";
@@ -62,7 +62,7 @@ function Refusal({ ending, run, session }: Omit<Props, "display"> & { ending: En
 
 /** The query and the warnings have places of their own on the page. */
 function PlainAnswer({ text, warnings }: { text: string; warnings: readonly string[] }): VNode {
-  const [first, ...rest] = text.split(/\n{2,}/);
+  const [first, ...rest] = withAreaNamed(text).split(/\n{2,}/);
   const lines = rest
     .flatMap((paragraph) => paragraph.split("\n"))
     .filter((line) => !line.startsWith("Query: ") && !warnings.includes(line.replace(/^Warning: /, "")));

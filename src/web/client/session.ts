@@ -103,6 +103,7 @@ export function useSession(surroundings: Surroundings, initial: Saved): Session 
     setStarting(controller);
     setProblem(undefined);
     setPen(undefined);
+    surroundings.uploads.dismiss();
     post<{ id: string }>(path, body, controller.signal)
       .then(({ id }) => {
         go({ run: id, tab: "Ask" });
