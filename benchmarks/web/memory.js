@@ -1,16 +1,12 @@
 // The web server's memory over many runs. Run `npm run build` first. docs/web-app.md has the method.
-import { fork } from "node:child_process";
-import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import sharp from "sharp";
+import { startServer } from "./server.js";
 
 const RUNS = Number(process.argv[2] ?? 2000);
 const READINGS = 8;
-const BIN = fileURLToPath(new URL("../../bin/earth-agent.js", import.meta.url));
-const REPORTER = `process.on("message", () => { gc(); process.send({ ...process.memoryUsage(), ...process.cpuUsage() }); })`;
 
 const root = mkdtempSync(join(tmpdir(), "earth-agent-memory-"));
 const folder = join(root, "data");
@@ -23,10 +19,7 @@ for (const month of [1, 2]) {
     .toFile(join(folder, `level_2020-0${month}-01.tif`));
 }
 
-const flags = ["serve", "--port", "0", "--json", "--model", "none", "--data", folder, "--out", join(root, "out")];
-const execArgv = ["--expose-gc", "--import", `data:text/javascript,${REPORTER}`];
-const server = fork(BIN, flags, { execArgv, stdio: ["ignore", "pipe", "ignore", "ipc"] });
-const { url } = JSON.parse((await once(server.stdout, "data"))[0]);
+const { url, usage, stop } = await startServer(folder, join(root, "out"));
 
 /** Each differs from the last, so that no cache can stand in for a bound. */
 const CALLS = [
@@ -45,12 +38,10 @@ try {
     if (!updates.includes('"status":"answered"')) throw new Error(`A run failed: ${updates}`);
     await (await fetch(`${url}api/runs/${id}/contents`)).text();
     if ((made + 1) % Math.ceil(RUNS / READINGS) > 0) continue;
-    server.send("measure");
-    const [{ heapUsed, rss, user, system }] = await once(server, "message");
-    console.log([made + 1, ...[heapUsed, rss, user + system].map((value) => (value / 1e6).toFixed(1))].join("  "));
+    const { heapUsed, rss, cpu } = await usage(true);
+    console.log([made + 1, ...[heapUsed / 1e6, rss / 1e6, cpu / 1e3].map((value) => value.toFixed(1))].join("  "));
   }
 } finally {
-  server.kill("SIGKILL");
-  await once(server, "exit");
+  await stop();
   rmSync(root, { recursive: true });
 }

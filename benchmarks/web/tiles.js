@@ -1,32 +1,34 @@
 // Times the web app's map on a full scene, in Chromium. Run `npm run build` first. docs/web-app.md has the method.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { cpus, loadavg } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import sharp from "sharp";
 import { CHROMIUM, launchChromium } from "../../test/support/chromium.js";
+import { startServer } from "./server.js";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const FOLDER = join(ROOT, ".bench", "web");
 const [SIDE, REPEATS, ZOOMS, PANS] = [7800, 5, 5, 4];
 const TARGETS = { firstView: 2000, tile: 100 };
+const LANDSAT = ["SR_B2", "SR_B3", "SR_B4", "QA_PIXEL"].map(
+  (band) => `LC08_L2SP_190028_20240715_20240722_02_T1_${band}.TIF`,
+);
 const LAYOUTS = {
   "deflate-tiles": { compression: "deflate", tile: true },
   "lzw-strips": { compression: "lzw", tileHeight: 16 },
-  "landsat-in-colour": {
+  "landsat-in-colour": { compression: "deflate", tile: true, names: LANDSAT },
+  "landsat-with-overviews": {
     compression: "deflate",
     tile: true,
-    names: ["SR_B2", "SR_B3", "SR_B4", "QA_PIXEL"].map(
-      (band) => `LC08_L2SP_190028_20240715_20240722_02_T1_${band}.TIF`,
-    ),
+    pyramid: true,
+    names: LANDSAT,
   },
 };
 /** Landsat's flags. */
 const [CLEAR, CLOUD] = [21824, 22280];
 
-/** Smooth fields with sensor-like noise, so that the file compresses about as little as a real band. No overviews. */
+/** Smooth fields with sensor-like noise, so that the file compresses about as little as a real band. */
 async function makeBand(folder, name, layout) {
   const path = join(folder, name);
   if (existsSync(path)) return;
@@ -56,14 +58,14 @@ async function drawn(page) {
 async function visit(browser, folder) {
   // A view that was saved would spare the next visit some work.
   rmSync(join(FOLDER, "out"), { recursive: true, force: true });
-  const flags = ["serve", "--port", "0", "--json", "--model", "none", "--data", folder, "--out", join(FOLDER, "out")];
-  const server = spawn(process.execPath, [join(ROOT, "bin", "earth-agent.js"), ...flags], {
-    stdio: ["ignore", "pipe", "ignore"],
-  });
+  const server = await startServer(folder, join(FOLDER, "out"));
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  page.setDefaultTimeout(120_000);
   try {
-    await page.goto(JSON.parse((await once(server.stdout, "data"))[0]).url);
+    const idle = await server.usage();
+    await page.goto(server.url);
     const firstView = await drawn(page);
+    const viewed = await server.usage();
     await page.evaluate(() => {
       performance.clearResourceTimings();
       performance.setResourceTimingBufferSize(10_000);
@@ -78,10 +80,11 @@ async function visit(browser, folder) {
     const tiles = requests.filter(({ name }) => name.includes("/tiles/"));
     if (tiles.length === 0 || tiles.some(({ responseStatus }) => responseStatus !== 200))
       throw new Error("A tile failed.");
-    return { firstView, tiles: tiles.map(({ duration }) => duration) };
+    const work = { view: viewed.cpu - idle.cpu, tile: ((await server.usage()).cpu - viewed.cpu) / tiles.length };
+    return { firstView, work, tiles: tiles.map(({ duration }) => duration) };
   } finally {
     await page.close();
-    server.kill();
+    await server.stop();
   }
 }
 
@@ -104,6 +107,14 @@ for (const [name, { names = ["scene.tif"], ...layout }] of Object.entries(LAYOUT
   );
   console.log(
     `${name}: later tiles ${verdict(tiles, TARGETS.tile)}, 95th percentile ${quantile(tiles, 0.95)} ms, ${tiles.length} tiles`,
+  );
+  const cpu = (part) =>
+    quantile(
+      visits.map(({ work }) => work[part]),
+      0.5,
+    );
+  console.log(
+    `${name}: the server's processor time is ${cpu("view")} ms for the first view, and ${cpu("tile")} ms a later tile`,
   );
 }
 await browser.close();

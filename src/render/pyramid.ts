@@ -1,4 +1,4 @@
-import { forEachInOrder } from "../core/collections.ts";
+import { forEachInOrder, mapInOrder } from "../core/collections.ts";
 import { present } from "../core/errors.ts";
 import { corners, coveringWindow, type Point, type Size, type Window, wholeWindow } from "../core/grid.ts";
 import type { Field } from "../data/fields/field.ts";
@@ -8,6 +8,7 @@ import { POLICIES } from "../engine/policy.ts";
 import { prepareJob } from "../engine/prepare.ts";
 import { planWindows } from "../engine/windows.ts";
 import { blockBytes } from "../raster/types.ts";
+import { overviewOf } from "./overviews.ts";
 import type { Sampled } from "./sample.kernel.ts";
 
 export const TILE_SIDE = 256;
@@ -24,6 +25,8 @@ export interface Image extends Size {
 export interface Keyed {
   readonly key: string;
   readonly fields: readonly Field[];
+  /** No value is read off its colours, so far views may come from the files' overviews. */
+  readonly isPicture?: boolean;
 }
 
 const gridOf = (fields: readonly Field[]): Size => present(fields[0]).grid;
@@ -55,13 +58,17 @@ export class Pyramids {
 
   constructor(private readonly engine: Engine) {}
 
-  reduced({ key, fields }: Keyed): Promise<Image> {
+  reduced({ key, fields, isPicture }: Keyed): Promise<Image> {
     const grid = gridOf(fields);
     const step = reducedStep(grid);
     const size = { width: Math.ceil(grid.width / step), height: Math.ceil(grid.height / step) };
     const make = async (): Promise<Image> => {
       const image = blank(size, fields);
-      await this.sample(fields, wholeWindow(grid), step, (part) => paste(image, [0, 0], part));
+      const found = isPicture && step > 1 ? await mapInOrder(fields, 1, (field) => overviewOf(field, step)) : [];
+      const overviews = found.filter((field) => field !== undefined);
+      const take = (part: Sampled): void => paste(image, [0, 0], part);
+      if (overviews.length === fields.length) await this.sample(overviews, wholeWindow(size), 1, take);
+      else await this.sample(fields, wholeWindow(grid), step, take);
       return image;
     };
     const entry = this.copies.get(key) ?? { bytes: 4 * fields.length * size.width * size.height, image: make() };

@@ -65,7 +65,8 @@ export class Subjects {
     const fields = await mapInOrder(chosen, 1, ({ field }) => onGrid(field, raster, this.reader()));
     const own = parts ? undefined : bandDates(raster);
     const key = JSON.stringify([raster.path, ...chosen.map((each) => each.key)]);
-    return { key, fields, name, raster, path, grid: raster.grid, dates: bands.map((band) => own?.[band] ?? date) };
+    const dates = bands.map((band) => own?.[band] ?? date);
+    return { key, fields, name, raster, path, grid: raster.grid, dates, isPicture: bands.length === 3 && !own };
   }
 
   /** A field that is invalid under a scene's cloud, on the scene's grid. Undefined where nothing marks cloud. */
@@ -79,6 +80,7 @@ export class Subjects {
     return {
       key: `clear ${raster.path} ${quality.raster.layout.stamp}`,
       fields: [await onGrid(clear, raster, reader)],
+      isPicture: true,
     };
   }
 

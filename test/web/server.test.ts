@@ -19,6 +19,7 @@ import { Pyramids } from "../../src/render/pyramid.ts";
 import { cli } from "../support/cli.ts";
 import { describeShared, makeRaster, SHARED, scratch } from "../support/files.ts";
 import { call, scriptedModel } from "../support/model-server.ts";
+import { workbench } from "../support/tools.ts";
 import { serve } from "../support/web.ts";
 
 const counting = (length) => Array.from({ length }, (_, index) => index);
@@ -48,6 +49,21 @@ test("every tile of every level holds the file's own pixels", async () => {
     });
     expect(wrong, `level ${level}`).toEqual([]);
   }
+});
+
+test("a picture's far view comes from its file's overviews, and a measurement's from its own pixels", async () => {
+  const { put, call: run } = workbench();
+  await put(
+    "stripes.tif",
+    counting(4100 * 4).map((cell) => 10 * (cell % 2)),
+    { width: 4100 },
+  );
+  const { outputs } = await run("export_cog", { raster_path: "stripes.tif" });
+  const [fields, pyramids] = [[bandField(await openRaster(outputs[0]), 0)], new Pyramids(new Engine({ workers: 0 }))];
+  const far = async (isPicture) => [
+    ...new Set((await pyramids.reduced({ key: `${isPicture}`, fields, isPicture })).planes[0]),
+  ];
+  expect([await far(true), await far(false)]).toEqual([[5], [0]]);
 });
 
 describe("the web server", () => {
