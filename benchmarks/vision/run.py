@@ -153,13 +153,22 @@ def rotated(out):
             print(f"{case.name} from rotated examples, AP50 and count: {judged(out, case, case.corners)}", flush=True)
 
 
-def objects_by_name(out):
-    """The count is of the default least score, and AP50 of the same boxes, so it leaves out the doubtful ones."""
-    for case in data.scored_objects()[:3]:
-        value = tool(out, "detect_objects", image_path=case.image, label=case.name.split()[1])
-        precision = measures.ap50(np.array(value["boxes"]), case.boxes)
-        counts = f"{value['count']} ({value['range'][0]} to {value['range'][1]}) for {len(case.boxes)}"
-        print(f"{case.name} by name: AP50 {precision:.3f}, count {counts}", flush=True)
+def judge_name(out, case, **options):
+    """AP50 is of the boxes that are counted, so it gains nothing from the doubtful ones."""
+    value = tool(out, "detect_objects", image_path=case.image, label=case.name.split()[1], **options)
+    precision = measures.ap50(np.array(value["boxes"]), case.boxes)
+    counts = f"{value['count']} ({value['range'][0]} to {value['range'][1]}) for {len(case.boxes)}"
+    print(f"{case.name} by name {options or ''}: AP50 {precision:.3f}, count {counts}", flush=True)
+
+
+def ships(out):
+    judge_name(out, data.dota("P0706", "ship"))
+
+
+def vehicles(out):
+    for options in ({}, {"gsd": 0.266}):
+        for label in ("large-vehicle", "small-vehicle"):
+            judge_name(out, data.dota("P1888", label), **options)
 
 
 def absent(out):
@@ -238,7 +247,8 @@ PARTS = {
         simulation,
         development,
         objects,
-        objects_by_name,
+        ships,
+        vehicles,
         absent,
         rotated,
         masks,

@@ -1,6 +1,7 @@
-import { range } from "../core/collections.ts";
-import { present } from "../core/errors.ts";
+import { groupBy, range } from "../core/collections.ts";
+import { badArgument, present } from "../core/errors.ts";
 import type { Window } from "../core/grid.ts";
+import { quote } from "../core/json.ts";
 import { PATCH } from "../networks/dinov2.ts";
 import { isWithin } from "./boxes.ts";
 import type { Call } from "./call.ts";
@@ -91,6 +92,10 @@ export async function openCover(
 ): Promise<CoverReader> {
   const metres = await groundResolution(first.grid);
   const subjects = labels.map(subjectOf);
+  for (const same of groupBy(subjects, ({ name }) => name).values()) {
+    const problem = `The models cannot tell ${same.map(({ label }) => quote(label)).join(" from ")}.`;
+    if (same.length > 1) throw badArgument(problem, `Ask for ${quote(same[0]?.name)}, or give example areas.`);
+  }
   for (const subject of subjects) checkSubject(call, subject, first.raster.path, metres);
   call.findings.warn(ROUGH);
   const rivals = present(subjects[0]).rivals.filter((kind) => subjects.every((own) => own.rivals.includes(kind)));

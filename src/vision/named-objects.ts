@@ -28,7 +28,7 @@ const LOOSENESS = 1.5;
 
 /** Strip R-CNN's own classes, which only a detector that was trained on them tells apart. */
 const SHIP_CLASSES =
-  /^(arleigh burke|austen|(car carrier|commander|container) [ab]|enterprise|medical|nimitz|perry|sanantonio|tarawa|ticonderoga|whidbey island)$/;
+  /^(l3 .+|arleigh burke|austen|(car carrier|commander|container) [ab]|enterprise|medical|nimitz|perry|sanantonio|tarawa|ticonderoga|whidbey island)$/;
 
 export interface NamedSearch {
   readonly label: string;
@@ -78,7 +78,7 @@ export async function findByName(
   { label, minScore = MIN_SCORE, zoom, metres }: NamedSearch,
 ): Promise<Tally> {
   const subject = subjectOf(label);
-  if (SHIP_CLASSES.test(subject.words.join(" "))) {
+  if (SHIP_CLASSES.test(subject.name)) {
     const fix = 'Ask for "ship", give example_boxes, or bind a detector that was trained on it.';
     throw badArgument(`${quote(label)} is a class of ship that ${proposer.name} cannot tell from others.`, fix);
   }
@@ -86,20 +86,18 @@ export async function findByName(
   const proposals = await propose(call, proposer, picture, { subject, lengths: lengthsOf(subject, metres), zoom });
   const judge = await openJudge(call, models.assistant("text-classifier"), picture, subject);
   const candidates = await weigh(call, judge, proposals);
-  if (!candidates.some(({ evidence }) => evidence >= PRESENT)) {
-    call.findings.note(
-      `no ${quote(label)} was recognised; one that is small, faint or unusual can be missed.`,
-      picture.raster.path,
-    );
-    return tallied(
-      merged(candidates, []).map((box) => ({ ...box, score: widened(MIN_SCORE) })),
-      minScore,
-    );
-  }
+  const unrecognised = (): Tally => {
+    const text = `no ${quote(label)} was recognised; one that is small, faint or unusual can be missed.`;
+    call.findings.note(text, picture.raster.path);
+    const doubtful = merged(candidates, []).map((box) => ({ ...box, score: widened(MIN_SCORE) }));
+    return tallied(doubtful, minScore);
+  };
+  if (!candidates.some(({ evidence }) => evidence >= PRESENT)) return unrecognised();
   const seeds = candidates.filter(({ evidence }) => evidence >= SURE);
   if (standOut(seeds, proposals)) return tallied(merged(candidates, []), minScore);
 
-  const boxes = await examplesFrom(call, models.assistant("outliner"), picture, seeds);
+  const boxes = await examplesFrom(call, models.assistant("outliner"), picture, seeds, subject.shape);
+  if (boxes.length === 0) return unrecognised();
   const options = { label, minScore: widened(minScore) - MATCH_GAIN * MOST_SUPPORT };
   const matches = await detectByExample(call, models.assistant("features"), picture, { picture, boxes }, options);
   return tallied(merged(candidates, await judged(call, judge, matches)), minScore);

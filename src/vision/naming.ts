@@ -4,7 +4,7 @@ import { present } from "../core/errors.ts";
 import type { Size, Window } from "../core/grid.ts";
 import { type Box, pointOf } from "./boxes.ts";
 import type { Call } from "./call.ts";
-import type { Kind, Subject } from "./kinds.ts";
+import { type Kind, type Subject, wordsOf } from "./kinds.ts";
 import { dot } from "./linear.ts";
 import { readAt } from "./masks.ts";
 import { openMatcher } from "./matcher.ts";
@@ -33,7 +33,7 @@ export async function openNamer(call: Call, model: Model, kinds: readonly Kind[]
   const matcher = isSafetensors(model) ? await openMatcher(call, model) : undefined;
   if (!matcher?.namesPatches)
     throw modelFault(model, "names only whole scenes: this takes the safetensors of a SigLIP");
-  const names = await matcher.embed(kinds.map((kind) => phrasesOf(kind.words, PHRASES)));
+  const names = await matcher.embed(kinds.map((kind) => phrasesOf(wordsOf(kind), PHRASES)));
   return async (view) => {
     const {
       data,

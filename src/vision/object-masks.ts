@@ -38,12 +38,22 @@ function fill(values: Uint8Array, core: Window, box: Outline): void {
   }
 }
 
-/** The smallest box, at any angle, around an outline's pixels, and the share of it that they fill. */
-export function fittedBox(outline: Outline): (Box & { readonly filled: number }) | undefined {
+function drawn(outline: Outline): { window: Window; values: Uint8Array } {
   const [x = 0, y = 0, right = 0, bottom = 0] = boundsOf(cornersOf(outline)).map(Math.floor);
   const window = { x, y, width: right + 1 - x, height: bottom + 1 - y };
   const values = new Uint8Array(window.width * window.height);
   fill(values, window, outline);
+  return { window, values };
+}
+
+export function isEmpty(outline: Outline): boolean {
+  return !outline.holds(outline.cx, outline.cy, 0) && !drawn(outline).values.includes(BINARY.on);
+}
+
+/** The smallest box, at any angle, around an outline's pixels, and the share of it that they fill. */
+export function fittedBox(outline: Outline): (Box & { readonly filled: number }) | undefined {
+  const { window, values } = drawn(outline);
+  const { x, y } = window;
   const ends = range(window.height).flatMap((row) => {
     const line = values.subarray(row * window.width, (row + 1) * window.width);
     const columns = line.includes(BINARY.on) ? [line.indexOf(BINARY.on), line.lastIndexOf(BINARY.on) + 1] : [];

@@ -2,7 +2,7 @@ import { present } from "../core/errors.ts";
 import { type Size, type Window, wholeWindow } from "../core/grid.ts";
 import { type Detection, isCut, isWithin, suppress } from "./boxes.ts";
 import { type Call, paced } from "./call.ts";
-import type { Subject } from "./kinds.ts";
+import { type Subject, wordsOf } from "./kinds.ts";
 import { dot, sigmoid } from "./linear.ts";
 import { openMatcher } from "./matcher.ts";
 import type { Model } from "./models.ts";
@@ -42,11 +42,11 @@ export async function propose(
   call: Call,
   model: Model,
   picture: Picture,
-  { subject: { words, label }, lengths, zoom }: { subject: Subject; lengths: Lengths; zoom: number | undefined },
+  { subject, lengths, zoom }: { subject: Subject; lengths: Lengths; zoom: number | undefined },
 ): Promise<Detection[]> {
   const { grid } = picture;
   const matcher = await openMatcher(call, model);
-  const name = present((await matcher.embed([phrasesOf(words, PHRASES)]))[0]);
+  const name = present((await matcher.embed([phrasesOf(wordsOf(subject), PHRASES)]))[0]);
   const regions = zoom ? regionsOf(grid, model.size / zoom) : pyramid(grid, model.size, lengths);
   const found: Detection[][] = [];
   for (const region of paced(call, regions, model.size ** 2)) {
@@ -56,7 +56,15 @@ export async function propose(
     const boxes = [...present(shifts).data].map((shift, index) => {
       const at = (part: number): number => region.width * present(places?.data[4 * index + part]);
       const score = sigmoid(shift + dot(name, present(classes).data.subarray(index * name.length)));
-      return { cx: region.x + at(0), cy: region.y + at(1), width: at(2), height: at(3), angle: 0, label, score };
+      return {
+        cx: region.x + at(0),
+        cy: region.y + at(1),
+        width: at(2),
+        height: at(3),
+        angle: 0,
+        label: subject.label,
+        score,
+      };
     });
     const fitting = boxes.filter((box) => {
       const isOnPicture = isWithin(wholeWindow(grid), [box.cx, box.cy]) && !isCut(box, region, grid);

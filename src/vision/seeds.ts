@@ -2,6 +2,7 @@ import { greatest, sum } from "d3-array";
 import { present } from "../core/errors.ts";
 import { type Box, type Detection, sharedArea } from "./boxes.ts";
 import { type Call, paced } from "./call.ts";
+import type { Kind } from "./kinds.ts";
 import type { Model } from "./models.ts";
 import type { Judge } from "./naming.ts";
 import { fittedBox } from "./object-masks.ts";
@@ -14,6 +15,8 @@ const JUDGED = 24;
 const EVEN_SCORE = 0.02;
 /** Two boxes are of one object, or of an object and its part, when this much of the smaller lies in the larger. */
 const NESTED = 0.7;
+/** A box whose centre is this many of its sides from the picture's edge is not cut by it. */
+const INSET = 0.52;
 const CLEAR_LEAD = 4;
 const MOST_SEEDS = 5;
 /** Seeds lie far apart, so SAM is shown a quarter of its frame around each. */
@@ -61,23 +64,32 @@ function typical<T extends Candidate>(candidates: readonly T[]): T[] {
   return present(greatest(groups, (group) => sum(group, ({ score }) => score))).slice(0, MOST_SEEDS);
 }
 
-/** Example boxes for the detector: SAM fits each to its object, and turns those of long objects. */
+const elongationOf = ({ width, height }: Box): number => Math.max(width / height, height / width);
+
+/**
+ * Example boxes for the detector: SAM fits each to its object, and turns those of long objects. One of another `shape`
+ * than its kind's is something else, or several side by side.
+ */
 export async function examplesFrom(
   call: Call,
   sam: Model,
   picture: Picture,
   candidates: readonly Candidate[],
+  [stoutest, slimmest]: Kind["shape"] = [1, Number.POSITIVE_INFINITY],
 ): Promise<Box[]> {
   const { width, height } = picture.grid;
   const whole = candidates.filter(
     (box) =>
-      Math.min(box.cx, width - box.cx) > 0.52 * box.width && Math.min(box.cy, height - box.cy) > 0.52 * box.height,
+      Math.min(box.cx, width - box.cx) > INSET * box.width && Math.min(box.cy, height - box.cy) > INSET * box.height,
   );
   const seeds = typical(whole.length > 0 ? whole : candidates);
   const outlines = await samOutlines(call, { ...sam, size: SEED_FRAME }, picture, seeds);
-  const fitted = outlines.flatMap((outline) => fittedBox(outline) ?? []);
-  const long = fitted.filter(
-    ({ width, height, filled }) => filled >= FILLED && Math.max(width / height, height / width) >= ELONGATED,
-  );
-  return 2 * long.length > seeds.length ? long : seeds;
+  const shaped = outlines.flatMap((outline, index) => {
+    const fitted = fittedBox(outline);
+    const elongation = elongationOf(fitted ?? outline);
+    const long = fitted && fitted.filled >= FILLED && elongation >= ELONGATED ? [fitted] : [];
+    return elongation >= stoutest && elongation <= slimmest ? { seed: present(seeds[index]), long } : [];
+  });
+  const long = shaped.flatMap((one) => one.long);
+  return 2 * long.length > shaped.length ? long : shaped.map(({ seed }) => seed);
 }

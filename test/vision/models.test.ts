@@ -262,6 +262,7 @@ describe("without any model", () => {
     ["count_objects", { label: "cars" }, "no_data", /pixels of 30 m, too coarse to show "cars".*1.2 m or less/],
     ["count_objects", { label: "cars", gsd: 0.3 }, "no_model", /earth-agent setup vision/],
     ["segment_classes", { labels: ["tennis courts"] }, "no_data", /too coarse/],
+    ["segment_classes", { labels: ["lakes", "River"] }, "bad_argument", /cannot tell "lakes" from "River".*"water"/],
     ["segment_classes", { labels: ["other"] }, "bad_argument", /name nothing/],
     ["segment_classes", { labels: ["water"], examples_path: "a.tif" }, "bad_argument", /Give one of them/],
     ["Strip_R_CNN", { text_prompt: "Car carrierA" }, "bad_argument", /cannot tell from others/],

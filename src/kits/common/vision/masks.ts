@@ -4,6 +4,7 @@ import { GEOTIFF_EXTENSIONS, requireExtension } from "../../../core/extensions.t
 import { realPath } from "../../../core/files.ts";
 import type { Point } from "../../../core/grid.ts";
 import { quote } from "../../../core/json.ts";
+import { listSome } from "../../../core/text.ts";
 import { hasRasterExtension, openRaster } from "../../../raster/open.ts";
 import type { Raster } from "../../../raster/types.ts";
 import { RECORDED, RECORDED_FORMAT_VERSION } from "../../../sensors/meaning.ts";
@@ -18,7 +19,7 @@ import { featureOutlines } from "../../../vision/feature-outlines.ts";
 import { BINARY, type Mask, writeMask } from "../../../vision/masks.ts";
 import { labelIndex, type Model, Models, modelName, type Task } from "../../../vision/models.ts";
 import { changeByName } from "../../../vision/named-change.ts";
-import { maskOfOutlines, withinBoxes } from "../../../vision/object-masks.ts";
+import { isEmpty, maskOfOutlines, withinBoxes } from "../../../vision/object-masks.ts";
 import { classColour, overlayMask } from "../../../vision/overlay.ts";
 import { Picture } from "../../../vision/picture.ts";
 import { samOutlines } from "../../../vision/sam-outlines.ts";
@@ -92,12 +93,20 @@ export async function segmentObjects(
   const picture = await Picture.open(context, args.image_path, args.bands);
   if (points.length > 0 && (model.task === "features" || picture.isGrey))
     context.findings.warn("A mask from a point often spills far beyond the object: check the overlay, or give a box.");
+  const made = { tool: tools[0], model, pictures: [picture] } as const;
+  if (model.task === "segmenter")
+    return saveBinary(context, args, {
+      ...made,
+      mask: withinBoxes(await segmenterMask(context, model, picture), boxes),
+    });
   const outline = model.task === "outliner" ? samOutlines : featureOutlines;
-  const mask =
-    model.task === "segmenter"
-      ? withinBoxes(await segmenterMask(context, model, picture), boxes)
-      : maskOfOutlines(grid, await outline(context, model, picture, [...boxes, ...points], args.zoom));
-  return saveBinary(context, args, { tool: tools[0], model, pictures: [picture], mask });
+  const outlines = await outline(context, model, picture, [...boxes, ...points], args.zoom);
+  const missed = [...(args.boxes ?? []), ...points].filter((_, index) => isEmpty(present(outlines[index])));
+  if (missed.length > 0)
+    context.findings.warn(`no object was found at ${listSome(missed.map((own) => quote(own)))}.`, {
+      file: picture.raster.path,
+    });
+  return saveBinary(context, args, { ...made, mask: maskOfOutlines(grid, outlines) });
 }
 
 async function readAreas(context: ToolContext, path: string, field: string, image: Raster): Promise<ExampleAreas> {
