@@ -182,6 +182,7 @@ export async function prepareJob(job: Job, policy: Policy): Promise<PreparedJob>
     needs: {
       layouts: unique(compilation.layouts),
       warps: compilation.warps,
+      hasHalo: [...compilation.calls.keys()].some(({ halo }) => halo),
       bytesPerPixel: present(compilation.bytes.get(work)) + 16 * kept,
       slicedBytes: compilation.slicedBytes,
       wholeRows: "kernel" in job && job.wholeRows,

@@ -20,6 +20,8 @@ export interface WindowNeeds {
   readonly slicedBytes?: number;
   /** Some input lies on another grid. */
   readonly warps?: boolean;
+  /** Some kernel reads beyond its window. */
+  readonly hasHalo?: boolean;
   readonly wholeRows?: boolean;
   /** Windows are cut to it. */
   readonly region?: Window;
@@ -45,7 +47,7 @@ function unitOf(blocks: readonly number[], tile: number, whole: number): number 
 }
 
 function windowSize(grid: Size, tile: Size, needs: WindowNeeds): Size {
-  const { layouts, bytesPerPixel, slicedBytes = 0, wholeRows, warps } = needs;
+  const { layouts, bytesPerPixel, slicedBytes = 0, wholeRows, warps, hasHalo } = needs;
   const budget = TASK_BYTES / bytesPerPixel;
   const pixels = Math.min(TARGET_PIXELS, budget);
   const tiles = layouts.filter((layout) => layout.tiled);
@@ -55,10 +57,10 @@ function windowSize(grid: Size, tile: Size, needs: WindowNeeds): Size {
   const fullWidth = wholeRows || tiles.length < layouts.length;
   // In a window one tile wide, a tile is one run of memory and needs no copying row by row.
   const columns = 4 * unitWidth * grid.height >= pixels ? unitWidth : roundDown(pixels / grid.height, unitWidth);
-  // A square has the least edge, along which the blocks of another grid are decoded twice.
+  // A square has the least edge, along which the blocks of another grid or of a halo are decoded twice.
   const width = fullWidth
     ? grid.width
-    : Math.min(grid.width, warps ? roundDown(Math.sqrt(pixels), unitWidth) : columns);
+    : Math.min(grid.width, warps || hasHalo ? roundDown(Math.sqrt(pixels), unitWidth) : columns);
   const height = roundDown(pixels / width, unitHeight);
   const unslicedBytes = bytesPerPixel - (fullWidth ? 0 : slicedBytes);
   if (width * Math.min(height, grid.height) * unslicedBytes <= TASK_BYTES) return { width, height };

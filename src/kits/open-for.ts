@@ -2,11 +2,15 @@ import type { Toolbox } from "../toolbox/call/toolbox.ts";
 import type { Kit } from "../toolbox/declare/tool.ts";
 import { type ToolboxOptions, toolboxOf } from "./toolbox-of.ts";
 
-/** These hold most of the paper's tools, and a fraction of the code. */
+/** These hold most of the tools, and a fraction of the code. The lightest come first. */
 const LIGHT_KITS: readonly (() => Promise<Kit>)[] = [
   async () => (await import("./paper/statistics/kit.ts")).statisticsKit,
   async () => (await import("./paper/index/kit.ts")).indexKit,
   async () => (await import("./paper/inversion/kit.ts")).inversionKit,
+  async () => (await import("./algebra/kit.ts")).algebraKit,
+  async () => (await import("./grids/kit.ts")).gridsKit,
+  async () => (await import("./zones/kit.ts")).zonesKit,
+  async () => (await import("./time/kit.ts")).timeKit,
 ];
 
 const QUERY_KIT = async (): Promise<Kit> => (await import("./query/kit.ts")).queryKit;

@@ -29,31 +29,49 @@ function measurer({ measure, azimuth, altitude }: Relief): (east: number, north:
     );
 }
 
+type Metric = readonly [perEast: number, perNorth: number, lean: number];
+
+/** On the ground, the axes need not be equally spaced or at right angles. */
+function metricAt({ ground, east: [eu, ev], north: [nu, nv] }: Relief, column: number, row: number): Metric {
+  const across = measureAt(ground, "across", column, row);
+  const down = measureAt(ground, "down", column, row);
+  const skew = measureAt(ground, "skew", column, row);
+  const nn = across * nu * nu + 2 * skew * nu * nv + down * nv * nv;
+  const ee = across * eu * eu + 2 * skew * eu * ev + down * ev * ev;
+  const lean = (across * eu * nu + skew * (eu * nv + ev * nu) + down * ev * nv) / nn;
+  return [1 / Math.sqrt(ee - lean * lean * nn), 1 / Math.sqrt(nn), lean];
+}
+
 /** Horn's gradient, on the ground. */
 export default async function terrain(block: Block, relief: Relief): Promise<Float64Array[]> {
   const { x, y, width, height } = block.window;
-  const [heights] = (await block.read(0)) as [Float64Array];
-  const [stride, output] = [width + 2, new Float64Array(width * height)];
-  const [{ ground }, [eu, ev], [nu, nv], measure] = [relief, relief.east, relief.north, measurer(relief)];
-  const side = (middle: number, step: number): number =>
-    (heights[middle - step] as number) + 2 * (heights[middle] as number) + (heights[middle + step] as number);
-  for (let row = 0; row < height; row++) {
-    for (let column = 0; column < width; column++) {
+  const [heights] = (await block.borrow(0)) as [Float64Array];
+  const output = new Float64Array(width * height);
+  const [[eu, ev], [nu, nv], measure] = [relief.east, relief.north, measurer(relief)];
+  // The ground is itself interpolated between nodes, so a pixel's metric can be, over a fraction of their spacing.
+  const step = Math.max(1, Math.min(32, Math.floor(1 / relief.ground.perPixel[0] / 4)));
+  const stride = width + 2;
+  const h = (at: number): number => heights[at] as number;
+  const fillRun = (row: number, start: number, from: Metric, to: Metric): void => {
+    for (let column = Math.max(0, start); column < Math.min(width, start + step); column++) {
       const at = (row + 1) * stride + column + 1;
-      const perColumn = (side(at + 1, stride) - side(at - 1, stride)) / 8;
-      const perRow = (side(at + stride, 1) - side(at - stride, 1)) / 8;
-      // On the ground, the axes need not be equally spaced or at right angles.
-      const across = measureAt(ground, "across", x + column, y + row);
-      const down = measureAt(ground, "down", x + column, y + row);
-      const skew = measureAt(ground, "skew", x + column, y + row);
-      const nn = across * nu * nu + 2 * skew * nu * nv + down * nv * nv;
-      const ee = across * eu * eu + 2 * skew * eu * ev + down * ev * ev;
-      const lean = (across * eu * nu + skew * (eu * nv + ev * nu) + down * ev * nv) / nn;
+      const up = at - stride;
+      const down = at + stride;
+      const perColumn = (h(up + 1) + 2 * h(at + 1) + h(down + 1) - (h(up - 1) + 2 * h(at - 1) + h(down - 1))) / 8;
+      const perRow = (h(down - 1) + 2 * h(down) + h(down + 1) - (h(up - 1) + 2 * h(up) + h(up + 1))) / 8;
+      const t = (column - start) / step;
       const northward = perColumn * nu + perRow * nv;
-      const eastward = perColumn * eu + perRow * ev - lean * northward;
-      output[row * width + column] = Number.isNaN(heights[at])
+      const eastward = perColumn * eu + perRow * ev - (from[2] + t * (to[2] - from[2])) * northward;
+      output[row * width + column] = Number.isNaN(h(at))
         ? Number.NaN
-        : measure(eastward / Math.sqrt(ee - lean * lean * nn), northward / Math.sqrt(nn));
+        : measure(eastward * (from[0] + t * (to[0] - from[0])), northward * (from[1] + t * (to[1] - from[1])));
+    }
+  };
+  for (let row = 0; row < height; row++) {
+    for (let start = -(x % step), from = metricAt(relief, x + start, y + row); start < width; start += step) {
+      const to = metricAt(relief, x + start + step, y + row);
+      fillRun(row, start, from, step === 1 ? from : to);
+      from = to;
     }
   }
   return [output];

@@ -7,6 +7,11 @@ import { foldSquares } from "../../stats/moving-sums.ts";
 /** A variance below this share of the mean square has lost too many digits to subtraction. */
 const LEAST_SOUND_VARIANCE = 1e-9;
 
+function hasGap(values: Float64Array): boolean {
+  for (let i = 0; i < values.length; i++) if (Number.isNaN(values[i])) return true;
+  return false;
+}
+
 /** A window's values with their halo. Each statistic is of the valid values of the square around each pixel. */
 class Squares {
   private readonly size: Size;
@@ -48,7 +53,8 @@ class Squares {
 
   means(power: 1 | 2 = 1): Float64Array {
     const [sums, counts, area] = [this.sums(power), this.counts(), this.side ** 2];
-    for (let i = 0; i < sums.length; i++) sums[i] = (sums[i] as number) / (counts ? (counts[i] as number) : area);
+    if (counts) for (let i = 0; i < sums.length; i++) (sums[i] as number) /= counts[i] as number;
+    else for (let i = 0; i < sums.length; i++) (sums[i] as number) /= area;
     return sums;
   }
 
@@ -74,7 +80,7 @@ class Squares {
   }
 
   /** Undefined where every square is full. */
-  private readonly counts = lazy(() => (this.values.includes(Number.NaN) ? this.sums(0) : undefined));
+  private readonly counts = lazy(() => (hasGap(this.values) ? this.sums(0) : undefined));
 
   private varianceAt(at: number, mean: number): number {
     const corner = at + 2 * this.halo * Math.floor(at / this.window.width);
