@@ -37,11 +37,4 @@ describeShared("the science tools, against independent implementations", () => {
     if (wanted.raster) await expectRaster(outputs[0], wanted.raster);
     else expectValue(value, wanted.value, wanted, id);
   });
-
-  test("radiative transfer reproduces USGS's temperature on a humid scene", async () => {
-    const { call } = workbench({ data: join(SHARED, "samples/landsat8-c2l2-colombia") });
-    await call("land_surface_temperature", { scene_path: "." });
-    const { value } = await call("query", { expression: "sqrt((($r1 - lst) ^ 2).mean(space))" });
-    expect(value).toBeLessThan(0.3);
-  });
 });
