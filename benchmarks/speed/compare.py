@@ -8,8 +8,10 @@ import sys
 
 from harness import BENCH, HERE, ROOT, earth_agent, inputs, interleave, out_folder
 from jobs import COMPOSITE_CALL, JOBS, call
+from science_jobs import SCIENCE_JOBS
 from tool_jobs import TOOL_JOBS
 
+TOOL_JOBS |= SCIENCE_JOBS
 STORAGE = {"tiles": "deflate tiles", "none": "one plain strip", "deflate": "one deflate strip", "lzw": "one LZW strip"}
 
 
@@ -49,7 +51,7 @@ def compare(name, node, rounds):
 
 def compare_tool(name, node, rounds):
     job = TOOL_JOBS[name]
-    data, peers = inputs(job.inputs, "tool_inputs.py"), [sys.executable, HERE / "tool_peers.py"]
+    data, peers = inputs(job.inputs, f"{job.kit}_inputs.py"), [sys.executable, HERE / f"{job.kit}_peers.py"]
 
     def on(files):
         return earth_agent(node, [call(job.tool, **job.args, **{job.path_argument: files})], data)

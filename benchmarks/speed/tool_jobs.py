@@ -15,6 +15,8 @@ class ToolJob(NamedTuple):
     path_argument: str = "raster_path"
     """The field of our value that the peer computes."""
     field: str = ""
+    """Its inputs are in KIT_inputs.py, and its peer in KIT_peers.py."""
+    kit: str = "tool"
 
 
 def focal(statistic, files, larger):

@@ -7,7 +7,7 @@ import type { Cell, Numbers, Slice } from "./values.ts";
 
 // How sure a number is. What that takes travels with it, and is worked out only for a result.
 
-type Certainty = Pick<Cell, "series" | "isDifference" | "interval">;
+type Certainty = Pick<Cell, "series" | "isOfMeans" | "isDifference" | "interval">;
 
 /** More intervals than this are a table that nobody reads them in. */
 const MOST_INTERVALS = 2000;
@@ -24,12 +24,18 @@ export function certaintyOfMean(cells: readonly Cell[], slices: readonly Slice<u
   if (!slices[0]?.time) return {};
   const series = (): Sample[] => samplesOf(cells, slices);
   const isDifference = cells.every((cell) => cell.isDifference);
-  return { series, isDifference, interval: isDifference ? () => pairedInterval(series()) : undefined };
+  const isOfMeans = cells.some((cell) => cell.series);
+  return { series, isOfMeans, isDifference, interval: isDifference ? () => pairedInterval(series()) : undefined };
 }
 
 /** That of `cell × factor + offset`. */
-export function rescaledCertainty({ series, isDifference, interval }: Cell, factor: number, offset = 0): Certainty {
+export function rescaledCertainty(
+  { series, isOfMeans, isDifference, interval }: Cell,
+  factor: number,
+  offset = 0,
+): Certainty {
   return {
+    isOfMeans,
     isDifference,
     series: series && (() => series().map(([x, y]) => [x, y * factor + offset])),
     interval: interval && (() => rescaled(interval(), factor, offset)),
@@ -53,7 +59,8 @@ export function certaintyOf(
   if (first !== undefined && name !== "/")
     return name === "*" ? rescaledCertainty(b, first) : rescaledCertainty(b, sign, first);
   if (name !== "-") return {};
-  const [ofA, ofB] = [a.series, b.series];
+  // A year's dates and a record's years scatter for different reasons.
+  const [ofA, ofB] = a.isOfMeans === b.isOfMeans ? [a.series, b.series] : [];
   return { isDifference: true, interval: ofA && ofB && (() => differenceInterval(ofA(), ofB())) };
 }
 

@@ -53,6 +53,8 @@ export interface Cell {
   readonly p?: number;
   /** For a mean over time: the values that it is of. */
   readonly series?: () => Sample[];
+  /** Those values are such means themselves. */
+  readonly isOfMeans?: boolean;
   /** It is one measurement less another, or a mean of such. */
   readonly isDifference?: boolean;
   readonly interval?: () => Interval;

@@ -60,7 +60,7 @@ function intervalAt({ intervals, unit }: Found, index: number): string {
 /** What follows the item of a list. */
 type Suffix = (index: number) => string;
 
-function series({ value, labels }: Found, spelling: Spelling, after?: Suffix): string {
+function series({ value, label, labels = label && [label] }: Found, spelling: Spelling, after?: Suffix): string {
   const spelled = (item: Json, index: number): string =>
     item === null ? "no valid pixels" : spell(item, spelling) + (after?.(index) ?? "");
   return asList(value)

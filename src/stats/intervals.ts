@@ -1,5 +1,6 @@
 import studentCdf from "@stdlib/stats-base-dists-t-cdf";
 import { range } from "../core/collections.ts";
+import { Regression, waves } from "./series/regression.ts";
 import { fitLine, median, pairwiseSlopes, type Sample } from "./trend.ts";
 
 // 95% intervals for a series whose errors follow one another: a first-order autoregression on its true times.
@@ -24,7 +25,7 @@ const ALLOWING = "allowing for serial correlation, as AR(1)";
 /** The correlations from one step to the next that are weighed. */
 const CORRELATIONS = range(30).map((at) => -0.475 + 0.05 * at);
 /** How much of the doubt about the correlation is charged to the degrees of freedom. Set by simulation, for 95% cover. */
-const DOUBT_WEIGHT = 0.25;
+const DOUBT_WEIGHT = 0.1;
 
 /** The 97.5th percentile of Student's t. */
 function critical(freedom: number): number {
@@ -40,7 +41,7 @@ function critical(freedom: number): number {
 
 const meanOf = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0) / values.length;
 
-/** The spread of a series' mean or least-squares slope. Each correlation counts by its restricted likelihood. */
+/** The spread of a series' mean or least-squares slope. Each correlation counts by its restricted likelihood, under Jeffreys's prior. */
 function spreadOf(samples: readonly Sample[], ofSlope: boolean): Spread {
   const freedom = samples.length - (ofSlope ? 2 : 1);
   if (freedom < 1) return { variance: Number.NaN, freedom };
@@ -77,7 +78,8 @@ function spreadOf(samples: readonly Sample[], ofSlope: boolean): Spread {
     const lever = ofSlope ? xx - (cx * cx) / cc : 1;
     const residual = yy - (cy * cy) / cc - (ofSlope ? (xy - (cx * cy) / cc) ** 2 / lever : 0);
     return {
-      likelihood: -(logDeterminant + Math.log(cc * lever) + freedom * Math.log(residual)) / 2,
+      likelihood:
+        -(Math.log(1 - correlation ** 2) + logDeterminant + Math.log(cc * lever) + freedom * Math.log(residual)) / 2,
       logVariance: Math.log((factor * residual) / freedom),
     };
   });
@@ -112,13 +114,10 @@ export function senInterval(samples: readonly Sample[]): Interval {
     .sort((a, b) => a[0] - b[0]);
   const middle = meanOf(samples.map(([x]) => x));
   const independent = Math.sqrt((n * (n + 1)) / 12 / samples.reduce((sum, [x]) => sum + (x - middle) ** 2, 0));
-  const reach = (halfWidth(spreadOf(ranked, true)) / independent) * Math.sqrt((n * (n - 1) * (2 * n + 5)) / 18);
-  const skipped = Math.floor((slopes.length - reach) / 2);
-  const method = `Sen's ranks, ${ALLOWING}`;
-  if (skipped >= 0)
-    return { low: slopes[skipped] as number, high: slopes.at(-1 - skipped) as number, dates: [n], method };
-  // The pairs are too few to hold the interval.
-  return around(slope, spreadOf(samples, true), [n], `Student's t, ${ALLOWING}`);
+  const widening = halfWidth(spreadOf(ranked, true)) / (1.96 * independent);
+  const skipped = Math.max(0, Math.floor((slopes.length - 1.96 * Math.sqrt((n * (n - 1) * (2 * n + 5)) / 18)) / 2));
+  const end = (at: number): number => slope + widening * ((slopes.at(at) ?? Number.NaN) - slope);
+  return { low: end(skipped), high: end(-1 - skipped), dates: [n], method: `Sen's ranks, ${ALLOWING}` };
 }
 
 const levelOf = (samples: readonly Sample[]): number => meanOf(samples.map(([, y]) => y));
@@ -128,15 +127,71 @@ export function pairedInterval(differences: readonly Sample[]): Interval {
   return around(levelOf(differences), spreadOf(differences, false), [differences.length], `paired t, ${ALLOWING}`);
 }
 
-/** Of one series' mean less another's. Series of the very same times are paired. */
-export function differenceInterval(a: readonly Sample[], b: readonly Sample[]): Interval {
-  if (a.length === b.length && a.every(([x], at) => x === b[at]?.[0]))
-    return pairedInterval(a.map(([x, y], at) => [x, y - (b[at] as Sample)[1]]));
+function welchSpread(a: readonly Sample[], b: readonly Sample[]): Spread {
   const spreads = [spreadOf(a, false), spreadOf(b, false)];
   const variance = spreads.reduce((sum, each) => sum + each.variance, 0);
   const freedom = variance ** 2 / spreads.reduce((sum, each) => sum + each.variance ** 2 / each.freedom, 0);
-  const spread = { variance, freedom: variance === 0 ? 1 : freedom };
-  return around(levelOf(a) - levelOf(b), spread, [a.length, b.length], `Welch's t, ${ALLOWING}`);
+  return { variance, freedom: variance === 0 ? 1 : freedom };
+}
+
+const HARMONICS = 2;
+const FEWEST_FOR_SEASONS = 30;
+/** The cycle must explain this share of the variance within the two, which noise seldom does. */
+const SEASONAL = 0.7;
+
+function squaresOf(samples: readonly Sample[]): number {
+  const level = levelOf(samples);
+  return samples.reduce((sum, [, y]) => sum + (y - level) ** 2, 0);
+}
+
+/**
+ * The same about a yearly cycle that both share, where they clearly have one. What that cycle adds to the difference,
+ * by their having different dates, counts as error.
+ */
+function seasonalSpread(a: readonly Sample[], b: readonly Sample[]): Spread | undefined {
+  const all = [...a, ...b];
+  const regression = new Regression(all.map(([x], at) => [1, ...waves(x, HARMONICS), Number(at < a.length)]));
+  const values = Float64Array.from(all, ([, y]) => y);
+  if (all.length < FEWEST_FOR_SEASONS || !regression.fit(values, Int32Array.from(range(all.length)), all.length))
+    return undefined;
+  const left = all.map(([x, y], at): Sample => [x, y - regression.fitted(at)]);
+  if (!(squaresOf(left) < (1 - SEASONAL) * (squaresOf(a) + squaresOf(b)))) return undefined;
+  const { variance, freedom } = welchSpread(left.slice(0, a.length), left.slice(a.length));
+  const lean = levelOf(a) - levelOf(b) - regression.lastCoefficient();
+  return { variance: (variance * (all.length - 2)) / (all.length - 2 - 2 * HARMONICS) + lean ** 2, freedom };
+}
+
+/** In years: as far as a composite's date moves with the leap years, or an orbit's from one year to the next. */
+const SAME_TIME_OF_YEAR = 0.02;
+const FEWEST_PAIRS = 8;
+
+function arePaired(a: readonly Sample[], b: readonly Sample[]): boolean {
+  if (a.length !== b.length) return false;
+  const shifts = a.map(([x], at) => x - (b[at] as Sample)[0]);
+  const years = Math.round(shifts[0] ?? 0);
+  if (years === 0) return shifts.every((shift) => shift === 0);
+  // Pairs remove the yearly cycle. Longer series can fit it, and keep their degrees of freedom.
+  const span = (a.at(-1) as Sample)[0] - (a[0] as Sample)[0];
+  return a.length >= FEWEST_PAIRS && span < 1 && shifts.every((shift) => Math.abs(shift - years) < SAME_TIME_OF_YEAR);
+}
+
+/** Of one series' mean less another's. Series of the same times, or times of year, are paired. */
+export function differenceInterval(a: readonly Sample[], b: readonly Sample[]): Interval {
+  const [dates, difference] = [[a.length, b.length], levelOf(a) - levelOf(b)];
+  if (arePaired(a, b)) {
+    const paired = pairedInterval(a.map(([x, y], at) => [x, y - (b[at] as Sample)[1]]));
+    return a[0]?.[0] === b[0]?.[0] ? paired : { ...paired, dates };
+  }
+  if (a.length > b.length) return { ...rescaled(differenceInterval(b, a), -1), dates };
+  // A period within its own baseline differs from that by a share of its difference from the rest.
+  const own = new Set(a.map(String));
+  const rest = b.filter((sample) => !own.has(String(sample)));
+  if (a.length > 0 && rest.length === b.length - a.length)
+    return { ...rescaled(differenceInterval(a, rest), rest.length / b.length), dates };
+  const [plain, seasonal] = [welchSpread(a, b), seasonalSpread(a, b)];
+  return seasonal && seasonal.variance < plain.variance
+    ? around(difference, seasonal, dates, `Welch's t about the yearly cycle, ${ALLOWING}`)
+    : around(difference, plain, dates, `Welch's t, ${ALLOWING}`);
 }
 
 /** The interval of `value × factor + offset`. */

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { differenceInterval, senInterval, slopeInterval } from "../../src/stats/intervals.ts";
 import { Random } from "../../src/stats/random.ts";
 
-const RUNS = 1000;
+const RUNS = 1500;
 
 /** Monthly values about a line, with first-order autoregressive errors of variance 1. */
 function series(random, { length, correlation, missing }, from, level, slope) {
@@ -18,6 +18,12 @@ const ESTIMATES = {
   "Sen's slope": (random, kind) => senInterval(series(random, kind, 0, 0, 2)),
   "a difference of periods": (random, kind) =>
     differenceInterval(series(random, kind, 50, 2, 0), series(random, kind, 0, 0, 0)),
+  "a difference of seasonal periods": (random, kind) => {
+    const years = { ...kind, length: 12 * Math.ceil(kind.length / 12) };
+    const period = (from, level) =>
+      series(random, years, from, level, 0).map(([x, y]) => [x, y + 6 * Math.sin(2 * Math.PI * x)]);
+    return differenceInterval(period(50, 2), period(0, 0));
+  },
   "a difference of zones": (random, kind) => {
     const [weather, own] = [0, 2].map((level) => series(random, { ...kind, missing: 0 }, 0, level, 0));
     const seen = own.flatMap((_, at) => (random.uniform() >= kind.missing ? [at] : []));

@@ -28,6 +28,8 @@ export const METRES: Measure = { unit: "m" };
 
 /** The share of a pixel by which a straight line may sink below the ground. */
 const SAG = 1e-3;
+/** In metres. It sinks half of one. */
+const LONGEST_STRIDE = 5000;
 /** In metres, where the grid's middle is off the map. */
 const COARSE_PIXEL = 10_000;
 
@@ -35,7 +37,7 @@ const COARSE_PIXEL = 10_000;
 async function strideOn(owner: Owned): Promise<{ metres: number; placing: Placing }> {
   const grid = placedGrid(owner);
   const pixel = Math.max(...((await groundSize(grid)) ?? [COARSE_PIXEL]));
-  const metres = Math.sqrt(8 * MEAN_RADIUS * SAG * pixel);
+  const metres = Math.min(LONGEST_STRIDE, Math.sqrt(8 * MEAN_RADIUS * SAG * pixel));
   const projections = [await projectionOf(grid.crs, owner.path), await projectionOf(LON_LAT, owner.path)] as const;
   const step = Math.max(1, Math.min(32, Math.floor(metres / pixel / 2)));
   return { metres, placing: { geotransform: grid.geotransform, projections, step } };

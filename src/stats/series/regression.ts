@@ -41,6 +41,10 @@ export class Regression {
     return dot(this.basis, date * this.terms, this.shares, 0, this.terms);
   }
 
+  lastCoefficient(): number {
+    return (this.shares.at(-1) as number) / (this.gram.at(-1) as number);
+  }
+
   private orthonormalise(positions: Int32Array, count: number): boolean {
     const { terms, design, gram, basis } = this;
     gram.fill(0);
@@ -64,9 +68,12 @@ export function centredYears(days: readonly number[]): number[] {
   return days.map((day) => (day - middle) / DAYS_A_YEAR);
 }
 
-/** A constant, perhaps a trend, and the cosine and sine of each harmonic of the year. */
+/** The cosine and sine of each harmonic of the year, at a time in years. */
+export function waves(years: number, harmonics: number): number[] {
+  return range(harmonics).flatMap((at) => [Math.cos, Math.sin].map((of) => of(2 * Math.PI * (at + 1) * years)));
+}
+
+/** A constant, perhaps a trend, and the harmonics. */
 export function seasonalRegression(days: readonly number[], harmonics: number, hasTrend: boolean): Regression {
-  const wave = (t: number): number[] =>
-    range(harmonics).flatMap((at) => [Math.cos, Math.sin].map((of) => of(2 * Math.PI * (at + 1) * t)));
-  return new Regression(centredYears(days).map((t) => [1, ...(hasTrend ? [t] : []), ...wave(t)]));
+  return new Regression(centredYears(days).map((t) => [1, ...(hasTrend ? [t] : []), ...waves(t, harmonics)]));
 }

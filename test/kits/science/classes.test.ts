@@ -128,7 +128,7 @@ test("rasterize lets later features win, and draws a mask without a field", asyn
 
 describe("a sample and its assessment", async () => {
   const { call, features, refusal } = await landscape();
-  const { value: map_path } = await call("classify_pixels", { ...TRAIN, trees: 5 });
+  const { value: map_path } = await call("classify_pixels", { ...TRAIN, bands: ["nir.tif"], trees: 5 });
 
   test("the points of a total are all given out, and no class gets more than it has", () => {
     const counts = fc.array(fc.integer({ min: 1, max: 1e9 }), { minLength: 1, maxLength: 8 });
@@ -188,7 +188,7 @@ describe("a sample and its assessment", async () => {
     expect(warnings.join()).toMatch(/2 of 6 points/);
     expect(await refusal("assess_accuracy", assess("b.json", sound.slice(1)))).toMatch(/Under two points.*"water"/);
     expect(await refusal("assess_accuracy", assess("c.json", [[pixelPoint(1, 1), "watter"]]))).toMatch(
-      /Did you mean.*water/,
+      /nearest: water/,
     );
     const polygons = await call("assess_accuracy", assess("d.json", [[pixelBox(8, 5, 12, 7), "water"]]));
     expect(polygons.value.classes[0]).toMatchObject({ name: "forest", area_km2: 0, producers_accuracy: null });
