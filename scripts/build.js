@@ -128,6 +128,7 @@ if (!(process.argv.includes("--if-stale") && isFresh())) {
   await compileWasm("src/engine/wasm/index.ts", "operations");
   await compileWasm("src/data/reduce/wasm/pairs.ts", "pairs");
   await compileWasm("src/stats/series/wasm/whittaker.ts", "whittaker");
+  await compileWasm("src/stats/series/wasm/seasons.ts", "seasons");
   await bundle();
   await bundleClient();
   if (!process.argv.includes("--if-stale")) {

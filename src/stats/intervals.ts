@@ -145,10 +145,10 @@ function squaresOf(samples: readonly Sample[]): number {
 }
 
 /**
- * The same about a yearly cycle that both share, where they clearly have one. What that cycle adds to the difference,
- * by their having different dates, counts as error.
+ * The same about a yearly cycle that both share, where they clearly have one. `lean` is what that cycle adds to the
+ * difference, by their having different dates.
  */
-function seasonalSpread(a: readonly Sample[], b: readonly Sample[]): Spread | undefined {
+function seasonalSpread(a: readonly Sample[], b: readonly Sample[]): (Spread & { lean: number }) | undefined {
   const all = [...a, ...b];
   const regression = new Regression(all.map(([x], at) => [1, ...waves(x, HARMONICS), Number(at < a.length)]));
   const values = Float64Array.from(all, ([, y]) => y);
@@ -158,7 +158,7 @@ function seasonalSpread(a: readonly Sample[], b: readonly Sample[]): Spread | un
   if (!(squaresOf(left) < (1 - SEASONAL) * (squaresOf(a) + squaresOf(b)))) return undefined;
   const { variance, freedom } = welchSpread(left.slice(0, a.length), left.slice(a.length));
   const lean = levelOf(a) - levelOf(b) - regression.lastCoefficient();
-  return { variance: (variance * (all.length - 2)) / (all.length - 2 - 2 * HARMONICS) + lean ** 2, freedom };
+  return { variance: (variance * (all.length - 2)) / (all.length - 2 - 2 * HARMONICS), freedom, lean };
 }
 
 /** In years: as far as a composite's date moves with the leap years, or an orbit's from one year to the next. */
@@ -189,9 +189,11 @@ export function differenceInterval(a: readonly Sample[], b: readonly Sample[]): 
   if (a.length > 0 && rest.length === b.length - a.length)
     return { ...rescaled(differenceInterval(a, rest), rest.length / b.length), dates };
   const [plain, seasonal] = [welchSpread(a, b), seasonalSpread(a, b)];
-  return seasonal && seasonal.variance < plain.variance
-    ? around(difference, seasonal, dates, `Welch's t about the yearly cycle, ${ALLOWING}`)
-    : around(difference, plain, dates, `Welch's t, ${ALLOWING}`);
+  // Between two seasons, the cycle is the very difference that was asked for.
+  if (!seasonal || seasonal.variance + seasonal.lean ** 2 >= plain.variance)
+    return around(difference, plain, dates, `Welch's t, ${ALLOWING}`);
+  const even = around(difference - seasonal.lean, seasonal, dates, `Welch's t about the yearly cycle, ${ALLOWING}`);
+  return { ...even, low: Math.min(even.low, difference), high: Math.max(even.high, difference) };
 }
 
 /** The interval of `value × factor + offset`. */

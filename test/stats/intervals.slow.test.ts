@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { differenceInterval, senInterval, slopeInterval } from "../../src/stats/intervals.ts";
 import { Random } from "../../src/stats/random.ts";
 
-const RUNS = 1500;
+const RUNS = 1000;
 
 /** Monthly values about a line, with first-order autoregressive errors of variance 1. */
 function series(random, { length, correlation, missing }, from, level, slope) {

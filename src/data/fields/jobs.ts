@@ -26,7 +26,7 @@ function leavesOf({ node }: Field): Leaf[] {
   );
 }
 
-function innerKernel(run: KernelRun): InnerKernel {
+export function innerKernel(run: KernelRun): InnerKernel {
   const { inputs, perLayer, ...rest } = run;
   const fixed = (size: number): Expression[] =>
     range(inputs.length / size).map((at) => jobOf(inputs.slice(at * size, (at + 1) * size)));

@@ -2,6 +2,7 @@ import { DAY_MS } from "../../core/calendar.ts";
 import { groupBy, range } from "../../core/collections.ts";
 import { EarthAgentError, present } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
+import type { Job } from "../../engine/job.ts";
 import { kernelNamed } from "../../engine/kernel.ts";
 import type { Measure } from "../../sensors/meaning.ts";
 import { isCodes } from "../../sensors/meaning.ts";
@@ -9,11 +10,13 @@ import type { Stamp } from "../../sensors/stamps.ts";
 import type { SeriesPlan } from "../../stats/series/analyses.ts";
 import type { Summary } from "../../stats/summary.ts";
 import { summarizeValues } from "../../stats/summary.ts";
-import type { Field } from "../fields/field.ts";
+import type { Field, KernelRun } from "../fields/field.ts";
 import { kernelFields } from "../fields/field.ts";
+import { innerKernel, jobOf } from "../fields/jobs.ts";
 import { onOneGrid } from "../fields/regrid.ts";
 import type { Reader } from "../reader.ts";
 import type seriesKernel from "./series.kernel.ts";
+import type { SeriesRun } from "./series.kernel.ts";
 
 // The one way of running over each pixel's series, or each zone's. A job is made from the dates alone.
 
@@ -64,22 +67,39 @@ function planOf({ analysis, groups, outputs, check }: SeriesJob): SeriesPlan {
   return { analysis, groups, outputs: outputs.length + (check ? 1 : 0) };
 }
 
-/** A field for each of the job's outputs, from one for each of its times. */
-export async function seriesFields(job: SeriesJob, fields: readonly Field[], reader: Reader): Promise<Field[]> {
-  const inputs = await onOneGrid(fields, reader);
-  const params = planOf(job);
-  const run = {
+/** Each analysis takes about this many times as long as a formula. */
+const EFFORT = { quick: 3, slow: 40 };
+
+function runOf(job: SeriesJob, inputs: readonly Field[], many: "written" | "kept"): KernelRun {
+  const slices = 4 * job.outputs.length < inputs.length;
+  const params: SeriesRun = { ...planOf(job), inputs: inputs.length, results: slices ? "copied" : many };
+  return {
     kernel: kernelNamed<typeof seriesKernel>("series"),
     params,
     inputs,
     planes: Math.max(inputs.length, params.outputs) + job.groups.filter(({ length }) => length !== 1).length,
+    effort: /whittaker|phenology|correlation/.test(job.analysis.name) ? EFFORT.quick : EFFORT.slow,
+    slices,
     watch: job.check && { plane: job.outputs.length, take: job.check },
   };
+}
+
+/** A field for each of the job's outputs, from one for each of its times. */
+export async function seriesFields(job: SeriesJob, fields: readonly Field[], reader: Reader): Promise<Field[]> {
+  const inputs = await onOneGrid(fields, reader);
   return kernelFields(
     present(inputs[0]).grid,
-    run,
+    runOf(job, inputs, "kept"),
     job.outputs.map(({ measure }) => measure),
   );
+}
+
+/** The same as a job to write. Where nothing stands between the kernel and the file, windows can be twice as large. */
+export async function seriesToWrite(job: SeriesJob, fields: readonly Field[], reader: Reader): Promise<Job> {
+  const inputs = await onOneGrid(fields, reader);
+  const run = runOf(job, inputs, "written");
+  if (run.watch || run.slices) return jobOf(await seriesFields(job, inputs, reader));
+  return { ...innerKernel(run), on: present(inputs[0]).grid };
 }
 
 /** The same on numbers: a row for each output, from one for each time. */

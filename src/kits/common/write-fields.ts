@@ -20,6 +20,12 @@ export async function writeFields(
     ...options.bands?.[at],
   }));
   await context.write(path, jobOf(fields), { ...options, bands });
-  const { count, total } = present(context.trace.written.at(-1)?.summaries[0]);
-  return { file: path, date: options.date || undefined, valid: count, share: count / total };
+  return labelOfWritten(context, options.date);
+}
+
+/** Of the raster that was written last. */
+export function labelOfWritten({ trace }: ToolContext, date: string | undefined): Label {
+  const { path, summaries } = present(trace.written.at(-1));
+  const { count, total } = present(summaries[0]);
+  return { file: path, date: date || undefined, valid: count, share: count / total };
 }

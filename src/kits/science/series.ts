@@ -5,7 +5,7 @@ import { commonMeasure, type DatedStep } from "../../data/cube.ts";
 import type { Field } from "../../data/fields/field.ts";
 import { droughtJob, MOST_MONTHS } from "../../data/series/drought.ts";
 import type { Series, SeriesJob } from "../../data/series/job.ts";
-import { seriesFields } from "../../data/series/job.ts";
+import { seriesToWrite } from "../../data/series/job.ts";
 import { BREAK_HARMONICS, breaksJob, phenologyJob, SEASON_RULE } from "../../data/series/seasons.ts";
 import { SMOOTHERS, SMOOTHING, SMOOTHING_LIMITS, smoothingJob } from "../../data/series/smoothing.ts";
 import type { ToolContext } from "../../toolbox/declare/context.ts";
@@ -14,7 +14,7 @@ import { choice, integer, number, optional, output, text } from "../../toolbox/d
 import { annotated, defineTool } from "../../toolbox/declare/tool.ts";
 import { partPaths } from "../common/part-paths.ts";
 import { fieldsOf, inOneMeasure, openStack, selectionParams, stackParams, within } from "../common/stack.ts";
-import { writeFields } from "../common/write-fields.ts";
+import { labelOfWritten } from "../common/write-fields.ts";
 
 interface Stack extends Series {
   readonly fields: readonly Field[];
@@ -34,8 +34,9 @@ async function writeSeries(
   context: ToolContext,
 ): Promise<Label[]> {
   const labels = await mapInOrder(parts, 1, async ({ job, path, date = "" }) => {
-    const bands = job.outputs.map(({ description }) => ({ description }));
-    return writeFields(path, await seriesFields(job, fields, context), context, { bands, date, masks: true });
+    const bands = job.outputs.map(({ description, measure }) => ({ ...measure, description }));
+    await context.write(path, await seriesToWrite(job, fields, context), { bands, date, masks: true });
+    return labelOfWritten(context, date);
   });
   const fullest = context.trace.written.map(({ summaries }) => summaries.reduce((a, b) => (b.count > a.count ? b : a)));
   if (fullest.every(({ count }) => count === 0)) {
