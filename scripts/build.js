@@ -129,6 +129,7 @@ if (!(process.argv.includes("--if-stale") && isFresh())) {
   await compileWasm("src/data/reduce/wasm/pairs.ts", "pairs");
   await compileWasm("src/stats/series/wasm/whittaker.ts", "whittaker");
   await compileWasm("src/stats/series/wasm/seasons.ts", "seasons");
+  await compileWasm("src/stats/classes/wasm/forest.ts", "forest");
   await bundle();
   await bundleClient();
   if (!process.argv.includes("--if-stale")) {

@@ -14,6 +14,13 @@ SCIENCE_JOBS = {
     "classify": job(
         "Random forest on 6 bands", "scikit-learn", "cover", "b*.tif", "classify_pixels", TRAINING, "bands"
     ),
-    "smooth": job("Whittaker smoothing of 46 dates", "NumPy", "seasons", "x_*.tif", "smooth_stack", {}, "stack"),
-    "phenology": job("Phenology of 46 dates", "NumPy", "seasons", "x_*.tif", "phenology", {}, "stack"),
+    "smooth": job(
+        "Whittaker smoothing of 46 dates", "NumPy in chunks", "seasons", "x_*.tif", "smooth_stack", {}, "stack"
+    ),
+    "phenology": job("Phenology of 46 dates", "NumPy in chunks", "seasons", "x_*.tif", "phenology", {}, "stack"),
+}
+
+WHOLE = "NumPy on whole arrays"
+SCIENCE_JOBS |= {
+    f"{name}_whole": SCIENCE_JOBS[name]._replace(peer=WHOLE, larger="") for name in ("smooth", "phenology")
 }

@@ -1,7 +1,4 @@
-"""The peers of science_jobs.py. Usage: science_peers.py run JOB DATA OUT | agrees JOB OUR_VALUE THEIR_VALUE
-
-Each works on as many pixels at a time as suits the processor's cache, which is faster than whole arrays.
-"""
+"""The peers of science_jobs.py. Usage: science_peers.py run JOB DATA OUT | agrees JOB OUR_VALUE THEIR_VALUE"""
 
 import json
 import sys
@@ -9,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import rasterio
-from science_jobs import SCIENCE_JOBS
+from science_jobs import SCIENCE_JOBS, WHOLE
 
 STEP_DAYS, REACH_DAYS = 8, 183
 
@@ -36,7 +33,12 @@ def in_chunks(work, values, size):
     return np.concatenate([work(values[:, at : at + size]) for at in range(0, values.shape[1], size)], axis=1)
 
 
-def classify_pixels(paths, out):
+def series_at_once(job):
+    """Chunks that suit the processor's cache are faster than whole arrays."""
+    return sys.maxsize if job.peer == WHOLE else 8192
+
+
+def classify_pixels(job, paths, out):
     from rasterio.features import rasterize
     from sklearn.ensemble import RandomForestClassifier
 
@@ -66,9 +68,11 @@ def whittaker(values, valid, smoothing):
     return np.where(valid.sum(axis=0) >= 3, z[2:-2], np.nan)
 
 
-def smooth_stack(paths, out):
+def smooth_stack(job, paths, out):
     values, place = read(paths)
-    smoothed = in_chunks(lambda part: whittaker(part, part != place["nodata"], 10).astype("float32"), values, 8192)
+    smoothed = in_chunks(
+        lambda part: whittaker(part, part != place["nodata"], 10).astype("float32"), values, series_at_once(job)
+    )
     return write(out, smoothed, place)
 
 
@@ -90,9 +94,9 @@ def season(values, nodata):
     return np.where(is_peak.any(axis=0) & (height > np.maximum(*bases)), metrics, np.nan).astype("float32")
 
 
-def phenology(paths, out):
+def phenology(job, paths, out):
     values, place = read(paths)
-    return write(out, in_chunks(lambda part: season(part, place["nodata"]), values, 8192), place)
+    return write(out, in_chunks(lambda part: season(part, place["nodata"]), values, series_at_once(job)), place)
 
 
 def agrees(job, ours, theirs):
@@ -107,4 +111,4 @@ if __name__ == "__main__":
     job = SCIENCE_JOBS[name]
     if command == "agrees":
         sys.exit(0 if agrees(job, json.loads(first), json.loads(second)) else 1)
-    print(json.dumps(globals()[job.tool](sorted(Path(first).glob(job.files)), Path(second))))
+    print(json.dumps(globals()[job.tool](job, sorted(Path(first).glob(job.files)), Path(second))))

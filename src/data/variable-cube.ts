@@ -33,7 +33,7 @@ function pieceOf(supply: Supply, expectsMask: boolean, options: VariableOptions,
     async open() {
       const calibration = { presumes: true, offset: options.offset, quality: options.quality };
       const fields = await mapInOrder(inputs, 1, (copies) =>
-        physicalOf(finest(scene, copies), scene, reader, calibration),
+        physicalOf(finest(scene, copies), scene, reader, { ...calibration, isCorrected: Boolean(derivation?.suits) }),
       );
       const field = derivation ? await derivation.compute(fields, reader, scene, options.air) : present(fields[0]);
       if (!derivation && isRaw(field) && chiefBand(supply).presumed)

@@ -1,8 +1,9 @@
 import type { Block } from "../../engine/kernel.ts";
 import { BATCH } from "../../stats/classes/examples.ts";
-import { type Forest, forestLabeller } from "../../stats/classes/forest.ts";
+import type { Forest } from "../../stats/classes/forest.ts";
 import { type Gaussian, gaussianLabeller } from "../../stats/classes/gaussians.ts";
 import { type Clusters, nearestLabeller } from "../../stats/classes/k-means.ts";
+import { forestLabeller } from "../../stats/classes/vote.ts";
 import { allPlanes } from "../reduce/planes.ts";
 
 export interface Labelling {
@@ -16,7 +17,7 @@ export default async function classify(block: Block, { rule, codes }: Labelling)
   const planes = await allPlanes(block);
   const label =
     "forest" in rule
-      ? forestLabeller(rule.forest, codes.length)
+      ? forestLabeller(rule.forest, planes.length, codes.length)
       : "gaussians" in rule
         ? gaussianLabeller(rule.gaussians)
         : nearestLabeller(rule.centres);

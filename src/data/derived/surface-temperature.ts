@@ -99,7 +99,7 @@ class Thermal {
   }
 
   band(name: string): Promise<Field> {
-    return physicalOf(bandNamed(this.scene, name), this.scene, this.reader, { presumes: true });
+    return physicalOf(bandNamed(this.scene, name), this.scene, this.reader, { presumes: true, isCorrected: true });
   }
 
   /** What the sensor saw. */

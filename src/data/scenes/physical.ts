@@ -30,6 +30,8 @@ export interface Calibration {
   readonly offset?: number;
   /** A name such as `ndvi` or `lst` may stand in for a product's metadata. */
   readonly presumes?: boolean;
+  /** The caller corrects for the atmosphere, so no note says that nothing did. */
+  readonly isCorrected?: boolean;
   /** Keeps only the pixels that the product grades so. */
   readonly quality?: Quality;
 }
@@ -93,7 +95,8 @@ async function landsatLevel1(subject: Subject): Promise<Field> {
   }
   const meaning = { ...scaling, fill: 0, scaledBy: "product" } as const;
   const result = planck ? "brightness temperature, not surface temperature" : "reflectance";
-  reader.findings.note(`Level-1 data gives top-of-atmosphere ${result}, with no atmospheric correction.`);
+  if (!subject.isCorrected)
+    reader.findings.note(`Level-1 data gives top-of-atmosphere ${result}, with no atmospheric correction.`);
   if (!planck) return scaled(band, { ...meaning, ...measureOf(band) });
   const radiance = scaled(band, { ...meaning, quantity: "radiance" });
   return formulaField(

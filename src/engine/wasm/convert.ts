@@ -88,5 +88,10 @@ export function storeInt32(bytes: usize, to: usize, register: usize, invalid: f6
 }
 
 export function storeFloat64(bytes: usize, to: usize, register: usize, invalid: f64, limit: f64): void {
-  storeEach<f64>(bytes, to, register, invalid, limit);
+  const invalids = f64x2.splat(invalid);
+  const limits = f64x2.splat(limit);
+  for (let i: usize = 0; i < bytes; i += 16) {
+    const x = v128.load(register + i);
+    v128.store(to + i, v128.bitselect(x, invalids, f64x2.le(f64x2.abs(x), limits)));
+  }
 }

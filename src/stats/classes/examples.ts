@@ -12,8 +12,8 @@ export interface LabelledExamples extends Examples {
   readonly labels: Int32Array;
 }
 
-/** Writes the class, counted from 0, of each listed pixel of some planes. It may reorder the list. */
+/** Writes the class, counted from 0, of each listed pixel of some planes. */
 export type Labeller = (planes: readonly Float64Array[], pixels: Int32Array, labels: Float64Array) => void;
 
-/** The pixels of one call to a labeller lie within this many of the first. */
-export const BATCH = 16384;
+/** The most pixels in one call to a labeller: few enough to stay in the processor's nearest cache. */
+export const BATCH = 400;

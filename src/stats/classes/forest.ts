@@ -1,6 +1,6 @@
 import { range } from "../../core/collections.ts";
 import { Random } from "../random.ts";
-import { BATCH, type LabelledExamples, type Labeller } from "./examples.ts";
+import type { LabelledExamples } from "./examples.ts";
 
 /** Trees as lists of nodes. A node's children come after it. */
 export interface Forest<Integers = Int32Array, Floats = Float64Array> {
@@ -197,71 +197,5 @@ export function joinForests(parts: readonly ListedForest[]): ListedForest {
     tests: joined(({ tests }) => tests),
     limits: joined(({ limits }) => limits),
     next: joined(({ next, tests }, start) => next.map((child, node) => child + (tests[node] === -1 ? 0 : start))),
-  };
-}
-
-/** Moves the listed pixels whose values are up to a limit to the front, with no branch on a value. */
-function partition(pixels: Int32Array, from: number, to: number, plane: Float64Array, limit: number): number {
-  let split = from;
-  for (let at = from; at < to; at++) {
-    const pixel = pixels[at] as number;
-    pixels[at] = pixels[split] as number;
-    pixels[split] = pixel;
-    split += +((plane[pixel] as number) <= limit);
-  }
-  return split;
-}
-
-/** Once half the trees have voted, pixels whose winner is safe leave after every so many more. */
-const RECOUNT = 6;
-
-/** All the pixels go down a tree together. Tied votes take the lowest class. */
-export function forestLabeller({ roots, tests, limits, next }: Forest, classes: number): Labeller {
-  const votes = new Uint16Array(BATCH * classes);
-  const pending: number[] = [];
-  const vote = (planes: readonly Float64Array[], pixels: Int32Array, count: number, root: number): void => {
-    for (pending.push(root, 0, count); pending.length > 0; ) {
-      let to = pending.pop() as number;
-      let from = pending.pop() as number;
-      let node = pending.pop() as number;
-      for (let band = tests[node] as number; band >= 0; band = tests[node] as number) {
-        const split = partition(pixels, from, to, planes[band] as Float64Array, limits[node] as number);
-        node = next[node] as number;
-        if (split === from) node++;
-        else {
-          if (split < to) pending.push(node + 1, split, to);
-          to = split;
-        }
-      }
-      for (const label = next[node] as number; from < to; from++) {
-        const at = ((pixels[from] as number) & (BATCH - 1)) * classes + label;
-        votes[at] = (votes[at] as number) + 1;
-      }
-    }
-  };
-  /** Labels the pixels, and keeps listed those that the remaining votes could change. */
-  const recount = (pixels: Int32Array, count: number, remaining: number, labels: Float64Array): number => {
-    let open = 0;
-    for (let at = 0; at < count; at++) {
-      const pixel = pixels[at] as number;
-      let most = -1;
-      let second = 0;
-      for (let label = 0, start = (pixel & (BATCH - 1)) * classes; label < classes; label++) {
-        const cast = votes[start + label] as number;
-        second = Math.max(second, Math.min(most, cast));
-        if (cast > most) labels[pixel] = label;
-        most = Math.max(most, cast);
-      }
-      if (most - second <= remaining) pixels[open++] = pixel;
-    }
-    return open;
-  };
-  return (planes, pixels, labels) => {
-    votes.fill(0);
-    for (let tree = 0, count = pixels.length; tree < roots.length && count > 0; tree++) {
-      vote(planes, pixels, count, roots[tree] as number);
-      const [remaining, past] = [roots.length - 1 - tree, tree - (roots.length >> 1)];
-      if (remaining === 0 || (past >= 0 && past % RECOUNT === 0)) count = recount(pixels, count, remaining, labels);
-    }
   };
 }
