@@ -1,4 +1,5 @@
 import studentCdf from "@stdlib/stats-base-dists-t-cdf";
+import { sum } from "d3-array";
 import { range } from "../core/collections.ts";
 import { Regression, waves } from "./series/regression.ts";
 import { fitLine, median, pairwiseSlopes, type Sample } from "./trend.ts";
@@ -41,22 +42,21 @@ function critical(freedom: number): number {
 
 const meanOf = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0) / values.length;
 
-/** The spread of a series' mean or least-squares slope. Each correlation counts by its restricted likelihood, under Jeffreys's prior. */
-function spreadOf(samples: readonly Sample[], ofSlope: boolean): Spread {
+/** Under each correlation: a series' restricted log-likelihood, and the variance of its mean or least-squares slope. */
+function fitsOf(samples: readonly Sample[], ofSlope: boolean): { likelihood: number; variance: number }[] {
   const freedom = samples.length - (ofSlope ? 2 : 1);
-  if (freedom < 1) return { variance: Number.NaN, freedom };
   const [meanX, meanY] = [meanOf(samples.map(([x]) => x)), meanOf(samples.map(([, y]) => y))];
   const slope = ofSlope ? fitLine(samples).slope : 0;
   const xs = samples.map(([x]) => x - meanX);
   const ys = samples.map(([x, y]) => y - meanY - slope * (x - meanX));
-  if (ys.every((y) => y === 0)) return { variance: 0, freedom };
+  if (ys.every((y) => y === 0)) return CORRELATIONS.map(() => ({ likelihood: 0, variance: 0 }));
   const squares = xs.reduce((sum, x) => sum + x * x, 0);
   const weights = xs.map((x) => (ofSlope ? x / squares : 1 / xs.length));
   const gaps = xs.slice(1).map((x, at) => x - (xs[at] as number));
   const usual = median(gaps);
   // Dates closer than usual still differ by their noise.
   const steps = [Number.POSITIVE_INFINITY, ...gaps.map((gap) => Math.max(1, gap / usual || 1))];
-  const fits = CORRELATIONS.map((correlation) => {
+  return CORRELATIONS.map((correlation) => {
     let [cc, cx, cy, xx, xy, yy, logDeterminant, carried, factor] = [0, 0, 0, 0, 0, 0, 0, 0, 0];
     for (let at = 0; at < xs.length; at++) {
       const link = Math.sign(correlation) * Math.abs(correlation) ** (steps[at] as number);
@@ -78,17 +78,36 @@ function spreadOf(samples: readonly Sample[], ofSlope: boolean): Spread {
     const lever = ofSlope ? xx - (cx * cx) / cc : 1;
     const residual = yy - (cy * cy) / cc - (ofSlope ? (xy - (cx * cy) / cc) ** 2 / lever : 0);
     return {
-      likelihood:
-        -(Math.log(1 - correlation ** 2) + logDeterminant + Math.log(cc * lever) + freedom * Math.log(residual)) / 2,
-      logVariance: Math.log((factor * residual) / freedom),
+      likelihood: -(logDeterminant + Math.log(cc * lever) + freedom * Math.log(residual)) / 2,
+      variance: (factor * residual) / freedom,
     };
   });
-  const best = Math.max(...fits.map(({ likelihood }) => likelihood));
-  const total = (of: (logVariance: number) => number): number =>
-    fits.reduce((sum, { likelihood, logVariance }) => sum + Math.exp(likelihood - best) * of(logVariance), 0);
-  const centre = total((value) => value) / total(() => 1);
-  const doubt = total((value) => (value - centre) ** 2) / total(() => 1);
-  return { variance: Math.exp(centre), freedom: 1 / (1 / freedom + (DOUBT_WEIGHT * doubt) / 2) };
+}
+
+/** Of the sum of some series' means or slopes. They share a correlation, and each counts by its odds under Jeffreys's prior. */
+function spreadOf(series: readonly (readonly Sample[])[], ofSlope: boolean): Spread {
+  const freedoms = series.map(({ length }) => length - (ofSlope ? 2 : 1));
+  if (Math.min(...freedoms) < 1) return { variance: Number.NaN, freedom: 0 };
+  const fits = series.map((samples) => fitsOf(samples, ofSlope));
+  const joint = CORRELATIONS.map((correlation, at) => {
+    const own = fits.flatMap((each) => each[at] ?? []);
+    const variance = sum(own, (fit) => fit.variance);
+    return {
+      odds: sum(own, (fit) => fit.likelihood) - Math.log(1 - correlation ** 2) / 2,
+      logVariance: Math.log(variance),
+      perFreedom: sum(own, (fit, index) => (fit.variance / variance) ** 2 / (freedoms[index] as number)),
+    };
+  });
+  if (joint[0]?.logVariance === Number.NEGATIVE_INFINITY) return { variance: 0, freedom: 1 };
+  const best = Math.max(...joint.map(({ odds }) => odds));
+  const expected = (of: (fit: (typeof joint)[number]) => number): number =>
+    sum(joint, (fit) => Math.exp(fit.odds - best) * of(fit)) / sum(joint, ({ odds }) => Math.exp(odds - best));
+  const centre = expected(({ logVariance }) => logVariance);
+  const doubt = expected(({ logVariance }) => (logVariance - centre) ** 2);
+  return {
+    variance: Math.exp(centre),
+    freedom: 1 / (expected(({ perFreedom }) => perFreedom) + (DOUBT_WEIGHT * doubt) / 2),
+  };
 }
 
 const halfWidth = ({ variance, freedom }: Spread): number => critical(freedom) * Math.sqrt(variance);
@@ -99,7 +118,7 @@ function around(value: number, spread: Spread, dates: readonly number[], method:
 }
 
 export function slopeInterval(samples: readonly Sample[]): Interval {
-  return around(fitLine(samples).slope, spreadOf(samples, true), [samples.length], `Student's t, ${ALLOWING}`);
+  return around(fitLine(samples).slope, spreadOf([samples], true), [samples.length], `Student's t, ${ALLOWING}`);
 }
 
 /** Sen's interval among the slopes of all pairs, widened by what the ranks of the residuals say of their correlation. */
@@ -114,7 +133,7 @@ export function senInterval(samples: readonly Sample[]): Interval {
     .sort((a, b) => a[0] - b[0]);
   const middle = meanOf(samples.map(([x]) => x));
   const independent = Math.sqrt((n * (n + 1)) / 12 / samples.reduce((sum, [x]) => sum + (x - middle) ** 2, 0));
-  const widening = halfWidth(spreadOf(ranked, true)) / (1.96 * independent);
+  const widening = halfWidth(spreadOf([ranked], true)) / (1.96 * independent);
   const skipped = Math.max(0, Math.floor((slopes.length - 1.96 * Math.sqrt((n * (n - 1) * (2 * n + 5)) / 18)) / 2));
   const end = (at: number): number => slope + widening * ((slopes.at(at) ?? Number.NaN) - slope);
   return { low: end(skipped), high: end(-1 - skipped), dates: [n], method: `Sen's ranks, ${ALLOWING}` };
@@ -124,14 +143,7 @@ const levelOf = (samples: readonly Sample[]): number => meanOf(samples.map(([, y
 
 /** Of the mean of differences, date by date. */
 export function pairedInterval(differences: readonly Sample[]): Interval {
-  return around(levelOf(differences), spreadOf(differences, false), [differences.length], `paired t, ${ALLOWING}`);
-}
-
-function welchSpread(a: readonly Sample[], b: readonly Sample[]): Spread {
-  const spreads = [spreadOf(a, false), spreadOf(b, false)];
-  const variance = spreads.reduce((sum, each) => sum + each.variance, 0);
-  const freedom = variance ** 2 / spreads.reduce((sum, each) => sum + each.variance ** 2 / each.freedom, 0);
-  return { variance, freedom: variance === 0 ? 1 : freedom };
+  return around(levelOf(differences), spreadOf([differences], false), [differences.length], `paired t, ${ALLOWING}`);
 }
 
 const HARMONICS = 2;
@@ -156,7 +168,7 @@ function seasonalSpread(a: readonly Sample[], b: readonly Sample[]): (Spread & {
     return undefined;
   const left = all.map(([x, y], at): Sample => [x, y - regression.fitted(at)]);
   if (!(squaresOf(left) < (1 - SEASONAL) * (squaresOf(a) + squaresOf(b)))) return undefined;
-  const { variance, freedom } = welchSpread(left.slice(0, a.length), left.slice(a.length));
+  const { variance, freedom } = spreadOf([left.slice(0, a.length), left.slice(a.length)], false);
   const lean = levelOf(a) - levelOf(b) - regression.lastCoefficient();
   return { variance: (variance * (all.length - 2)) / (all.length - 2 - 2 * HARMONICS), freedom, lean };
 }
@@ -188,7 +200,7 @@ export function differenceInterval(a: readonly Sample[], b: readonly Sample[]): 
   const rest = b.filter((sample) => !own.has(String(sample)));
   if (a.length > 0 && rest.length === b.length - a.length)
     return { ...rescaled(differenceInterval(a, rest), rest.length / b.length), dates };
-  const [plain, seasonal] = [welchSpread(a, b), seasonalSpread(a, b)];
+  const [plain, seasonal] = [spreadOf([a, b], false), seasonalSpread(a, b)];
   // Between two seasons, the cycle is the very difference that was asked for.
   if (!seasonal || seasonal.variance + seasonal.lean ** 2 >= plain.variance)
     return around(difference, plain, dates, `Welch's t, ${ALLOWING}`);
