@@ -21,16 +21,16 @@ def save_both(folder, name, values, dtype, **options):
 
 
 def write_cover(folder, random):
-    """Six classes whose spectra overlap, and ten training plots of 100 pixels in each."""
+    """Six classes whose spectra overlap, and ten training plots of 100 pixels within each."""
     field = landscape(random, 4000)
     cover = np.digitize(field, np.quantile(field[::20, ::20], np.linspace(0, 1, CLASSES + 1)[1:-1]))
     for band, spectrum in enumerate(random.uniform(1500, 3500, (6, CLASSES))):
         save_both(folder, f"b{band + 1}.tif", spectrum[cover] + 300 * noise(random, field), "uint16")
     with rasterio.open(folder / "small" / "b1.tif") as file:
         transform, crs = file.transform, {"type": "name", "properties": {"name": file.crs.to_string()}}
-    plots, features = cover[::PLOT, ::PLOT], []
+    plots, features = cover.reshape(len(cover) // PLOT, PLOT, -1, PLOT), []
     for code in range(CLASSES):
-        for row, column in random.permutation(np.argwhere(plots == code))[:10]:
+        for row, column in random.permutation(np.argwhere((plots == code).all(axis=(1, 3))))[:10]:
             corners = ((0, 0), (0, 1), (1, 1), (1, 0), (0, 0))
             ring = [transform * (int(column + x) * PLOT, int(row + y) * PLOT) for x, y in corners]
             geometry = {"type": "Polygon", "coordinates": [ring]}

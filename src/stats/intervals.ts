@@ -1,5 +1,4 @@
 import studentCdf from "@stdlib/stats-base-dists-t-cdf";
-import { sum } from "d3-array";
 import { range } from "../core/collections.ts";
 import { Regression, waves } from "./series/regression.ts";
 import { fitLine, median, pairwiseSlopes, type Sample } from "./trend.ts";
@@ -40,6 +39,8 @@ function critical(freedom: number): number {
   return high;
 }
 
+const sum = <T>(items: readonly T[], of: (item: T, at: number) => number): number =>
+  items.reduce((total, item, at) => total + of(item, at), 0);
 const meanOf = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0) / values.length;
 
 /** Under each correlation: a series' restricted log-likelihood, and the variance of its mean or least-squares slope. */
@@ -50,7 +51,7 @@ function fitsOf(samples: readonly Sample[], ofSlope: boolean): { likelihood: num
   const xs = samples.map(([x]) => x - meanX);
   const ys = samples.map(([x, y]) => y - meanY - slope * (x - meanX));
   if (ys.every((y) => y === 0)) return CORRELATIONS.map(() => ({ likelihood: 0, variance: 0 }));
-  const squares = xs.reduce((sum, x) => sum + x * x, 0);
+  const squares = sum(xs, (x) => x * x);
   const weights = xs.map((x) => (ofSlope ? x / squares : 1 / xs.length));
   const gaps = xs.slice(1).map((x, at) => x - (xs[at] as number));
   const usual = median(gaps);
@@ -132,7 +133,7 @@ export function senInterval(samples: readonly Sample[]): Interval {
     .map(([x], rank): Sample => [x, rank])
     .sort((a, b) => a[0] - b[0]);
   const middle = meanOf(samples.map(([x]) => x));
-  const independent = Math.sqrt((n * (n + 1)) / 12 / samples.reduce((sum, [x]) => sum + (x - middle) ** 2, 0));
+  const independent = Math.sqrt((n * (n + 1)) / 12 / sum(samples, ([x]) => (x - middle) ** 2));
   const widening = halfWidth(spreadOf([ranked], true)) / (1.96 * independent);
   const skipped = Math.max(0, Math.floor((slopes.length - 1.96 * Math.sqrt((n * (n - 1) * (2 * n + 5)) / 18)) / 2));
   const end = (at: number): number => slope + widening * ((slopes.at(at) ?? Number.NaN) - slope);
@@ -153,7 +154,7 @@ const SEASONAL = 0.7;
 
 function squaresOf(samples: readonly Sample[]): number {
   const level = levelOf(samples);
-  return samples.reduce((sum, [, y]) => sum + (y - level) ** 2, 0);
+  return sum(samples, ([, y]) => (y - level) ** 2);
 }
 
 /**

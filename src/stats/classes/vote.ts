@@ -23,7 +23,7 @@ export function forestLabeller({ roots, tests, limits, next }: Forest, bands: nu
   };
   const links = tests.map((band, node) => (band < 0 ? ~(next[node] as number) : reserve(FORK_BYTES)));
   const [votes, rowBytes] = [8 + 8 * bands, 8 + 8 * bands + 8 * Math.ceil(classes / 4)];
-  const [starts, rows, lists] = [reserve(4 * roots.length), reserve(BATCH * rowBytes), reserve(20 * BATCH)];
+  const [starts, rows, lists] = [reserve(4 * roots.length), reserve(BATCH * rowBytes), reserve(12 * BATCH)];
   reserveMemory(memory, free);
   const [floats, words] = [new Float64Array(memory.buffer), new Int32Array(memory.buffer)];
   for (let node = 0; node < links.length; node++) {

@@ -11,8 +11,8 @@ export function heapBase(): usize {
   return (__heap_base + 63) & ~63;
 }
 
-/** `from` and `to` each have room for a row and a fork of every pixel. */
-function descend(open: usize, count: usize, root: i32, from: usize, to: usize): void {
+/** `from` has room for a row and a fork of every pixel. */
+function descend(open: usize, count: usize, root: i32, from: usize): void {
   for (let at: usize = 0; at < count; at++) {
     const row = load<usize>(open + at * 4);
     store<usize>(from + at * 8, row);
@@ -20,19 +20,20 @@ function descend(open: usize, count: usize, root: i32, from: usize, to: usize): 
     store<i32>(row, root);
   }
   for (let end = root < 0 ? from : from + count * 8; end > from; ) {
-    let kept = to;
+    // In a loop of its own, no step waits for the one before to find its place in the list.
     for (let at = from; at < end; at += 8) {
       const row = load<usize>(at);
       const fork = load<usize>(at, 4);
       const child = load<i32>(fork + ((<usize>(load<f64>(row + load<usize>(fork, 8)) > load<f64>(fork))) << 2), 12);
       store<i32>(row, child);
-      store<usize>(kept, row);
-      store<i32>(kept, child, 4);
-      kept += (~child >>> 31) << 3;
+      store<i32>(at, child, 4);
     }
-    const spare = from;
-    from = to;
-    to = spare;
+    let kept = from;
+    for (let at = from; at < end; at += 8) {
+      const step = load<i64>(at);
+      store<i64>(kept, step);
+      kept += <usize>(~step >>> 63) << 3;
+    }
     end = kept;
   }
 }
@@ -58,7 +59,7 @@ function recount(open: usize, count: usize, votes: usize, classes: i32, remainin
   return kept;
 }
 
-/** `votes` is their offset in a row. `lists` has room for 20 bytes a row. Tied votes take the lowest class. */
+/** `votes` is their offset in a row. `lists` has room for 12 bytes a row. Tied votes take the lowest class. */
 export function vote(
   roots: usize,
   trees: i32,
@@ -69,11 +70,10 @@ export function vote(
   classes: i32,
   lists: usize,
 ): void {
-  const open = lists + 16 * count;
-  const other = lists + 8 * count;
+  const open = lists + 8 * count;
   for (let at: usize = 0; at < count; at++) store<usize>(open + at * 4, rows + at * rowBytes);
   for (let tree = 0; tree < trees && count > 0; tree++) {
-    descend(open, count, load<i32>(roots + tree * 4), lists, other);
+    descend(open, count, load<i32>(roots + tree * 4), lists);
     for (let at: usize = 0; at < count; at++) {
       const row = load<usize>(open + at * 4);
       const cast = row + votes + ~load<i32>(row) * 2;
