@@ -5,7 +5,7 @@ from tool_jobs import ToolJob
 
 def job(title, peer, inputs, files, tool, args, path_argument):
     larger = f"large/{files}"
-    return ToolJob(title, peer, inputs, f"small/{files}", tool, args, larger, path_argument, "science")
+    return ToolJob(title, peer, inputs, f"small/{files}", tool, args, larger, path_argument, kit="science")
 
 
 TRAINING = {"training_path": "training.geojson", "field": "code"}

@@ -32,7 +32,7 @@ function descend(open: usize, count: usize, root: i32, from: usize): void {
     for (let at = from; at < end; at += 8) {
       const step = load<i64>(at);
       store<i64>(kept, step);
-      kept += <usize>(~step >>> 63) << 3;
+      kept += (<usize>(~step >>> 63)) << 3;
     }
     end = kept;
   }
