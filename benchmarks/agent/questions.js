@@ -24,7 +24,7 @@ const cases = JSON.parse(readFileSync(positionals[0], "utf8"));
 const out = mkdtempSync(join(tmpdir(), "questions-"));
 
 function verdictOf({ query, value, atol, label, eitherSign }, result) {
-  if (result.value === undefined) return "refused";
+  if (result.answer === null) return "refused";
   if (query === null || typeof result.value !== "number") return "wrong";
   const isNear = (eitherSign ? [value, -value] : [value]).some((each) => Math.abs(result.value - each) <= atol);
   return isNear && (!label || String(result.label) === String(label)) ? "right" : "wrong";
@@ -33,10 +33,11 @@ function verdictOf({ query, value, atol, label, eitherSign }, result) {
 async function score(entry, model) {
   const data = [join(flags.shared, entry.folder.startsWith("made/") ? "questions" : "", entry.folder)];
   const [began, cpu] = [performance.now(), process.cpuUsage()];
-  const result = await ask(entry.question, { model, data, out });
+  const onEvent = ({ type, text }) => flags.show && type === "model_replied" && console.log(`proposed: ${text}`);
+  const result = await ask(entry.question, { model, data, out, contextTokens: 4096, onEvent });
   const { user, system } = process.cpuUsage(cpu);
   const verdict = verdictOf(entry, result);
-  if (flags.show && verdict !== (entry.query === null ? "refused" : "right"))
+  if (flags.show && (model !== "none" || verdict !== (entry.query === null ? "refused" : "right")))
     console.log(`${verdict}: ${entry.question}\n  ${result.query ?? result.error?.message.split("\n")[0]}`);
   const wasAsked = result.usage.inputTokens > 0;
   return { entry, verdict, wasAsked, seconds: (performance.now() - began) / 1000, cpu: (user + system) / 1e6 };

@@ -8,7 +8,7 @@ import { Run, type RunOptions, type RunSetup } from "../run/run.ts";
 import type { McpServers } from "../toolbox/remote/connect.ts";
 import type { Model, ModelOptions } from "./model.ts";
 import type { Budgets, LoopOptions } from "./options.ts";
-import { answerByPlanner } from "./planner/planner.ts";
+import { answerByPlanner, answerByProposal } from "./planner/planner.ts";
 import { connectModel } from "./providers.ts";
 
 export interface AskOptions extends RunOptions, Budgets, ModelOptions, Pick<LoopOptions, "allTools"> {
@@ -103,7 +103,11 @@ export class Conversation {
     this.run = run;
     if (!isFirst) run.resume(question.trim() ? question : undefined);
     const { reasonAndAct } = await import("./loop.ts");
-    return run.complete(() => reasonAndAct(run, model, options));
+    const wantsLoop = record || options.harness || options.allTools || options.maxSteps;
+    const propose = wantsLoop ? undefined : model.propose;
+    return run.complete(
+      async () => (propose && (await answerByProposal(run, question, propose))) ?? reasonAndAct(run, model, options),
+    );
   }
 
   async close(): Promise<void> {

@@ -41,6 +41,14 @@ export interface Reply {
   readonly cutShort: boolean;
 }
 
+/** Writes one text that fits a grammar in GBNF. `turns` alternate between the asker and the model. */
+export type Proposer = (request: {
+  readonly opening: string;
+  readonly turns: readonly string[];
+  readonly grammar: string;
+  readonly signal?: AbortSignal;
+}) => Promise<{ text: string; usage: Usage }>;
+
 export interface Model {
   readonly spec: string;
   readonly sees: boolean;
@@ -48,5 +56,7 @@ export interface Model {
   /** The most tools that one request may declare. */
   readonly mostTools?: number;
   reply(request: ModelRequest): Promise<Reply>;
+  /** Of a model that is too small to be trusted with the loop. */
+  readonly propose?: Proposer;
   close?(): Promise<void>;
 }

@@ -107,6 +107,19 @@ describe.skipIf(!GGUF)("a real model", () => {
     expect(reason).toBe("cancelled");
   });
 
+  test("the parser goes first, and the model's reading is checked and marked", { timeout: 300_000 }, async () => {
+    const setting = { model: `local:${GGUF}`, data: [await twoMonths()], out: scratch(), contextTokens: 2048 };
+    const parsed = await askWith("What is the mean LST?", setting);
+    expect([parsed.readBy, parsed.usage.outputTokens]).toEqual(["parser", 0]);
+    const { usage, reason, readBy, answer } = await askWith("Kindly eyeball the mean LST", setting);
+    expect(usage.outputTokens).toBeGreaterThan(0);
+    // A model of this size may well fail the checks.
+    expect([reason, readBy, answer]).toBeOneOf([
+      ["answered", "model", expect.stringContaining("the model's reading")],
+      ["unanswerable", undefined, null],
+    ]);
+  });
+
   test("answers in words when it must", { timeout: 300_000 }, async () => {
     const model = await connectModel(`local:${GGUF}`);
     onTestFinished(model.close);

@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
 import { exampleQuestions } from "../../src/agent/planner/examples.ts";
 import { openFolder } from "../../src/agent/planner/folder.ts";
+import { proposedReading } from "../../src/agent/planner/proposals/propose.ts";
 import { questionOf, readQuestion } from "../../src/agent/planner/read.ts";
 import { openReader } from "../../src/data/reader.ts";
 import { ask } from "../../src/index.ts";
@@ -125,6 +126,9 @@ describe("zones, points and two variables", () => {
     ["Correlation of NDVI and LST on 2021-07-03", -1],
     ["On how many days was more than 40% of the area above 305.5 K?", 2],
     ["What share of the area warmed by more than 3 K from 2020-06-01 to 2021-06-01?", 1],
+    ["Count the dates on which over half of the area was above 23.35 °C (LST above 296.5 K)", 1],
+    ["When was the vegetated part smallest? Use NDVI above 0.15.", 0, "2020-06-01"],
+    ["Mean LST of forest (NDVI > 0.25) on 2020-07-03", 292],
     ["Ashby的平均地表温度是多少摄氏度？", 30.35],
   ])("%s", async (question, expected, found) => {
     const { value, label, error } = await planned(question);
@@ -138,4 +142,31 @@ describe("zones, points and two variables", () => {
     expect(questions).toHaveLength(4);
     for (const question of questions) expect((await planned(question)).value).toBeTypeOf("number");
   });
+});
+
+describe("a model's proposals are checked", () => {
+  const QUESTION = "Tally up the dates of 2020 whose mean LST crept past 296.5 K";
+  const RIGHT = '(lst.during("2020").mean(space) > 296.5).sum(time)';
+
+  async function proposing(question, ...replies) {
+    const told = [];
+    const propose = async ({ turns }) => ({ text: replies[told.push(turns.at(-1)) - 1], usage: {} });
+    const reading = await proposedReading(question, opened.folder, propose, { emit() {} });
+    return { query: reading?.query, told };
+  }
+
+  test.each([
+    ["a date", "(lst.mean(space) > 296.5).sum(time)", '"2020"'],
+    ["a number", '(lst.during("2020").mean(space) > 296.55).sum(time)', '"296.5"'],
+    ["the variable", '(ndvi.during("2020").mean(space) > 296.5).sum(time)', '"lst"'],
+  ])("one that leaves out %s is told so, and may try once more", async (_, wrong, missing) => {
+    const { query, told } = await proposing(QUESTION, wrong, RIGHT);
+    expect([query, told[1]]).toEqual([RIGHT, expect.stringContaining(missing)]);
+    expect((await proposing(QUESTION, wrong, wrong, RIGHT)).query).toBeUndefined();
+  });
+
+  test.each(["What is the mean LST of the marshes?", "Mean LST, not counting July"])(
+    "the model is not asked what a query could not honour: %s",
+    async (question) => expect(await proposing(question, "lst.mean(space).mean(time)")).toEqual({ told: [] }),
+  );
 });

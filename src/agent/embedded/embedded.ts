@@ -4,9 +4,10 @@ import { EarthAgentError, messageOf } from "../../core/errors.ts";
 import { isRecord, toJson, tryParseJson } from "../../core/json.ts";
 import { importOptional } from "../../core/optional.ts";
 import { ModelFault } from "../fault.ts";
-import type { Model, ModelOptions, ModelRequest, Reply } from "../model.ts";
+import type { Model, ModelOptions, ModelRequest, Proposer, Reply } from "../model.ts";
 import { declaration } from "../offer.ts";
 import { replyGrammar } from "./grammar.ts";
+import { readOpening, type Sequence } from "./opening.ts";
 import { DEFAULT_LOCAL_MODEL, findWeights, isGguf } from "./weights.ts";
 
 type HistoryItem = { type: "system" | "user"; text: string } | { type: "model"; response: string[] };
@@ -34,16 +35,17 @@ interface Weights {
   readonly trainContextSize: number;
   readonly tokenizer: unknown;
   tokenize(text: string): unknown[];
-  createContext(options: object): Promise<{ contextSize: number; getSequence(): unknown }>;
+  createContext(options: object): Promise<{ contextSize: number; getSequence(): Sequence }>;
 }
 
 interface ChatWrapper {
-  generateContextState(state: { chatHistory: HistoryItem[] }): { contextText: { tokenize(by: unknown): unknown[] } };
+  generateContextState(state: { chatHistory: HistoryItem[] }): { contextText: { tokenize(by: unknown): number[] } };
 }
 
 const DEFAULT_CONTEXT_TOKENS = 16_384;
 /** Enough for the longest thought and answer that the grammar allows. */
 const REPLY_TOKENS = 1000;
+const QUERY_TOKENS = 200;
 
 const FORMAT = `Reply with one JSON object, which may begin with a short "thought". To call a tool:
 {"tool": "NAME", "arguments": {"PARAMETER": VALUE}}
@@ -105,15 +107,17 @@ async function load(
   const context = await weights.createContext({ contextSize: wanted, threads: llama.maxThreads });
   // The reply has its own short thought; a model's free thinking would not fit the grammar.
   const chatWrapper = runtime.resolveChatWrapper(weights, {
-    customWrapperSettings: { qwen: { thoughts: "discourage" } },
+    customWrapperSettings: { qwen: { thoughts: "discourage" }, jinjaTemplate: { reasoning: false } },
   });
-  const chat = new runtime.LlamaChat({ contextSequence: context.getSequence(), chatWrapper });
+  const sequence = context.getSequence();
+  const chat = new runtime.LlamaChat({ contextSequence: sequence, chatWrapper });
+  const tokensOf = (chatHistory: HistoryItem[]): number[] =>
+    chatWrapper.generateContextState({ chatHistory }).contextText.tokenize(weights.tokenizer);
   let replies = 0;
 
   async function reply(request: ModelRequest): Promise<Reply> {
     const history = historyOf(request);
-    const { contextText } = chatWrapper.generateContextState({ chatHistory: history });
-    const inputTokens = contextText.tokenize(weights.tokenizer).length;
+    const inputTokens = tokensOf(history).length;
     if (inputTokens + REPLY_TOKENS > context.contextSize) {
       const problem = `A request of ${inputTokens} tokens leaves no room in a context of ${context.contextSize}.`;
       throw new ModelFault(problem, "Raise --context-tokens, or leave --all-tools out.", { tooLong: true });
@@ -130,7 +134,37 @@ async function load(
     const usage = { inputTokens, outputTokens: weights.tokenize(response).length };
     return { ...replyOf(response, `call_${++replies}`), usage };
   }
-  return { sees: false, contextTokens: context.contextSize, reply, close: () => llama.dispose() };
+
+  const propose: Proposer = async ({ opening, turns, grammar, signal }) => {
+    const historyWith = (texts: readonly string[]): HistoryItem[] => [
+      { type: "system", text: opening },
+      ...texts.map((text, at): HistoryItem => (at % 2 ? { type: "model", response: [text] } : { type: "user", text })),
+      { type: "model", response: [] },
+    ];
+    const [one, other] = [tokensOf(historyWith(["a"])), tokensOf(historyWith(["b"]))];
+    await readOpening(
+      sequence,
+      one.slice(
+        0,
+        one.findIndex((token, at) => token !== other[at]),
+      ),
+      modelPath,
+    );
+    const history = historyWith(turns);
+    const settings = {
+      grammar: await llama.createGrammar({ grammar }),
+      temperature: 0,
+      signal,
+      maxTokens: QUERY_TOKENS,
+      repeatPenalty: false,
+    };
+    const { response } = await chat.generateResponse(history, settings);
+    return {
+      text: response,
+      usage: { inputTokens: tokensOf(history).length, outputTokens: weights.tokenize(response).length },
+    };
+  };
+  return { sees: false, contextTokens: context.contextSize, reply, propose, close: () => llama.dispose() };
 }
 
 /** A GGUF model run in this process. A grammar keeps each reply to a valid call or an answer. */

@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { EarthAgentError } from "../../core/errors.ts";
 import { isFolder, portable } from "../../core/files.ts";
+import { proxiedFetch } from "../../core/http.ts";
 import { fetchHubFile, hubHeaders, hubPath, hubUrl } from "../../core/hub.ts";
 import { quote } from "../../core/json.ts";
 import { listSome } from "../../core/text.ts";
@@ -29,7 +30,9 @@ function withQuantisation(files: readonly string[], wanted: readonly string[]): 
 async function filesOnHub(repo: string, signal: AbortSignal | undefined): Promise<string[]> {
   const url = hubUrl({ repo, file: "-" }).replace(`/${repo}/resolve/main/-`, `/api/models/${repo}`);
   const offline = /^(1|true|yes|on)$/i.test(process.env.HF_HUB_OFFLINE ?? "");
-  const response = offline ? undefined : await fetch(url, { headers: hubHeaders(), signal }).catch(() => undefined);
+  const response = offline
+    ? undefined
+    : await proxiedFetch(url, { headers: hubHeaders(), signal }).catch(() => undefined);
   const listing =
     response?.ok && ((await response.json().catch(() => undefined)) as { siblings?: { rfilename: string }[] });
   if (listing) return listing.siblings?.map(({ rfilename }) => rfilename) ?? [];

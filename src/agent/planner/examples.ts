@@ -4,13 +4,23 @@ import { knownVariable } from "../../sensors/variables.ts";
 import { type Folder, namingSets, openFolder, type Source } from "./folder.ts";
 import { rivalNames } from "./meaning/selection.ts";
 import { Obstacle } from "./phrase.ts";
-import { type Checked, readQuestion } from "./read.ts";
+import { asObstacle, type Checked, readQuestion } from "./read.ts";
 
 const FAVOURITES = ["ndvi", "lst"];
 const MOST_EXAMPLES = 4;
 
-function questionsAbout(source: Source, { zones }: Folder): string[] {
-  const [place] = rivalNames(source);
+/** Opening its first image reads no pixel, and finds what a header's names cannot. */
+function opens(expression: string, folder: Folder): Promise<boolean> {
+  const open = async (): Promise<unknown> => (await folder.plan(expression)).contents[0]?.get();
+  return open().then(Boolean, (error) => !asObstacle(error));
+}
+
+async function questionsAbout(source: Source, folder: Folder): Promise<string[]> {
+  const { zones } = folder;
+  const [rival] = rivalNames(source);
+  const isWhole = await opens(source.expression, folder);
+  if (!isWhole && !(rival && (await opens(`${source.expression}.of(${JSON.stringify(rival)})`, folder)))) return [];
+  const place = isWhole ? undefined : rival;
   const name = `${knownVariable(source.name)?.label ?? source.name}${place ? ` of ${place}` : ""}`;
   return [
     `Which date has the highest mean ${name}?`,
@@ -29,7 +39,7 @@ export async function examplesFor(folder: Folder): Promise<{ question: string; r
     ({ name, derived, isCodes }) => !isCodes && (!derived || FAVOURITES.includes(name)),
   );
   const lists = await mapInOrder(sources.toSorted((a, b) => rank(a) - rank(b)).slice(0, 2), 1, async (source) => {
-    const all = await mapInOrder(questionsAbout(source, folder), 1, async (question) => {
+    const all = await mapInOrder(await questionsAbout(source, folder), 1, async (question) => {
       const { obstacle, readings } = await readQuestion(question, folder);
       return obstacle ? [] : readings.map((reading) => ({ question, reading }));
     });

@@ -70,6 +70,8 @@ export interface Moment {
   /** Among the data's own times, or from their end if negative. */
   readonly nth?: number;
   readonly grain?: Grain;
+  /** A time of day, as 11:20. */
+  readonly clock?: string;
   /** It was written with two years, as in "winter 2020/21". */
   readonly crosses?: boolean;
   /** Its year is that of the moment which it leads to. */
@@ -142,3 +144,5 @@ export const quoted = (phrases: readonly Phrase[]): string =>
 /** A kind is `TAG` or `TAG:key`. */
 export const is = (phrase: Phrase | undefined, ...kinds: string[]): boolean =>
   phrase !== undefined && kinds.some((kind) => kind === phrase.tag || kind === `${phrase.tag}:${phrase.key}`);
+
+export const isChinese = ({ text }: Phrase): boolean => /\p{sc=Han}/u.test(text);

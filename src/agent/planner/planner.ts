@@ -1,4 +1,5 @@
 import { unique } from "../../core/collections.ts";
+import { present } from "../../core/errors.ts";
 import { describeInventory, inventoryOf } from "../../data/inventory.ts";
 import { openReader } from "../../data/reader.ts";
 import { describeVariables, listVariables } from "../../data/variable-list.ts";
@@ -7,9 +8,11 @@ import { followPlan, unlessRefused } from "../../run/follow-plan.ts";
 import { resultOf } from "../../run/query-result.ts";
 import type { HowRead, Reading } from "../../run/reading.ts";
 import type { Run } from "../../run/run.ts";
+import type { Proposer } from "../model.ts";
 import { examplesFor } from "./examples.ts";
 import { type Folder, openFolder } from "./folder.ts";
-import { Obstacle } from "./phrase.ts";
+import { is, Obstacle } from "./phrase.ts";
+import { proposedReading } from "./proposals/propose.ts";
 import { asObstacle, type Checked, readQuestion } from "./read.ts";
 import { literal } from "./wording.ts";
 import { scan } from "./words/scan.ts";
@@ -26,7 +29,9 @@ async function answer(
       ? "This is the model's reading of the question: check that it is what you asked."
       : "No model was used.";
   const steps = [{ id: "answer", tool: "query", args: { expression: query } }, ...extras];
-  const how = `{{$answer|sentence}} ${literal([...remarks, credit].join(" "))}\nQuery: ${literal(query)}`;
+  // The steps that find cloud are no clearer in words than the remark on them.
+  const exactly = /is(nan|finite)\(/.test(query) ? "" : "Computed: {{$answer|sentence}} ";
+  const how = `${exactly}${literal([...remarks, credit].join(" "))}\nQuery: ${literal(query)}`;
   const ending = await unlessRefused(() => followPlan(run, { steps, answer: `${lead}\n\n${how}{{$answer|notes}}` }));
   const { error } = ending;
   const outcome = run.toolbox.results.get("answer");
@@ -39,7 +44,7 @@ function refusal({ message, lies }: Obstacle, heading = "", readings: readonly R
   const parts = [
     `No answer. ${message}`,
     ...(lines.length > 0 ? [`${heading} To pick one, ask its query as the question.\n${lines.join("\n")}`] : []),
-    ...(lies === "wording" ? ["For freer wording, add a model with --model (see docs/models.md)."] : []),
+    ...(lies === "wording" ? ["A hosted model reads freer wording: give --model (see docs/models.md)."] : []),
   ];
   return { reason: "unanswerable", answer: null, error: { code: "no_answer", message: parts.join("\n\n") }, readings };
 }
@@ -72,18 +77,33 @@ async function contentsOf({ collection }: Folder): Promise<string> {
   return [describeInventory(inventoryOf(collection)), ...describeVariables(await listVariables(collection))].join("\n");
 }
 
-/** Answers where the question has exactly one reading as a query. Otherwise it says why not, and what can be asked. */
-export async function answerByPlanner(run: Run, question: string): Promise<Ending> {
-  const { workspace, setting } = run.toolbox;
+async function open({ toolbox: { workspace, setting }, signal }: Run): Promise<Folder | Obstacle> {
   if (setting.profile !== "standard")
-    return refusal(new Obstacle("data", "The planner vouches for its numbers only under the standard profile."));
-  const folder = await openFolder(openReader(workspace, setting.engine, run.signal)).catch(asObstacle);
-  if (folder instanceof Obstacle) return refusal(folder);
+    return new Obstacle("data", "The planner vouches for its numbers only under the standard profile.");
+  return openFolder(openReader(workspace, setting.engine, signal)).catch(asObstacle);
+}
+
+async function answerFrom(folder: Folder, run: Run, question: string, propose?: Proposer): Promise<Ending> {
   if (asksForContents(question, folder))
     return { reason: "answered", answer: await contentsOf(folder), readBy: "parser" };
   const { obstacle, readings } = await readQuestion(question, folder);
-  const [reading] = readings;
-  return obstacle || !reading
-    ? refuse(obstacle ?? new Obstacle("wording", ""), readings, folder)
-    : answer(run, reading, "parser");
+  if (!obstacle) return answer(run, present(readings[0]), "parser");
+  const proposal = propose && obstacle.lies === "wording" && (await proposedReading(question, folder, propose, run));
+  return proposal ? answer(run, proposal, "model") : refuse(obstacle, readings, folder);
+}
+
+/** Answers where the question has exactly one reading as a query. Otherwise it says why not, and what can be asked. */
+export async function answerByPlanner(run: Run, question: string): Promise<Ending> {
+  const folder = await open(run);
+  return folder instanceof Obstacle ? refusal(folder) : answerFrom(folder, run, question);
+}
+
+/** The same, and a small model tries what could not be read. Undefined for a question that is not one for a query. */
+export async function answerByProposal(run: Run, question: string, propose: Proposer): Promise<Ending | undefined> {
+  const folder = await open(run);
+  if (folder instanceof Obstacle) return undefined;
+  const isOfQuery = scan(question, folder).some(
+    (word) => word.topic || is(word, "VARIABLE", "STATISTIC", "SHARE", "TREND", "COVER", "ZONES", "CONTENTS", "BARRED"),
+  );
+  return isOfQuery ? answerFrom(folder, run, question, propose) : undefined;
 }

@@ -43,7 +43,9 @@ export async function check(draft: Draft, folder: Folder, wantsMask = false): Pr
   const plan: QueryPlan = await folder.plan(draft.query);
   const rasters = rastersBehind(plan.contents, true);
   const isOfOneSeries =
-    plan.origins.size === 1 && !/\.within\(zones|\.at\(|zones\(|;/.test(draft.query) && plan.value.slices.length === 1;
+    plan.origins.size === 1 &&
+    !/\.within\(zones|\.at\(|zones\(|\.arg|;/.test(draft.query) &&
+    plan.value.slices.length === 1;
   if (isOfOneSeries && rasters.length > 0 && !(await areConnected(rasters)))
     throw new Obstacle("data", "The files show different places.", "Narrow --data to one place, or name one date.");
   const masks = isMasked(plan, folder);
@@ -115,8 +117,9 @@ function barrier(phrases: readonly Phrase[]): Obstacle | undefined {
 }
 
 async function strictly(phrases: readonly Phrase[], folder: Folder): Promise<Readings> {
-  const obstacle = barrier(phrases);
-  return obstacle ? { readings: [], obstacle } : readingsOf(parse(phrases), folder);
+  const parsed = parse(phrases);
+  const obstacle = barrier(parsed.core);
+  return obstacle ? { readings: [], obstacle } : readingsOf(parsed, folder);
 }
 
 const withRemarks = ({ readings, obstacle }: Readings, remarks: readonly string[]): Readings => ({

@@ -4,7 +4,7 @@ import { parseQuery } from "../../query/parse.ts";
 import type { Plan } from "../../run/recipe.ts";
 import type { Chain } from "./meaning/chain.ts";
 import type { Comparison } from "./meaning/comparison.ts";
-import type { Goal } from "./meaning/goals.ts";
+import type { Goal } from "./meaning/request.ts";
 
 /** One reading of a question, ready to run. Its result is `$answer`. */
 export interface Draft {
@@ -76,8 +76,13 @@ function ofExtreme({ chain, along, keys, lists }: Goal & { kind: "extreme" }): D
   const find = (key: string): string => `${chain.text}.arg${key}(${along})`;
   const ids = keys.map((key, at) => (at === 0 ? "answer" : key));
   const lines = keys.map((key, at) => {
-    const link = along === "zone" || chain.times[0]?.precision.match(/month|season|year/) ? "in" : "on";
-    return `The ${key === "max" ? "highest" : "lowest"} ${about(chain)} is ${number(chain, `$${ids[at]}.value`)}, ${link} {{$${ids[at]}.label}}.`;
+    const link =
+      /zones\("[^"]*"\)/.test(chain.text) && along === "zone"
+        ? "in zone"
+        : along === "zone" || chain.times[0]?.precision.match(/month|season|year/)
+          ? "in"
+          : "on";
+    return `The ${key === "max" ? "highest" : "lowest"} ${about(chain)} is ${number(chain, `$${ids[at]}.value`)}, ${link} {{$${ids[at]}.label|count}}.`;
   });
   const extras = [
     ...keys.slice(1).map((key) => ({ id: key, tool: "query", args: { expression: find(key) } })),

@@ -5,7 +5,7 @@ import { KINDS_OF_LAND, NARROWING } from "../words/topics.ts";
 
 const STATEMENT = /^(?:(?:hi|hello|so|ok)\W+)?(?:i|we|my|our|the|an?|this|these|there|it|someone|for)\b|^我|^为了/i;
 const ASKS =
-  /^(?:what|which|when|how|can|could|please|give|tell|compute|calculate|report|find|i (?:need|want|like|would)|请|帮)/i;
+  /^(?:what|which|when|how|can|could|please|give|tell|compute|calculate|report|find|i (?:need|want|like|would)|请|帮|想)/i;
 /** These still apply, wherever they stand. */
 const KEPT = ["PERIOD", "SPAN", "PLACE", "MASK", "SENSOR", "NUMBER:year", "STOP"];
 const TOO_EXACT = ["SIGN", "TEST", "COMPASS", "DEGREES", "WORD:not", "NUMBER:plain", "NUMBER:small", "NUMBER:nth"];
@@ -61,7 +61,7 @@ function isRestated(stretch: readonly Phrase[], rest: readonly Phrase[]): boolea
 function isBackground(stretch: readonly Phrase[], text: string, rest: readonly Phrase[]): boolean {
   const namesPlace = stretch.slice(1).some((word) => is(word, "UNKNOWN") && /^\p{Lu}\p{Ll}/u.test(word.text));
   const saysWhere =
-    has(rest, "PLACE:zone", "ZONES", "SIGN", "COMPASS", "WORD:latitude", "SPACE:whole", "AXIS:space") ||
+    has(rest, "PLACE", "COVER", "ZONES", "SIGN", "COMPASS", "WORD:latitude", "SPACE:whole", "AXIS:space") ||
     rest.some(({ text }) => /^(scene|area|image)$/i.test(text));
   const mayNarrow =
     NARROWING.test(text) || ((KINDS_OF_LAND.test(text) || has(stretch, "COVER", "ZONES")) && !saysWhere);

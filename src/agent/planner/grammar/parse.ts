@@ -1,6 +1,8 @@
 import { type Phrase, type Tag, tagged } from "../phrase.ts";
-import { CLAUSE_RULES, PHRASE_RULES } from "./clauses.ts";
+import { CLAUSE_RULES } from "./clauses.ts";
+import { withoutGlosses } from "./glosses.ts";
 import { PERIOD_RULES } from "./periods.ts";
+import { PHRASE_RULES } from "./phrases.ts";
 import { PLACE_RULES } from "./places.ts";
 import { applyRules, dropped, type Rule } from "./rules.ts";
 
@@ -22,11 +24,13 @@ const LEADS: readonly Rule[] = [
 
 export function parse(words: readonly Phrase[]): Parse {
   const meaningful = words.filter(({ tag }) => tag !== "FILLER");
-  const phrases = applyRules(meaningful, [...PERIOD_RULES, ...PLACE_RULES, ...PHRASE_RULES, ...LEADS]);
+  const fillers = tagged(words, "FILLER");
+  const joined = applyRules(meaningful, [...PERIOD_RULES, ...PLACE_RULES, ...PHRASE_RULES]);
+  const phrases = applyRules(withoutGlosses(joined, fillers), LEADS);
   const core = phrases.filter(({ tag }) => !SETTINGS.includes(tag));
   return {
     core: applyRules(core, CLAUSE_RULES),
     settings: tagged(phrases, ...SETTINGS),
-    fillers: tagged(words, "FILLER"),
+    fillers,
   };
 }

@@ -1,7 +1,7 @@
 // Dates, months, seasons and the spans between them.
 
 import { present } from "../../../core/errors.ts";
-import { type Meaning, type Moment, type Period, type Phrase, tagged } from "../phrase.ts";
+import { isChinese, type Meaning, type Moment, type Period, type Phrase, tagged } from "../phrase.ts";
 import { first, last, numbersIn, type Rule } from "./rules.ts";
 
 const DAY = "NUMBER:small/nth";
@@ -10,7 +10,9 @@ const momentOf = ({ period }: Phrase): Moment => present(period).from;
 function moment(from: Moment): Meaning {
   const key =
     from.nth !== undefined
-      ? "nth"
+      ? from.grain && from.grain !== "day"
+        ? "nthperiod"
+        : "nth"
       : from.day
         ? from.year
           ? "date"
@@ -57,7 +59,7 @@ function openEnded(side: Period["side"]): Rule[1] {
 
 /** The 年 of "2019年". */
 function withSuffix(period: Phrase, noun: Phrase): Phrase[] | undefined {
-  return /\p{sc=Han}/u.test(noun.text) ? [{ ...period, text: period.text + noun.text }] : undefined;
+  return isChinese(noun) ? [{ ...period, text: period.text + noun.text }] : undefined;
 }
 
 function amongPeriods(word: Phrase, period: Phrase): Phrase[] | undefined {
@@ -156,11 +158,20 @@ export const PERIOD_RULES: readonly Rule[] = [
     (ordinal, noun) =>
       noun.form === "plural" || /^(earlier|later)$/i.test(ordinal.text) ? undefined : nth(ordinal, noun),
   ],
-  // "The hottest summer" and "which July" compare whole seasons and months.
+  ["(?<=which) of all? NUMBER:small/word? (?=PERIOD:season)", () => []],
+  // In "summer 2019 (June to August)", the months say it exactly.
   [
-    "(which|many|STATISTIC:max/min) PERIOD:season/month (?!TIME|VARIABLE|STATISTIC|SPACE|AXIS|GRAIN|ZONES|to|dash)",
-    amongPeriods,
+    "PERIOD:season/yearseason open PERIOD:month (to|dash) PERIOD:month/yearmonth close",
+    (season, _, ...months) => {
+      const [start, end] = tagged(months, "PERIOD").map(momentOf);
+      return span("from", present(start), { year: momentOf(season).year, ...end });
+    },
   ],
+  // "The last image than the first".
+  ["(?<=PERIOD:nth .* (than|and|to|COMPARE)) ORDINAL", ({ number }) => moment({ nth: number })],
+  // "The hottest summer" and "which July" compare whole seasons and months.
+  ["(which|many) PERIOD:season/month (?!TIME|VARIABLE|to|dash)", amongPeriods],
+  ["STATISTIC:max/min PERIOD:season/month (?!TIME|VARIABLE|STATISTIC|SPACE|AXIS|GRAIN|ZONES|to|dash)", amongPeriods],
   // "The July 2020 composite" is just that time.
   ["PERIOD TIME:image/season", (period) => [period]],
   ["(?<=between|from|to|and) TIME:image/day (of|from|in)? (?=PERIOD)", () => []],

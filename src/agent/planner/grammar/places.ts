@@ -57,6 +57,10 @@ function corners(...found: Phrase[]): Meaning {
   return place({ kind: "box", sides: { west, south, east, north } });
 }
 
+function half({ key, text }: Phrase): Meaning | undefined {
+  return /^[nsew]$/i.test(text) ? undefined : place({ kind: "box", sides: { [present(OPPOSITE[key])]: "middle" } });
+}
+
 const sidesOf = ({ place }: Phrase): object => (place?.kind === "box" ? place.sides : {});
 
 export const PLACE_RULES: readonly Rule[] = [
@@ -95,8 +99,15 @@ export const PLACE_RULES: readonly Rule[] = [
       return isOneBox && !areRivals ? place({ kind: "box", sides }) : undefined;
     },
   ],
-  ["COMPASS (and|than|COMPARE) COMPASS half", (one, link, other, half) => [one, half, link, other, half]],
-  ["COMPASS half", ({ key }) => place({ kind: "box", sides: { [present(OPPOSITE[key])]: "middle" } })],
+  ["COMPASS (and|than|COMPARE) COMPASS half", (one, link, other, noun) => [one, noun, link, other, noun]],
+  ["COMPASS half", half],
+  // "The southern part (south of 47 N)".
+  [
+    "COMPASS (SPACE|half|of|PLACE:name)* (?=(open|COMMA) PLACE:box)|PLACE:box (SPACE|of|PLACE:name)* (?=open PLACE:box)",
+    (...found) => found.filter(({ key }) => key === "name"),
+  ],
+  // Once a half or a line has been named, "the south" is enough.
+  ["(?<=(PLACE:box|DEGREES) .*) COMPASS of?|COMPASS (?=.* PLACE:box)", half],
   // "Aldmere district" and "the district of Aldmere" are Aldmere.
   [
     "(?<!which|what|each) ZONES of? PLACE:zone|PLACE:zone ZONES",
@@ -104,6 +115,16 @@ export const PLACE_RULES: readonly Rule[] = [
   ],
   ["(town|SPACE:whole) of PLACE:name/zone|PLACE:name/zone town", (...found) => [first(found, "PLACE")]],
   // Of "the polygons of wards.shp by name", the most exact says which.
+  [
+    "path NUMBER (COMMA|slash|and)? row NUMBER",
+    (...found) =>
+      place({
+        kind: "name",
+        words: numbersIn(found)
+          .map((number) => String(number).padStart(3, "0"))
+          .join(""),
+      }),
+  ],
   ["ZONES by name", (zones) => [zones]],
   [
     "ZONES ((of|in|by|from|open)* ZONES close?)+",

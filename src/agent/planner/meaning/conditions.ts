@@ -8,8 +8,9 @@ import { isTemperature } from "../../../sensors/units.ts";
 import type { Source } from "../folder.ts";
 import { is, Obstacle, type Phrase } from "../phrase.ts";
 import { COVERS } from "../words/topics.ts";
-import { type Chain, inUnit, overTime, reduce } from "./chain.ts";
+import { type Chain, inUnit, overTime } from "./chain.ts";
 import { type Frame, misplaced } from "./frame.ts";
+import { reduce } from "./reducer.ts";
 import { type Setting, select } from "./selection.ts";
 import { labelOf, type Subject, soleSubject } from "./subjects.ts";
 
@@ -78,7 +79,9 @@ function conditionOf(test: Phrase, subjects: readonly Subject[], frame: Frame): 
 }
 
 function byDefault(cover: Phrase, frame: Frame): Condition {
-  for (const [name, key, number] of COVERS[cover.key]?.tests ?? []) {
+  // "The lake" may be its water, or the name of the site.
+  const tests = cover.key === "lake" && frame.has("VARIABLE") ? [] : (COVERS[cover.key]?.tests ?? []);
+  for (const [name, key, number] of tests) {
     const source = frame.folder.sources.find((each) => each.name === name);
     if (!source) continue;
     const unit = name === "vv" ? "dB" : undefined;
@@ -133,6 +136,13 @@ export async function pixelTest(
   const times = chains.map((chain) => chain.times).reduce((a, b) => (b.length > a.length ? b : a));
   const [one, other] = chains as [Chain, ...Chain[]];
   if (first && second && other && isShare && !link) {
+    // The second may only say the first again, in other terms.
+    if (
+      first.source.name === second.source.name &&
+      first.test.key === second.test.key &&
+      first.test.unit !== second.test.unit
+    )
+      throw misplaced(first.test, second.test);
     const mayFollow =
       frame.between(first.test, second.test, "WORD:where", "WORD:across", "WORD:over").length > 0 ||
       second.test.text === frame.find("COVER")[0]?.text;

@@ -3,10 +3,11 @@
 import { present } from "../../../core/errors.ts";
 import { unitsLike } from "../../../sensors/units.ts";
 import { habitsOf, type Source } from "../folder.ts";
-import { is, Obstacle, type Phrase } from "../phrase.ts";
-import { type Chain, type Kept, reduce } from "./chain.ts";
+import { is, isChinese, Obstacle, type Phrase } from "../phrase.ts";
+import type { Chain, Kept } from "./chain.ts";
 import { asksOfCloud, type Condition, cloudTest, conditionsIn, pixelTest } from "./conditions.ts";
 import { type Frame, misplaced, several } from "./frame.ts";
+import { reduce } from "./reducer.ts";
 import { type Setting, select } from "./selection.ts";
 import { type Subject, soleSubject, subjectsIn } from "./subjects.ts";
 
@@ -41,7 +42,8 @@ function thresholdIn(tests: readonly Phrase[], frame: Frame): Phrase | undefined
 function impliedTest(frame: Frame): Phrase[] {
   const change = frame.find("CHANGE", "MORE", "TREND").find(({ sign }) => sign);
   const isOfPixels =
-    frame.has("COUNT:pixel", "AREA") ||
+    frame.has("COUNT:pixel") ||
+    frame.find("UNIT").some(isArea) ||
     (frame.find("SHARE").some((word) => !isRelative(word, frame)) && frame.has("SPACE", "PLACE", "TIME:image"));
   if (
     !change ||
@@ -55,7 +57,7 @@ function impliedTest(frame: Frame): Phrase[] {
 
 /** "By what percent" is of a change, and "what percent of" is a share. */
 function isRelative(word: Phrase, frame: Frame): boolean {
-  const isShare = is(frame.beside(word, 1), "WORD:of") || (/\p{sc=Han}/u.test(word.text) && frame.has("SPACE"));
+  const isShare = is(frame.beside(word, 1), "WORD:of") || (isChinese(word) && frame.has("SPACE"));
   return word.key === "percent" && frame.has("CHANGE", "MORE", "COMPARE") && !isShare;
 }
 
@@ -86,6 +88,11 @@ export function measureIn(frame: Frame): Measure {
     all,
     frame,
   );
+  // "The first date with NDVI above 0.5" is not the first date.
+  const nth = frame
+    .find("PERIOD:nth", "PERIOD:nthperiod")
+    .find((each) => is(frame.after(each), "WORD:with", "WORD:when", "WORD:where"));
+  if (nth && allTests.length > 0) throw misplaced(nth);
   const isTested = ({ source }: Subject): boolean => conditions.some((each) => each.source.name === source.name);
   const others = all.filter((subject) => !isTested(subject));
   if (threshold) frame.use(threshold);
@@ -109,7 +116,11 @@ export function measureIn(frame: Frame): Measure {
   // "The mean NDVI where it is above 0.5" measures what it tests.
   const statistic = frame
     .find("STATISTIC")
-    .find((each) => conditions.every(({ test }) => each.at < test.at || /\p{sc=Han}/u.test(each.text)));
+    .find(
+      (each) =>
+        (!frame.has("COVER") || all.some(({ mentions }) => mentions.length > 1)) &&
+        conditions.every(({ test }) => each.at < test.at || isChinese(each)),
+    );
   const isOfItself =
     others.length === 0 &&
     statistic &&
@@ -190,6 +201,11 @@ async function measureExtent(
           isOfPeriod: outer.length === 0 && !kept.time && !kept.listed,
         })
       : await cloudTest(isClear, setting, frame);
+  const stray = outer.find(
+    ({ axis, at }) =>
+      axis === "space" && at > (measure.head?.at ?? Infinity) && conditions.some(({ test }) => at < test.at),
+  );
+  if (stray) throw misplaced(stray);
   const chain = extentOf(test, extent, kept);
   const steps = outer.filter(({ key, axis }) => key !== "sum" || axis === "time");
   const isOpen = chain.times.length > 1 && steps.length === 0 && !kept.time && !kept.listed;

@@ -1,7 +1,7 @@
 // In which order a question's statistics apply, and along which axes it says they go.
 
 import { present } from "../../../core/errors.ts";
-import { type Axis, is, type Phrase } from "../phrase.ts";
+import { type Axis, is, isChinese, type Phrase } from "../phrase.ts";
 import { type Frame, misplaced, several } from "./frame.ts";
 
 const BREAKS = ["STOP", "COMMA", "WORD:and", "WORD:next"];
@@ -10,7 +10,6 @@ const SPREADS = /^(std|variance|cv|range|iqr|skewness|kurtosis)$/;
 export const isExtreme = (step: Phrase | undefined): boolean => is(step, "STATISTIC:max", "STATISTIC:min");
 const isFree = ({ tag, axis, grain, form }: Phrase): boolean =>
   tag === "STATISTIC" && !axis && !grain && form !== "selector";
-const isChinese = ({ text }: Phrase): boolean => /\p{sc=Han}/u.test(text);
 
 export function clausesOf(core: readonly Phrase[]): Phrase[][] {
   const clauses: Phrase[][] = [[]];
@@ -28,7 +27,12 @@ function fromInside(clause: readonly Phrase[], isStep: (phrase: Phrase) => boole
   if (noun < 0) return clause.some(isChinese) ? clause.filter(isStep) : clause.filter(isStep).reverse();
   const [before, after] = [clause.slice(0, noun).filter(isStep).reverse(), clause.slice(noun + 1).filter(isStep)];
   const isCompound =
-    after[0] && after[0] === clause[noun + 1] && is(after[0], "STATISTIC") && !after[0].form && !isChinese(after[0]);
+    after[0] &&
+    after[0] === clause[noun + 1] &&
+    !is(clause[noun - 1], "STATISTIC", "GRAIN", "AXIS") &&
+    is(after[0], "STATISTIC") &&
+    !after[0].form &&
+    !isChinese(after[0]);
   return isCompound ? [present(after[0]), ...before, ...after.slice(1)] : [...before, ...after];
 }
 
@@ -103,7 +107,9 @@ function withoutEchoes(steps: readonly Phrase[], frame: Frame): Phrase[] {
       step.number === other.number &&
       (!step.axis || step.axis === other.axis) &&
       (!step.grain || step.grain === other.grain) &&
-      (!isExtreme(step) || frame.between(step, other, ...BREAKS, "WORD:open").length > 0));
+      (!isExtreme(step) ||
+        frame.between(step, other, ...BREAKS).length > 0 ||
+        is(frame.beside(step, -1), "WORD:open")));
   return steps.reduceRight(
     (kept, step) =>
       kept.some((other) => other !== step && echoes(step, other)) ? kept.filter((each) => each !== step) : kept,

@@ -21,6 +21,8 @@ export interface Setting {
   readonly places: readonly Place[];
 }
 
+const SIDES = ["west", "south", "east", "north"] as const;
+
 export const filesNamed = ({ files }: Source, words: string): string[] =>
   files.filter((file) => holdsWords(file, words));
 const narrows = (source: Source, words: string): boolean =>
@@ -81,7 +83,9 @@ async function placeStep(place: Place, plan: QueryPlan, frame: Frame): Promise<[
   const [west, south, east, north] = await boundsOf(plan);
   if (place.kind === "point") {
     const [a, b] = place.at;
-    const [x, y] = frame.choose("order", place.mayBeSwapped ? [[a, b] as const, [b, a] as const] : [place.at]);
+    const [said] = frame.take("WORD:lonlat", "WORD:latlon");
+    const isSwapped = place.mayBeSwapped && (said ? said.key === "latlon" : frame.choose("order", [false, true]));
+    const [x, y] = isSwapped ? [b, a] : [a, b];
     if (y < south || y > north || ![x, x + 360, x - 360].some((turned) => turned >= west && turned <= east))
       throw new Obstacle("data", `Longitude ${x}, latitude ${y} lies outside the data.`);
     return [`.at(${x}, ${y})`, ` at longitude ${x}, latitude ${y}`];
@@ -93,9 +97,18 @@ async function placeStep(place: Place, plan: QueryPlan, frame: Frame): Promise<[
     east: isGlobal ? 180 : Math.ceil(east),
     north: Math.min(90, Math.ceil(north)),
   };
-  const box = (["west", "south", "east", "north"] as const).map((side, at) => {
+  const box = SIDES.map((side, at) => {
     const given = place.sides[side] ?? own[side];
-    return given === "middle" ? Number(((at % 2 ? south + north : west + east) / 2).toFixed(6)) : given;
+    if (given !== "middle") return given;
+    const [line] = frame.take(at % 2 ? "DEGREES:latitude" : "DEGREES:longitude");
+    const opposite = frame
+      .find("PLACE:box")
+      .map((other) => other.place?.kind === "box" && other.place.sides[present(SIDES[(at + 2) % 4])]);
+    return (
+      line?.number ??
+      opposite.find((each) => typeof each === "number") ??
+      Number(((at % 2 ? south + north : west + east) / 2).toFixed(6))
+    );
   });
   return [`.within(box(${box.join(", ")}))`, ` in the box ${box.join(", ")}`];
 }

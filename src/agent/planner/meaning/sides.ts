@@ -1,17 +1,20 @@
 // The times and places of a question, and the two sides of one that compares.
 
-import { groupBy } from "../../../core/collections.ts";
+import { groupBy, mapInOrder } from "../../../core/collections.ts";
 import { present } from "../../../core/errors.ts";
 import type { Source } from "../folder.ts";
 import { is, type Moment, Obstacle, type Phrase, quoted } from "../phrase.ts";
+import type { Condition } from "./conditions.ts";
 import { type Frame, several } from "./frame.ts";
 import { type Measure, sourcesOf } from "./measure.ts";
-import { calendarOf, filesNamed, placesIn, rivalNames, type Setting } from "./selection.ts";
+import { calendarOf, filesNamed, placesIn, rivalNames, type Setting, select } from "./selection.ts";
 import { holds, isYearless, leading, periodOf } from "./times.ts";
 
 export interface Side {
   readonly setting: Setting;
   readonly source?: Source;
+  /** Where the sides are two kinds of pixel. */
+  readonly condition?: Condition;
   /** Wherever the question names it. */
   readonly at: readonly number[];
 }
@@ -19,7 +22,9 @@ export interface Side {
 export interface Sides {
   /** One, or two in the order in which they are first named. */
   readonly sides: readonly Side[];
-  readonly by?: "time" | "place" | "variable";
+  /** For two periods: which of them has the later data. */
+  readonly later?: number;
+  readonly by?: "time" | "place" | "variable" | "condition";
 }
 
 /** A setting, however often it is named. */
@@ -69,6 +74,8 @@ function sharingYear([one, other]: readonly [Named, Named], years: number): Name
     const dated = (moment: Moment): Moment => ({ ...moment, year: second.from.year });
     return [{ ...one, period: { from: dated(first.from), to: first.to && dated(first.to) } }, other];
   }
+  // "2019年夏季和冬季": a year that leads is of both.
+  if (isYearless(second) && /^\d{4}[^-\d]/.test(one.text)) return sharingYear([other, one], years).reverse();
   if (first.from.year && isYearless(second) && years > 1)
     throw new Obstacle(
       "meaning",
@@ -141,6 +148,28 @@ export async function sidesIn(frame: Frame, measure: Measure, compares: boolean,
       })),
     };
   const own = measure.subjects[0]?.source;
+  const [first, second, third] = measure.conditions;
+  if (
+    own &&
+    compares &&
+    !correlates &&
+    list.length === 0 &&
+    second &&
+    !third &&
+    first?.source === second.source &&
+    !frame.has("CHANGE", "SPAN:between")
+  ) {
+    frame.take("WORD:between");
+    return {
+      by: "condition",
+      sides: [first, second].map((condition) => ({
+        source: own,
+        condition,
+        setting: settingOf(named),
+        at: [condition.test.at],
+      })),
+    };
+  }
   const { rivals, spent } =
     list.length === 0 && compares
       ? await impliedRivals(correlates ? places : named, source, frame)
@@ -157,8 +186,14 @@ export async function sidesIn(frame: Frame, measure: Measure, compares: boolean,
       .find("WORD:between", "WORD:to", "WORD:slash")
       .filter((word) => !is(word, "WORD:slash") || (word.at > one.at && word.at < other.at)),
   );
-  return {
-    by: one.period ? "time" : "place",
-    sides: pair.map((rival) => ({ source: own, setting: settingOf([...shared, rival]), at: rival.all })),
-  };
+  frame.use(...frame.find("NUMBER:word").filter(({ number }) => number === 2));
+  const sides = pair.map((rival) => ({ source: own, setting: settingOf([...shared, rival]), at: rival.all }));
+  if (!one.period) return { by: "place", sides };
+  const [start = 0, end = 0] = await mapInOrder(
+    sides,
+    1,
+    async ({ setting }) => (await select(source, setting, frame)).times[0]?.start,
+  );
+  // "From July to January" ends in January, whichever comes first in the data.
+  return { by: "time", sides, later: spent ? 1 : Number(end > start) };
 }

@@ -6,7 +6,7 @@ import { holdsWords } from "../../../data/file-names.ts";
 import { INDICES } from "../../../sensors/indices.ts";
 import { knownVariable } from "../../../sensors/variables.ts";
 import { isOfTopic, type Source, sensesOf } from "../folder.ts";
-import { Obstacle, type Phrase } from "../phrase.ts";
+import { is, Obstacle, type Phrase } from "../phrase.ts";
 import type { Frame } from "./frame.ts";
 
 /** A variable, with each phrase that speaks of it. */
@@ -59,6 +59,21 @@ function candidatesIn(frame: Frame): Candidates[] {
     const fits = (source: Source): boolean =>
       senses.some(({ name }) => name === source.name) || (vagueness(mention) > 0 && isOfTopic(source, topic));
     const known = all.find((each) => each.senses.some(fits));
+    // "NDWI, on surface reflectance" says what an index is made of.
+    const isMaterial =
+      !known &&
+      topic === "reflectance" &&
+      all.length > 0 &&
+      all.every((each) => each.senses.every(({ derived }) => derived));
+    if (
+      isMaterial &&
+      !is(frame.beside(mention, -1), "STATISTIC") &&
+      !is(frame.beside(mention, 1), "TEST") &&
+      !frame.has("CORRELATION")
+    ) {
+      frame.use(mention);
+      continue;
+    }
     if (known) known.senses = known.senses.filter(fits);
     if (known) known.mentions.push(mention);
     else if (SEA.test(mention.text) && all.some((each) => each.senses.some((source) => isOfTopic(source, "sea ice"))))

@@ -28,7 +28,20 @@ export function grouped(times: readonly Stamp[], grain: Grain, hemisphere: Hemis
   ).flatMap(({ time }) => time ?? []);
 }
 
-function spelled({ year, month, day, season, nth, grain, crosses }: Moment, { times, hemisphere }: Calendar): string {
+function spelled(
+  { year, month, day, season, nth, grain, clock, crosses }: Moment,
+  { times, hemisphere }: Calendar,
+): string {
+  if (clock) {
+    const [time, other] = times.filter(({ label }) => label.includes(clock));
+    if (!time || other)
+      throw new Obstacle(
+        "data",
+        `${time ? "Several images are" : "No image is"} of ${clock}.`,
+        time ? "Name the date." : "",
+      );
+    return time.label;
+  }
   if (nth !== undefined) {
     const time = (grain ? grouped(times, grain, hemisphere) : times).at(nth);
     if (!time) throw new Obstacle("data", "The data has too few dates for that.");

@@ -9,9 +9,9 @@ const STATISTICS = [
   ...entries("STATISTIC", {
     mean: "means?, averages?, avg, typical, 平均, 均值, 平均值, 平均数",
     median: "medians?, 中位数, 中值, 中位",
-    max: "max, maximum, maxima, peaks?, 最大值, 最高值, 峰值, 极大值",
-    min: "min, minimum, minima, trough, 最小值, 最低值, 极小值",
-    sum: "sums?, totals?, cumulative, accumulated, accumulation, add(?:ed)? up, summed, summing, 总, 总和, 总量, 合计, 累计, 累积, 之和",
+    max: "max, maximum, maxima, peaks?, high point, 最大值, 最高值, 峰值, 极大值",
+    min: "min, minimum, minima, trough, low(?:est)? point(?= ?(?:[?.,]|$)), 最小值, 最低值, 极小值",
+    sum: "sums?, totals?(?! (?:change|increase|decrease|drop|loss|gain|difference|number|of \\d)), cumulative, accumulated, accumulation, add(?:ed)? up, summed, summing, 总, 总和, 总量, 合计, 累计, 累积, 之和",
     std: "standard deviations?, std\\.?(?: ?dev)?, st ?dev, sd, sigma, 标准差, 标准偏差",
     variance: "variance, 方差",
     cv: "coefficient of variation, cv, relative standard deviation, 变异系数, 变差系数",
@@ -23,7 +23,8 @@ const STATISTICS = [
   }),
   entry("STATISTIC", "percentile", "(?:lower|first) quartile", { number: 25 }),
   entry("STATISTIC", "percentile", "(?:upper|third) quartile", { number: 75 }),
-  entry("STATISTIC", "mean", "averaged, averaging, on average", { form: "participle" }),
+  entry("STATISTIC", "sum", "in total", { form: "participle" }),
+  entry("STATISTIC", "mean", "averaged, averaging, on average, typically, usually", { form: "participle" }),
   entry(
     "STATISTIC",
     "max",
@@ -121,7 +122,7 @@ const AXES = [
   entry(
     "STEP",
     "",
-    `consecutive, successive, adjacent, back to back, step(?: to step)?, (?:date|image|scene|composite) to (?:date|image|scene|composite), to the next, previous, preceding, prior(?! to), (?<=the \\w+ )before(?: it)?(?= ?(?:[?.,]|$)), 相邻, 环比, [前上]一(?=个?[天日期月年景])`,
+    `consecutive, successive, adjacent, 连续(?=两), back to back, step(?: to step)?, (?:date|image|scene|composite) to (?:date|image|scene|composite), to the next, previous, preceding, prior(?! to), (?<=the \\w+ )before(?: it)?(?= ?(?:[?.,]|$)), 相邻, 环比, [前上]一(?=个?[天日期月年景])`,
   ),
   entry(
     "ABSOLUTE",
@@ -135,6 +136,9 @@ const GOALS = [
   entry("SHARE", "", "share, fraction, proportion, portion, coverage, 比例, 占比, 比重, 占, 覆盖率"),
   entry("SHARE", "percent", "percentage, per ?cent, pct, %, 百分比, 百分之(?:多少|几), 百分率"),
   entry("AREA", "", "total area, extent, acreage, how (?:large|big|extensive), 总面积"),
+  entry("COUNT", "time", "(?:per ?cent(?:age)?|%|fraction|share|proportion|how much) of the time", {
+    form: "selector",
+  }),
   entry("COUNT", "time", "how often, 次数, 期数"),
   entry("COUNT", "time", "天数", { grain: "day" }),
   entry("WHICH", "time", "time (?:at which|when)"),
@@ -161,7 +165,7 @@ const GOALS = [
   entry(
     "CORRELATION",
     "",
-    "correlat(?:ion|ions|e|es|ed), corr, pearson(?: r)?, r, (?:move|vary|go) together, track, co ?vary, relat(?:ed|ionship), 相关性?, 相关系数, 皮尔逊",
+    "correlat(?:ion|ions|e|es|ed), corr, pearson(?: r)?, r, (?:move|vary|go) together, track, co ?vary, relat(?:ed|ionship), linked, association, associated(?= with), (?:rise and fall|move) (?:together|in step), agree(?:ment)?, 相关(?:性|程度|关系)?, 相关系数, 皮尔逊",
   ),
   entry(
     "CHANGE",
@@ -187,7 +191,7 @@ const GOALS = [
   entry("MORE", "", "lower, smaller, less, fewer, weaker, 更?[低少小]", { sign: -1 }),
   ...entries("COMPARE", {
     difference:
-      "differences?, diff, differ(?:s|ed|ent)?, gap, compar(?:e|ed|ing|ison), contrast, 差, 差值, 差异, 之差, 相差, 差距, 比较, 对比",
+      "differences?, diff, differ(?:s|ed|ent)?, gap, separates?, compar(?:e|ed|ing|ison), contrast, 差, 差值, 差异, 之差, 相差, 差距, 比较, 对比",
     minus: "minus, 减, 减去",
     subtract: "subtract(?:ing)?",
     ratio: "ratio, how many times(?= (?:as|\\w+er|more|the))(?: as)?, (?:by )?what factor, (?:多少|几)?倍, 比值, 之比",
@@ -207,6 +211,7 @@ const GOALS = [
   }),
   entry("TEST", "above", "positive, 为正", { number: 0 }),
   entry("TEST", "below", "negative, 为负", { number: 0 }),
+  entry("TEST", "above", "above freezing", { number: 0, unit: "°C", topic: "temperature" }),
   entry("TEST", "below", "below freezing, sub ?zero", { number: 0, unit: "°C", topic: "temperature" }),
   entry(
     "CONTENTS",
@@ -243,6 +248,7 @@ const CHOICES = [
     built: "built up, 建成区",
   }),
   entry("COVER", "cloudiness", "cloud (?:cover(?:age)?|fraction|percentage), cloudiness, how cloudy, 云量, 云覆盖率"),
+  entry("COVER", "lake", "(?<=the )(?:lake|reservoir)(?! (?:scene|image|data|file))"),
   entry("COVER", "cloudiest", "cloudiest"),
   entry("COVER", "clearest", "clearest, least cloudy"),
   entry("COVER", "land", "(?:over|on) (?:dry )?land(?! (?:cover|use|surface)), land (?:only|pixels), 陆地"),

@@ -21,6 +21,7 @@ const GAP = new RegExp(`(?:[^\\S\\n]|["“”‘’'\`*_]|(?<=[${LATIN}])-(?=[${
 const UNKNOWN = new RegExp(`[${LATIN}][${LATIN}\\d]*|[^]`, "iuy");
 const YEAR = "(?:19|20)\\d\\d";
 const DATE = new RegExp(`a?${YEAR}(?:([-/._])\\d\\d?(?:\\1\\d\\d?)?|[-_]?\\d{3}|\\d{4})(?![\\d]|\\.\\d)`, "iy");
+const CLOCK = /[012]?\d:[0-5]\d(?!\d)/y;
 const NUMBER = /(?:(?<![\w)年月日])[-+])?(?:\d{1,3}(?:,\d{3})+(?![\d.])|\d+(?:\.\d+)?|\.\d+)(st|nd|rd|th)?/iy;
 /** Long enough that one slip of the hand makes no other word. */
 const MENDABLE =
@@ -41,7 +42,7 @@ const SLIPS: Readonly<Record<string, string>> = {
 const YIELDS_TO_ANY_ZONE: readonly Tag[] = ["UNKNOWN", "ZONES", "PLACE"];
 
 /** In "this desert tile", the adjective selects nothing. */
-const DESCRIBED = /^ (tile|scene|image|chip|dataset|stack|series|record|file)\b/i;
+const DESCRIBED = /^ (tile|scene|image|chip|area|region|site|dataset|stack|series|record|file)\b/i;
 
 const compiled = new Map<string, RegExp>();
 
@@ -61,6 +62,9 @@ function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | n
 }
 
 function numeral(text: string, at: number): Phrase | undefined {
+  const [time] = matchAt(CLOCK, text, at) ?? [];
+  if (time)
+    return { tag: "PERIOD", key: "clock", period: { from: { nth: 0, clock: time.padStart(5, "0") } }, text: time, at };
   const [written = ""] = matchAt(DATE, text, at) ?? [];
   // 2020/21 is no month, and 2000.5 is a number.
   const date = /^\d{4}\.\d+$/.test(written) ? undefined : parseDate(written);

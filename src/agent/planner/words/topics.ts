@@ -29,12 +29,14 @@ export const TOPICS: Readonly<Record<string, Topic>> = {
   "brightness temperature": { words: "brightness temp(?:erature)?s?, 亮温, 亮度温度", held: /^bt\b/ },
   "air temperature": { words: "air temp(?:erature)?s?, 气温, 空气温度", held: words(AIR) },
   "maximum temperature": {
-    words: "daily max(?:imum)? (?:air )?temp(?:erature)?s?, daily highs?, tmax, 日最高气温",
+    words:
+      "daily max(?:imum)? (?:air )?temp(?:erature)?s?, (?<=(?:mean|average|median|highest|lowest) )max(?:imum)? (?:air )?temp(?:erature)?s?, daily highs?, tmax, 日最高气温",
     held: words("tasmax|tmax|tmmx"),
     isCompound: true,
   },
   "minimum temperature": {
-    words: "daily min(?:imum)? (?:air )?temp(?:erature)?s?, daily lows?, tmin, 日最低气温",
+    words:
+      "daily min(?:imum)? (?:air )?temp(?:erature)?s?, (?<=(?:mean|average|median|highest|lowest) )min(?:imum)? (?:air )?temp(?:erature)?s?, daily lows?, tmin, 日最低气温",
     held: words("tasmin|tmin|tmmn"),
     isCompound: true,
   },
@@ -155,6 +157,7 @@ export const COVERS: Readonly<
       ["vv", "below", -15],
     ],
   },
+  lake: { told: words("m?ndwi|aweish|wri|vv|vh|nir|ndvi"), tests: [["ndwi", "above", 0]] },
   flood: {
     told: words("m?ndwi|aweish|wri|vv|vh|nir"),
     tests: [
@@ -164,6 +167,8 @@ export const COVERS: Readonly<
     ],
   },
   vegetation: { told: words("ndvi|evi2?|[mo]?savi|lai|fvc") },
+  /** A word that the question itself defines. */
+  defined: { told: /^/ },
   land: { told: words("m?ndwi|ndvi|vv|dem|elev\\w*") },
   burn: { told: words("d?nbr2?|bai|mirbi") },
   snow: { told: words("ndsi") },
