@@ -77,6 +77,9 @@ const SPELLINGS: readonly (readonly Spelling[])[] = [
 /** 05-06-2016 reads as May or June by country, so it is no date alone, and must not pass for a bare year. */
 const DAY_OR_MONTH_FIRST = /(?<!\d)\d\d?[-_.]\d\d?[-_.](19|20)\d\d(?!\d)/;
 
+/** In `dem_2020_100m`, only a series of such names shows that the year is a date. */
+const LIKE_A_DAY_OF_YEAR = new RegExp(`(?<!\\d)${YEAR}[-_.]\\d{3}(?!\\d)`);
+
 /** Numbers beside a date that are no part of it: a version, a resolution, an export's piece, a time of processing. */
 const NO_DATE =
   /(?<![a-z\d])v\.?\d\d?(?:\.\d\d?)?(?!\d)|(?<=[-_ ])\d+(?:[.p]\d+)?(?:[ck]?m|deg|arcsec|ss)(?![a-z\d])|(?<=-)\d{10}-\d{10}|(?<=_)c\d{12,14}/gi;
@@ -135,6 +138,7 @@ const firstDate = remembering((file): IsoDate | undefined => {
         })),
       );
     const first = found.filter(({ date }) => date).sort((a, b) => a.at - b.at)[0];
+    if (first?.date?.length === 4 && LIKE_A_DAY_OF_YEAR.test(file)) return undefined;
     if (first || DAY_OR_MONTH_FIRST.test(name)) return first?.date;
   }
   return undefined;
