@@ -11,7 +11,7 @@ import type { Contents, FileFacts, FolderContents } from "./api.ts";
 import { outlineOf } from "./area.ts";
 import { Desk } from "./desk.ts";
 import { examplesOn } from "./examples.ts";
-import { bandNames, toLayers } from "./layers.ts";
+import { bandNames, imageLayers, toLayers } from "./layers.ts";
 import { type Library, UPLOADS } from "./library.ts";
 import { isVectorFile, readWithin } from "./overlays.ts";
 import { bodyOf, path, pathIn, ring, scope } from "./requests.ts";
@@ -78,7 +78,7 @@ export function folderRoutes(subjects: Subjects, megabytes: number): Hono {
     })
     .get("/image", async (c) => {
       const file = await library.open(pathIn(c, "path"));
-      return Response.json({ layers: await toLayers("image", file.name, [file]), overlays: [] } satisfies Contents);
+      return Response.json({ layers: await imageLayers(file), overlays: [] } satisfies Contents);
     })
     .get("/file", async (c) => Response.json(await factsOf(library, pathIn(c, "path"))))
     .get("/results", (c) => Response.json(resultsOf(deskOf(c), (_, age) => age <= MOST_RESULTS).reverse()))

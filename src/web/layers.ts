@@ -79,6 +79,11 @@ async function toLayer(owner: string, origin: string, members: readonly Inventor
   };
 }
 
+/** One file alone. Where the folder has a layer that starts with it, this has that one's id. */
+export async function imageLayers(file: InventoryFile): Promise<Layer[]> {
+  return (await toLayers("data", file.name, [file])).map((layer) => ({ ...layer, about: layer.files[0]?.id }));
+}
+
 /** A layer has one legend, so files of different units or kinds make different layers. */
 export function toLayers(owner: string, origin: string, files: readonly InventoryFile[]): Promise<Layer[]> {
   const kinds = groupBy(files, ({ meaning: { unit, quantity, scaledBy }, raster }) =>

@@ -11,7 +11,7 @@ import type { GoodStep } from "../report/story.ts";
 import { zoneTableOf } from "../report/zone-table.ts";
 import type { RunRecord } from "../run/record.ts";
 import type { Contents, Layer, Overlay } from "./api.ts";
-import { toLayers } from "./layers.ts";
+import { imageLayers, toLayers } from "./layers.ts";
 import type { Library } from "./library.ts";
 import { detectionsOf } from "./overlays.ts";
 import { isSeen, kindOfFile, ownSteps } from "./results.ts";
@@ -97,10 +97,7 @@ async function stepContents(subjects: Subjects, run: string, record: RunRecord, 
   }
   const hasBoxes = detectionsOf(step.finished) !== undefined;
   const image = hasBoxes || isSeen(step) ? await imageOf(library, record, step) : undefined;
-  const layers = [
-    ...(image ? await toLayers("image", image.name, [image]) : []),
-    ...(await writtenLayers(library, run, step)),
-  ];
+  const layers = [...(image ? await imageLayers(image) : []), ...(await writtenLayers(library, run, step))];
   if (image && hasBoxes) {
     const source = { run, step: step.id, kind: "boxes" } as const;
     return { layers, overlays: [{ id: `${run}:${step.id}`, title: `Found by ${step.tool}`, source, isOutline: true }] };

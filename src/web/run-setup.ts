@@ -78,7 +78,7 @@ async function foldersFor(question: string, desk: Desk, collection: () => Promis
   return folders;
 }
 
-/** How a run reads a folder with its earlier results, within its area. `question` is one that no model will read. */
+/** How a run reads a folder with its earlier results, within its area. It has a `question`, or is one call of a `tool`. */
 export async function setUpRun(
   library: Library,
   { folder, area }: Scope,

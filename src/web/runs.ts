@@ -16,6 +16,7 @@ import { replay } from "../run/replay.ts";
 import { Run, type RunOptions, type RunSetup } from "../run/run.ts";
 import { outcomeText } from "../toolbox/call/outcome-text.ts";
 import type { RunSummary, RunView, Scope } from "./api.ts";
+import { Desk } from "./desk.ts";
 import { type Library, subfolders } from "./library.ts";
 import { readRunNote, writeRunNote } from "./notes.ts";
 import { finishedSteps, keepResults } from "./results.ts";
@@ -88,10 +89,15 @@ export class Runs {
   /** A follow-up joins its run only if the model, the data and the area are the same. Otherwise it starts a new one. */
   async ask({ question, withModel, model: named, follows, ...scope }: Question): Promise<string> {
     const choice = this.choose(withModel ? named : "none");
-    const setup = await setUpRun(this.library, scope, choice.model === "none" ? { question } : {});
+    const setup = await setUpRun(this.library, scope, { question });
     const earlier = follows && choice.model !== "none" ? this.record(follows).started : undefined;
+    // Any further data folders hold results, which a follow-up reaches by their names.
+    const { data } = new Desk(this.library, scope.folder);
     const isSame = (id: string): boolean =>
-      isDeepStrictEqual([earlier?.model, earlier?.data, this.view(id).area], [choice.model, setup.data, scope.area]);
+      isDeepStrictEqual(
+        [earlier?.model, earlier?.data.slice(0, data.length), this.view(id).area],
+        [choice.model, data, scope.area],
+      );
     const settings = { ...this.settings, ...choice, ...setup };
     if (!follows || !isSame(follows)) return this.start((options) => askWith(question, { ...settings, ...options }));
     const going = { profile: undefined, data: undefined, resume: this.folderOf(follows) };

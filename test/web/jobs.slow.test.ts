@@ -3,6 +3,7 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
+import { zipSync } from "fflate";
 import { expect, onTestFinished, test } from "vitest";
 import { describeInChromium, soon, withModel } from "../support/browser.ts";
 import { lettering } from "../support/figures.ts";
@@ -193,10 +194,13 @@ describeInChromium("jobs in the web app", (open) => {
       const [map, handle] = [await page.locator(".map").boundingBox(), await page.getByLabel("Swipe").inputValue()];
       expect((handle / 100) * map.width).toBeCloseTo((map.width - 284) / 2, -1);
 
-      const question = "Who owns the greenest field?";
+      const question = "Who knows the highest mean NDVI?";
       const refusal = await finish(() => ask(question));
       expect(await refusal.innerText()).not.toMatch(/--(model|data)/);
       expect(await page.getByLabel("Question").inputValue()).toBe(question);
+      const reading = refusal.locator(".example").first();
+      const query = await reading.locator(".code").innerText();
+      expect(await (await finish(() => reading.click())).getByLabel("The answer's query").inputValue()).toBe(query);
       await tab("Runs");
       await page.getByLabel("Search the runs").fill("on which date 2016-07-27");
       await soon(() => page.locator(".item").allInnerTexts()).toEqual([expect.stringContaining("modis-ndvi-2016")]);
@@ -252,6 +256,12 @@ describeInChromium("jobs in the web app", (open) => {
     await soon(news).toContainEqual("Added 2 files. Skipped 1:\na.tif is here already.");
     await soon(listed).toEqual(["a.tif", "b.tif", "c.tif"]);
     expect(readdirSync(data)).toEqual(["a.tif"]);
+
+    const zipped = join(desktop, "wards.zip");
+    writeFileSync(zipped, zipSync({ "wards.shp": new Uint8Array(100) }));
+    await drop([zipped]);
+    await soon(listed).toContain("wards.zip");
+    expect(await page.getByLabel("Data folder").inputValue()).toBe(data);
 
     const folder = join(desktop, "survey");
     mkdirSync(join(folder, "north"), { recursive: true });

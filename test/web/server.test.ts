@@ -179,6 +179,21 @@ describe("the web server", () => {
     expect((await query("$r1.sum(space)")).status).toBe("unanswered");
   });
 
+  test("a question can name a result, with a model or without", async () => {
+    const folder = join(data, "asked");
+    await makeRaster(join(folder, "x.tif"), [[1, 2, 3, 6]]);
+    await app.finish("call", { folder, tool: "query", args: { expression: "x * 10", output_path: "depth.tif" } });
+    const { turns } = await app.finish("ask", { folder, question: "What is the mean depth?", withModel: false });
+    expect(turns[0].ending.value).toBe(30);
+
+    const model = await scriptedModel([call("query", { expression: "$r1.max(space)" }), { text: "Done." }]);
+    const own = await serve({ data, out: app.out, flags: ["--model", "compatible:m", "--base-url", model.url] });
+    onTestFinished(() => own.stop());
+    const run = await own.finish("ask", { folder, question: "How great is the depth?", withModel: true });
+    expect(run.turns[0].steps.at(-1).outcome.value).toBe(60);
+    expect(JSON.stringify(model.requests[0].body)).toContain("depth.tif");
+  });
+
   test("an area limits a query in place of a stack, and an image that has no place", async () => {
     const folder = join(data, "dated");
     for (const month of [1, 2])

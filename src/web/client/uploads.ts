@@ -4,7 +4,13 @@ import { plural } from "./format.ts";
 import { post, query, request } from "./http.ts";
 
 /** These mean little without images, so they join the data that is open. */
-const COMPANION = /\.(shp|shx|dbf|prj|cpg|qix|qmd|sb[nx]|geojson|gpkg|kml|json|csv|txt|xml)$/i;
+const COMPANION = /\.(shp|shx|dbf|prj|cpg|qix|qmd|sb[nx]|geojson|gpkg|km[lz]|json|csv|txt|xml)$/i;
+
+/** A zip lists its members at its end. */
+async function isCompanion({ name, file }: Incoming): Promise<boolean> {
+  const members = /\.zip$/i.test(name) ? await file.slice(-65536).text() : "";
+  return COMPANION.test(name) || (/\.shp/i.test(members) && !/\.(tiff?|jp2|nc)/i.test(members));
+}
 
 /** `name` holds the folders that it was dropped in. */
 export interface Incoming {
@@ -135,7 +141,7 @@ export function useUploads({ setup, folder, contents, onDone }: Surroundings): U
     const own = setup.folders.find(({ path }) => path === folder)?.batch;
     const known = new Set(contents?.layers.flatMap((layer) => layer.files.map(({ name }) => name)));
     const belongs =
-      files.every(({ name }) => COMPANION.test(name)) ||
+      (await Promise.all(files.map(isCompanion))).every(Boolean) ||
       files.some(({ name }) => known.has(name)) ||
       (own !== undefined && files.some(({ name }) => !name.includes("/")));
     if ((wanted ?? belongs) && (own || known.size > 0))
