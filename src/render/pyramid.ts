@@ -27,6 +27,8 @@ export interface Keyed {
   readonly fields: readonly Field[];
   /** No value is read off its colours, so far views may come from the files' overviews. */
   readonly isPicture?: boolean;
+  /** Its reduced copy serves only as a sample, so most of a large raster may be left out of it. */
+  readonly isSample?: boolean;
 }
 
 const gridOf = (fields: readonly Field[]): Size => present(fields[0]).grid;
@@ -58,7 +60,7 @@ export class Pyramids {
 
   constructor(private readonly engine: Engine) {}
 
-  reduced({ key, fields, isPicture }: Keyed): Promise<Image> {
+  reduced({ key, fields, isPicture, isSample }: Keyed): Promise<Image> {
     const grid = gridOf(fields);
     const step = reducedStep(grid);
     const size = { width: Math.ceil(grid.width / step), height: Math.ceil(grid.height / step) };
@@ -68,7 +70,7 @@ export class Pyramids {
       const overviews = found.filter((field) => field !== undefined);
       const take = (part: Sampled): void => paste(image, [0, 0], part);
       if (overviews.length === fields.length) await this.sample(overviews, wholeWindow(size), 1, take);
-      else await this.sample(fields, wholeWindow(grid), step, take);
+      else await this.sample(fields, wholeWindow(grid), step, take, isSample ? step : 1);
       return image;
     };
     const entry = this.copies.get(key) ?? { bytes: 4 * fields.length * size.width * size.height, image: make() };
@@ -121,6 +123,7 @@ export class Pyramids {
     within: Window,
     step: number,
     take: (part: Sampled) => void,
+    everyNth = 1,
   ): Promise<void> {
     if (within.width === 0 || within.height === 0) return;
     const layer = jobOf(fields);
@@ -136,7 +139,7 @@ export class Pyramids {
     const block = node.kind === "stored" ? blockBytes(node.input.raster.layout) : 0;
     const executor = this.engine.executorFor(Math.max(width * height, block));
     await forEachInOrder(
-      planWindows(within, needs).windows,
+      planWindows(within, needs).windows.filter((_, at) => at % everyNth === 0),
       executor.capacity,
       (part) => {
         const window = { ...part, x: within.x + part.x, y: within.y + part.y };

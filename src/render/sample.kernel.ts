@@ -24,11 +24,13 @@ export default async function sample(block: Block, step: number): Promise<Sample
   const { window, grid } = block;
   const [x, columns] = picksAlong(window.x, window.width, grid.width, step);
   const [y, rows] = picksAlong(window.y, window.height, grid.height, step);
-  const planes = (await block.read(0)).map((plane) => {
-    if (step === 1) return plane;
+  const planes = (await block.borrow(0)).map((plane) => {
+    if (step === 1) return plane.slice();
     const picked = new Float64Array(columns.length * rows.length);
     let cell = 0;
-    for (const row of rows) for (const column of columns) picked[cell++] = plane[row * window.width + column] as number;
+    for (const row of rows)
+      for (let at = 0; at < columns.length; at++)
+        picked[cell++] = plane[row * window.width + (columns[at] as number)] as number;
     return picked;
   });
   return { cells: { x, y, width: columns.length, height: rows.length }, planes };

@@ -54,7 +54,7 @@ function answerOf(exchange: Exchange, story: Story): Content {
     return markup`<p class="notice failed"><b>There is no answer.</b> The record ends before the run did: it was stopped, or is still going.</p>`;
   const stopped = ENDINGS[ending.reason] ?? ENDINGS.unanswerable;
   if (!ending.answer)
-    return markup`<p class="notice failed"><b>${stopped}</b> ${ending.reason !== "cancelled" && ending.error?.message}</p>`;
+    return markup`<p class="notice failed"><b>${stopped}</b> ${ending.reason !== "cancelled" && ending.error?.message.replace(/^No answer\. /, "")}</p>`;
   const untraced = unique((ending.evidence ?? []).filter(isUntraced).map(({ text }) => text));
   return [
     markup`<div class="answer" dir="auto">${withBold(markup`${passagesOf(exchange, story.steps).map(passage)}`)}</div>`,

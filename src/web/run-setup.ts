@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { lazy } from "../core/collections.ts";
+import { lazy, unique } from "../core/collections.ts";
 import { stem } from "../core/files.ts";
 import { Findings } from "../core/findings.ts";
 import { isRecord, type JsonObject, toJson } from "../core/json.ts";
 import { Collection } from "../data/collection.ts";
 import { asIdentifier } from "../data/scenes/bands.ts";
 import type { Run, RunSetup } from "../run/run.ts";
-import { wholeWord } from "../sensors/variables.ts";
+import { knownVariable, wholeWord } from "../sensors/variables.ts";
 import { referencedIds } from "../toolbox/call/references.ts";
 import { parameterMeant, parseArguments } from "../toolbox/call/repair.ts";
 import type { Tool } from "../toolbox/declare/tool.ts";
@@ -21,13 +21,16 @@ import { readRunNote, writeRunNote } from "./notes.ts";
 import { replaceSources } from "./query-sources.ts";
 import { lend, renameInput, resultsOf, takeOver } from "./results.ts";
 
-/** A result of one raster also goes by its file's name, as `flood` for flood.tif. These are the ones in a text. */
+/** A result of one raster also goes by its file's name, as `flood`, and by a variable that ends it. These are the ones in a text. */
 function asVariables(desk: Desk, text: string): Map<string, { result: Result } & Result["files"][number]> {
   const entriesOf = (result: Result) => {
     const [only, other] = result.files.filter(({ kind }) => kind === "raster");
-    const name = only && !other && asIdentifier(stem(only.path));
-    const isNamed = name && wholeWord(name.replaceAll("_", ".")).test(text);
-    return isNamed ? [[name, { result, ...only }] as const] : [];
+    if (!only || other) return [];
+    const name = asIdentifier(stem(only.path));
+    const ending = knownVariable(name.replace(/.*_/, ""));
+    return [name, ...(ending ? [ending.name] : [])]
+      .filter((each) => each && wholeWord(each.replaceAll("_", ".")).test(text))
+      .map((each) => [each, { result, ...only }] as const);
   };
   return new Map(resultsOf(desk, (result) => entriesOf(result).length > 0).flatMap(entriesOf));
 }
@@ -75,7 +78,7 @@ async function foldersFor(question: string, desk: Desk, collection: () => Promis
     const data = await collection();
     if (!own.some((variable) => !variable.derived && data.offers(variable.name))) folders.push(folder);
   }
-  return folders;
+  return unique(folders);
 }
 
 /** How a run reads a folder with its earlier results, within its area. It has a `question`, or is one call of a `tool`. */

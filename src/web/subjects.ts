@@ -81,6 +81,7 @@ export class Subjects {
       key: `clear ${raster.path} ${quality.raster.layout.stamp}`,
       fields: [await onGrid(clear, raster, reader)],
       isPicture: true,
+      isSample: true,
     };
   }
 

@@ -185,6 +185,9 @@ describe("the web server", () => {
     await app.finish("call", { folder, tool: "query", args: { expression: "x * 10", output_path: "depth.tif" } });
     const { turns } = await app.finish("ask", { folder, question: "What is the mean depth?", withModel: false });
     expect(turns[0].ending.value).toBe(30);
+    await app.finish("call", { folder, tool: "query", args: { expression: "x / 8", output_path: "x_ndvi.tif" } });
+    const green = await app.finish("ask", { folder, question: "What is the mean NDVI?", withModel: false });
+    expect(green.turns[0].ending.value).toBe(3 / 8);
 
     const model = await scriptedModel([call("query", { expression: "$r1.max(space)" }), { text: "Done." }]);
     const own = await serve({ data, out: app.out, flags: ["--model", "compatible:m", "--base-url", model.url] });
