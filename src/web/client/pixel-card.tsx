@@ -86,7 +86,7 @@ function PixelValue({ withSeries, ...reader }: Reader & { withSeries?: boolean }
       ) : (
         <Pending error={error ?? shown.error}>Reading…</Pending>
       )}
-      {reading?.pixel && (
+      {reading?.pixel && !file.query && (
         <p class="muted">
           {`Column ${reading.pixel[0]}, row ${reading.pixel[1]}.`}
           {reading.raw && " As stored: no calibration is known."}

@@ -269,6 +269,9 @@ export class Stage {
 
   private rasterLayer(drawn: DrawnRaster): TileLayer {
     const source = tileSource(drawn);
+    // The map says that it is loading only with its next frame.
+    this.events().onBusy(true);
+    this.map.once("rendercomplete", () => this.events().onBusy(false));
     source.on("tileloaderror", ({ tile }) =>
       this.events().onTileError(
         source.getTileUrlFunction()(tile.getTileCoord(), 1, projectionOf(drawn.file.frame)) ?? "",
