@@ -1,7 +1,7 @@
 import { type Context, Hono } from "hono";
 import sharp from "sharp";
 import * as z from "zod";
-import { groupBy, mapInOrder, unique } from "../core/collections.ts";
+import { groupBy, mapInOrder, range, unique } from "../core/collections.ts";
 import { LON_LAT, toLonLat } from "../core/crs.ts";
 import { present } from "../core/errors.ts";
 import { applyAffine, type Point, pixelCount } from "../core/grid.ts";
@@ -17,8 +17,8 @@ import { readWithin, vectorOnMap } from "./overlays.ts";
 import { bands, bandsOf, bodyOf, checked, index, pathIn, point, source, sourceIn, style } from "./requests.ts";
 import type { Subject, Subjects } from "./subjects.ts";
 
-/** A series' colours are chosen from as many of its dates as fit in these. */
-const STYLED = { pixels: 16e6, files: 24 };
+/** A series' colours are chosen from as many of its dates as fit in these, and clear ground from so many cells. */
+const STYLED = { pixels: 16e6, files: 24, cells: 200_000 };
 const READ_AT_ONCE = 4;
 /** With less clear ground than this, a scene is stretched on all its pixels. */
 const LEAST_CLEAR = 0.01;
@@ -70,8 +70,14 @@ export function mapRoutes(subjects: Subjects): Hono {
   async function clearPlanes(subject: Subject, own: Source): Promise<Image["planes"]> {
     const sky = await subjects.clearSky(own);
     const [{ planes }, clear] = await Promise.all([pyramids.reduced(subject), sky && pyramids.reduced(sky)]);
-    const kept = planes.map((plane) => (clear ? plane.filter((_, cell) => clear.planes[0]?.[cell] === 0) : plane));
-    return present(kept[0]).length >= LEAST_CLEAR * present(planes[0]).length ? kept : planes;
+    const [flags] = clear?.planes ?? [];
+    if (!flags) return planes;
+    // An odd stride does not keep to the same columns.
+    const stride = Math.floor(flags.length / STYLED.cells) | 1;
+    const sampled = range(Math.floor(flags.length / stride));
+    const cells = sampled.map((at) => at * stride).filter((cell) => flags[cell] === 0);
+    if (cells.length < LEAST_CLEAR * sampled.length) return planes;
+    return planes.map((plane) => Float32Array.from(cells, (cell) => plane[cell] as number));
   }
 
   async function probe(c: Context): Promise<Probe> {
