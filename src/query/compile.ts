@@ -3,6 +3,7 @@ import { EarthAgentError } from "../core/errors.ts";
 import { asList, quote } from "../core/json.ts";
 import { requireWithin } from "../core/limits.ts";
 import { didYouMean, nearest } from "../core/text.ts";
+import { codeOf } from "../data/classes/labels.ts";
 import { Collection } from "../data/collection.ts";
 import type { Cube } from "../data/cube.ts";
 import { requireSoundAtmosphere } from "../data/derived/surface-temperature.ts";
@@ -198,7 +199,16 @@ export class Compiler implements Evaluator {
     }
     if (/^\p{L}/u.test(name) && !/^(and|or|not|negate)$/.test(name)) requireFunction(syntax);
     if (options.size > 0) throw badQuery(`${name} takes no options.`, "Give its arguments in order.");
-    return apply(name, await mapInOrder(args, 1, (arg) => this.value(arg, scope)), this.host);
+    const operands = await mapInOrder(args.slice(0, 1), 1, (arg) => this.value(arg, scope));
+    const { measure = {} } = operands[0] ?? {};
+    const namesClass = /^[=!]=$/.test(name) && measure.classes;
+    for (const arg of args.slice(1))
+      operands.push(
+        namesClass && arg.kind === "text"
+          ? constant(codeOf(arg.value, measure, "The query"))
+          : await this.value(arg, scope),
+      );
+    return apply(name, operands, this.host);
   }
 
   private async method(syntax: MethodSyntax, scope: Scope): Promise<Value> {

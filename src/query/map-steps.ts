@@ -92,9 +92,11 @@ export const MAP_STEPS: Readonly<Record<string, Method>> = {
   distance: {
     usage: '(ndwi > 0).distance() or x.distance(zones("file"))',
     least: 0,
-    most: 1,
-    say: (subject, [features]) =>
-      features ? `the distance to ${features}, on the grid of ${subject}` : `the distance to where ${subject}`,
+    most: Number.POSITIVE_INFINITY,
+    say: (subject, [features, ...names]) =>
+      features
+        ? `the distance to ${names.length > 0 ? `${names.join(" and ")} of ` : ""}${features}, on the grid of ${subject}`
+        : `the distance to where ${subject}`,
     async apply(given, call) {
       const value = requireSpace(given, "distance");
       if (call.has(0)) {

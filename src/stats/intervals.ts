@@ -149,8 +149,8 @@ export function pairedInterval(differences: readonly Sample[]): Interval {
 
 const HARMONICS = 2;
 const FEWEST_FOR_SEASONS = 30;
-/** The cycle must explain this share of the variance within the two, which noise seldom does. */
-const SEASONAL = 0.7;
+/** The cycle must explain as much as this many values' share of the variance within the two, which noise seldom does. */
+const SEASONAL = 25;
 
 function squaresOf(samples: readonly Sample[]): number {
   const level = levelOf(samples);
@@ -168,7 +168,7 @@ function seasonalSpread(a: readonly Sample[], b: readonly Sample[]): (Spread & {
   if (all.length < FEWEST_FOR_SEASONS || !regression.fit(values, Int32Array.from(range(all.length)), all.length))
     return undefined;
   const left = all.map(([x, y], at): Sample => [x, y - regression.fitted(at)]);
-  if (!(squaresOf(left) < (1 - SEASONAL) * (squaresOf(a) + squaresOf(b)))) return undefined;
+  if (!(squaresOf(left) < (1 - SEASONAL / all.length) * (squaresOf(a) + squaresOf(b)))) return undefined;
   const { variance, freedom } = spreadOf([left.slice(0, a.length), left.slice(a.length)], false);
   const lean = levelOf(a) - levelOf(b) - regression.lastCoefficient();
   return { variance: (variance * (all.length - 2)) / (all.length - 2 - 2 * HARMONICS), freedom, lean };

@@ -1,7 +1,7 @@
 import { groupBy, unique } from "../../core/collections.ts";
 import { badArgument, EarthAgentError, present } from "../../core/errors.ts";
 import { quote } from "../../core/json.ts";
-import { byCodePoint, listSome } from "../../core/text.ts";
+import { byCodePoint, didYouMean, listSome } from "../../core/text.ts";
 import { type Legend, legend } from "../../sensors/classes.ts";
 import type { Measure } from "../../sensors/meaning.ts";
 import type { VectorLayer } from "../../vector/types.ts";
@@ -107,6 +107,23 @@ export async function rasterized({ zones, values, measure }: Labelled, owner: Ow
 export async function featureMask(zones: Zones, owner: Owned, reader: Reader): Promise<Field> {
   const inside = burned(owner.grid, (await placeZones(zones, owner, reader)).packed);
   return { ...formulaField("isfinite(inside)", { inside }, { quantity: "mask" }), files: [owner.path] };
+}
+
+/** The number of a class that `asker` gives by its number or by its name, in any case. */
+export function codeOf(label: ClassLabel, { classes }: Legend, asker: string): number {
+  const names = Object.entries(classes ?? {});
+  const [code = label] =
+    names.find(([, name]) => name === label) ??
+    names.find(([, name]) => typeof label === "string" && name.toLowerCase() === label.toLowerCase()) ??
+    [];
+  if (String(code).trim() && Number.isInteger(Number(code))) return Number(code);
+  const known = names.map(([, name]) => name);
+  throw badArgument(
+    `${asker} names a class ${quote(label)}, which the map does not.`,
+    known.length > 0
+      ? `${didYouMean(String(label), known)}Its classes are ${listSome(known, 12)}. Give any other by a number.`
+      : "The map stores no names: use its class numbers.",
+  );
 }
 
 /** Its name where it has one. */

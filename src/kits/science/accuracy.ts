@@ -5,16 +5,15 @@ import { applyAffine, type Point } from "../../core/grid.ts";
 import { quote } from "../../core/json.ts";
 import { requireWithin } from "../../core/limits.ts";
 import { longitudeNear, placedGrid } from "../../core/projection.ts";
-import { brief, didYouMean, listSome, plural } from "../../core/text.ts";
+import { brief, listSome, plural } from "../../core/text.ts";
 import type { Tally } from "../../data/classes/areas.kernel.ts";
 import { tallyClasses, validClasses } from "../../data/classes/areas.ts";
 import { drawPixels } from "../../data/classes/draw.ts";
-import { type ClassLabel, classWords, labelsIn } from "../../data/classes/labels.ts";
+import { classWords, codeOf, labelsIn } from "../../data/classes/labels.ts";
 import { MOST_CLASSES, notClasses } from "../../data/classes/limit.ts";
 import { ownerOf } from "../../data/fields/extents.ts";
 import type { Field } from "../../data/fields/field.ts";
 import { converterBetween, Zones } from "../../data/zones.ts";
-import type { Legend } from "../../sensors/classes.ts";
 import { allocate, estimateAccuracy } from "../../stats/classes/survey.ts";
 import type { ToolContext } from "../../toolbox/declare/context.ts";
 import { file, integer, optional, output, source, text } from "../../toolbox/declare/params.ts";
@@ -91,22 +90,6 @@ export const stratifiedSample = defineTool({
     };
   },
 });
-
-function codeOf(label: ClassLabel, { classes }: Legend, path: string): number {
-  const names = Object.entries(classes ?? {});
-  const [code = label] =
-    names.find(([, name]) => name === label) ??
-    names.find(([, name]) => typeof label === "string" && name.toLowerCase() === label.toLowerCase()) ??
-    [];
-  if (Number.isInteger(Number(code))) return Number(code);
-  const known = names.map(([, name]) => name);
-  throw badArgument(
-    `${path} names a class ${quote(label)}, which the map does not.`,
-    known.length > 0
-      ? `${didYouMean(String(label), known)}Its classes are ${listSome(known, 12)}. Give any other a number of its own.`
-      : "The map stores no names: use a field of its class numbers.",
-  );
-}
 
 /** Each point is a zone, and so are all of a class's polygons and lines. A zone's name is its true class. */
 function referenceZones(

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Engine } from "../../../src/engine/engine.ts";
-import { allocate } from "../../../src/stats/classes/survey.ts";
+import { allocate, estimateAccuracy } from "../../../src/stats/classes/survey.ts";
 import { pixelBox, pixelPoint, writeFeatures } from "../../support/features.ts";
 import { readJson } from "../../support/files.ts";
 import { randomNumbers, workbench } from "../../support/tools.ts";
@@ -83,7 +83,7 @@ describe("classify_pixels", async () => {
     for (const { call: own } of [cut, { call }])
       await own("classify_pixels", { ...TRAIN, bands: ["red.tif"], trees: 7, save_path: "same.json" });
     expect(readFileSync(join(cut.out, "same.json"), "utf8")).toBe(readFileSync(join(out, "same.json"), "utf8"));
-    const expression = '(red.classify(zones("training.geojson", "class"), nir) == 2).sum(space)';
+    const expression = '(red.classify(zones("training.geojson", "class"), nir) == "Water").sum(space)';
     expect((await call("query", { expression })).value).toBe(399);
   });
 
@@ -142,6 +142,17 @@ describe("a sample and its assessment", async () => {
       }),
       { seed: 1 },
     );
+  });
+
+  test("Olofsson's example gives 21,158 ± 6,158 ha of deforestation", () => {
+    const matrix = [
+      [66, 0, 1, 2],
+      [0, 55, 0, 1],
+      [5, 8, 153, 9],
+      [4, 12, 11, 313],
+    ];
+    const { classes } = estimateAccuracy(matrix, [18_000, 13_500, 288_000, 580_500]);
+    expect(classes[0].area.map(Math.round)).toEqual([21_158, 6158]);
   });
 
   test("points are distinct and lie in their classes", async () => {

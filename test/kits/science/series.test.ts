@@ -140,6 +140,16 @@ test("trends and differences come with intervals, in the result's unit", async (
   expect([low[0] < 1, high[0] > 1, low[1] < slope[1], high[1] > slope[1]]).toEqual([true, true, true, true]);
 });
 
+test("a yearly cycle does not widen a difference, and a year within its baseline is compared with the rest", async () => {
+  const random = randomNumbers(6);
+  await stack("cycle", list(72, month), (at) => [10 * Math.sin((at * Math.PI) / 6) + random()]);
+  const against = async (baseline) =>
+    (await ask(`x = cycle.mean(space); x.during("2005").mean(time) - x.during(${baseline}).mean(time)`)).intervals[0];
+  const [year, rest, all] = [await against('"2001"'), await against('"2000", "2004"'), await against('"2000", "2005"')];
+  expect([year, rest].map(({ low, high }) => high - low < 1)).toEqual([true, true]);
+  expectClose([all.low, all.high, all.dates], [(5 * rest.low) / 6, (5 * rest.high) / 6, 12, 72], 1e-9);
+});
+
 test("a series' change points and parts keep its dates", async () => {
   await stack("step", list(36, month), (at) => [(at < 20 ? 0 : 50) + (at % 12)]);
   const { id } = await ask("step.mean(space)");
