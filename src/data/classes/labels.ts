@@ -11,7 +11,7 @@ import type { Owned } from "../fields/extents.ts";
 import { type Field, formulaField } from "../fields/field.ts";
 import type { Reader } from "../reader.ts";
 import { placeZones, Zones } from "../zones.ts";
-import { MOST_CLASSES, notClasses } from "./limit.ts";
+import { MOST_CLASSES } from "./limit.ts";
 
 // What a field of a vector file says its features are.
 
@@ -86,7 +86,8 @@ export function labelled(layer: VectorLayer, field: string, reader: Reader, allT
     return { zones, values: labels, measure: areClasses ? { quantity: "land_cover", ...namesBeside(layer, all) } : {} };
   }
   const names = unique(labels.map(String)).sort(byCodePoint);
-  if (names.length > MOST_CLASSES) throw notClasses(`The field ${quote(field)}`);
+  if (names.length > MOST_CLASSES)
+    throw badArgument(`The field ${quote(field)} has over ${MOST_CLASSES} distinct texts.`, "Use a field of numbers.");
   warnOfSpellings(names, layer, reader);
   return {
     zones,

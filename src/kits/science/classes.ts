@@ -16,7 +16,6 @@ import { classifierText, type NamedBand, openClassifier } from "../../data/class
 import { ownerOf } from "../../data/fields/extents.ts";
 import type { Field } from "../../data/fields/field.ts";
 import { Zones } from "../../data/zones.ts";
-import { isCodes } from "../../sensors/meaning.ts";
 import { summarizeValues } from "../../stats/summary.ts";
 import type { ToolContext } from "../../toolbox/declare/context.ts";
 import type { Arguments } from "../../toolbox/declare/params.ts";
@@ -51,7 +50,7 @@ async function openImage(
 
 async function writeMap(path: string, map: Field, codes: readonly number[], context: ToolContext): Promise<string> {
   const { min, max } = summarizeValues(codes);
-  const storage = isCodes(map.meaning) && integerStorage(min, max);
+  const storage = codes.every(Number.isInteger) && integerStorage(min, max);
   const { valid } = await writeFields(path, [map], context, { ...storage, masks: true });
   if (valid === 0) context.findings.warn("No pixel of the result is valid.", { caution: "no_data" });
   return path;
@@ -61,7 +60,7 @@ export const rasterize = defineTool({
   name: "rasterize",
   summary: "Draws a vector file on a raster's grid: a field's values, or a mask of 1 and 0.",
   details:
-    "Polygons take the pixels whose centres they hold, and lines and points those they touch. Later features win. Numbers are kept; texts are numbered from 1 in alphabetical order, and their names are stored. With a field, the background is nodata.",
+    "Polygons take the pixels whose centres they hold, and lines and points those they touch. Later features win. Numbers are kept; texts are numbered from 1 in sorted order, and their names are stored. With a field, the background is nodata.",
   standardOnly: true,
   acceptsCloud: true,
   params: {
@@ -126,7 +125,7 @@ export const classifyPixels = defineTool({
   name: "classify_pixels",
   summary: "A land-cover map, from a random forest or maximum likelihood trained on polygons or points.",
   details:
-    "A gap in any band gives nodata. Whole numbers are kept as classes; names are numbered from 1 in alphabetical order, and stored. It says nothing of its accuracy: use stratified_sample and assess_accuracy. A saved classifier takes the same bands of another scene.",
+    "A gap in any band gives nodata. Whole numbers are kept as classes; names are numbered from 1 in sorted order, and stored. It says nothing of its accuracy: use stratified_sample and assess_accuracy. A saved classifier takes the same bands of another scene.",
   source: "Breiman (2001), Machine Learning 45.",
   standardOnly: true,
   comparesDates: true,

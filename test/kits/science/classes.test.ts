@@ -121,6 +121,9 @@ test("rasterize lets later features win, and draws a mask without a field", asyn
   ];
   const args = { features_path: features("f.json", rows), reference_path: "row.tif" };
   expect(await bands("rasterize", { ...args, field: "depth" })).toEqual([[1.5, 2, 2, Number.NaN]]);
+  const parcels = Array.from({ length: 1001 }, (_, at) => [pixelPoint(at, 0), { id: 2 ** 24 + at }]);
+  const [ids] = await bands("rasterize", { ...args, features_path: features("ids.json", parcels), field: "id" });
+  expect(ids.map((id) => id - 2 ** 24)).toEqual([0, 1, 2, 3]);
   expect(await bands("rasterize", args)).toEqual([[1, 1, 1, 0]]);
   expect(await bands("rasterize", { ...args, all_touched: true })).toEqual([[1, 1, 1, 1]]);
   expect(await refusal("rasterize", { ...args, field: "height" })).toMatch(/Use one of: depth/);
