@@ -130,6 +130,6 @@ test("flood-exposure counts each person once under a finer mask", async () => {
   await put("census.tif", [80, 800], { place });
   await put("water.tif", [1, 1, 0, 0, 0, 0, 0, 9, 1, 0, 0, 0, 0, 0, 0, 1], { width: 8, type: "uint8", nodata: 9 });
   expect(await answer("flood-exposure", data, { flood: "water.tif", people: "census.tif" })).toMatch(
-    /About 130\S* of the 780/,
+    /About 130 of the 780 people/,
   );
 });
