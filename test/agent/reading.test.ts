@@ -129,6 +129,8 @@ describe("zones, points and two variables", () => {
     ["Count the dates on which over half of the area was above 23.35 °C (LST above 296.5 K)", 1],
     ["When was the vegetated part smallest? Use NDVI above 0.15.", 0, "2020-06-01"],
     ["Mean LST of forest (NDVI > 0.25) on 2020-07-03", 292],
+    ["Mean LST between 10 and 11 degrees east on 2020-06-01", 300],
+    ["Mean LST between 50 and 51 degrees north on 2020-06-01", 295],
     ["Ashby的平均地表温度是多少摄氏度？", 30.35],
   ])("%s", async (question, expected, found) => {
     const { value, label, error } = await planned(question);
@@ -136,6 +138,16 @@ describe("zones, points and two variables", () => {
     expect(value).toBeCloseTo(expected, 3);
     expect(label).toBe(found);
   });
+
+  test.each([
+    "What is the mean NDVI over the dates with LST above 300 K?",
+    "What is the mean LST in 2020 where the NDVI on 2020-07-03 is above 0.25?",
+    "Mean NDVI on the first date with LST above 300 K",
+    "How many dates per year had a mean LST above 296 K?",
+    "What was the mean NDVI on the hottest day?",
+  ])("gets no number of a nearby question: %s", async (question) =>
+    expect((await readQuestion(question, opened.folder)).obstacle).toBeDefined(),
+  );
 
   test("the examples of a folder all get an answer", async () => {
     const questions = await exampleQuestions(opened.reader);

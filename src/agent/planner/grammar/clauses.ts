@@ -85,6 +85,13 @@ export const CLAUSE_RULES: readonly Rule[] = [
     "CHANGE EACH:time|EACH:time (CHANGE|TREND)",
     (...found) => found.map((each) => (each.grain === "year" ? { ...each, form: "participle" } : each)),
   ],
+  [
+    "EACH:time STATISTIC:mean",
+    (each, mean) =>
+      each.form && each.grain && mean.form && !/^averag/i.test(mean.text)
+        ? [mean, { ...each, tag: "GRAIN", at: mean.at + 1 }]
+        : undefined,
+  ],
   // "From year to year", of a spread or a correlation, is only an axis.
   [
     "(?<!(CHANGE|COMPARE|MORE) .*) from? STEP (?!.* (CHANGE|COMPARE|MORE))",

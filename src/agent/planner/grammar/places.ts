@@ -40,7 +40,7 @@ function strip(...found: Phrase[]): Meaning {
 function sharedDirection(...found: Phrase[]): Meaning {
   const known = first(found, "DEGREES");
   const [size = 0] = numbersIn(found);
-  const number = /[sw西南]/i.test(known.text) ? -Math.abs(size) : size;
+  const number = /south|west|\b[sw]$|[西南]/i.test(known.text) ? -Math.abs(size) : size;
   return strip(known, { ...known, number });
 }
 

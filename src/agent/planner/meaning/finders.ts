@@ -98,6 +98,8 @@ export async function extreme(request: Request, finder: Phrase, all: readonly Ph
 
 export async function count(request: Request, finder: Phrase, steps: readonly Phrase[]): Promise<Goal> {
   const { frame, measure } = request;
+  const [each] = frame.find("EACH:time").filter(({ grain, form }) => form === "participle" && grain !== "day");
+  if (each && !frame.has("TREND")) throw misplaced(each);
   const [anyPixel] = frame.take("AXIS:any");
   const given = measure.threshold;
   const reach: Phrase[] =
@@ -113,7 +115,7 @@ export async function count(request: Request, finder: Phrase, steps: readonly Ph
   if (finder.key === "zone" && chain.times.length > 1) throw misplaced(finder);
   if (finder.key === "time") requireTimes(chain, 2);
   const passed = tested(directed, test, frame);
-  const noun = finder.key === "zone" ? "zones" : `${finder.grain ?? "time"}s`;
+  const noun = finder.key === "zone" ? "zones" : `${!finder.grain || finder.grain === "day" ? "date" : finder.grain}s`;
   const isShare = finder.form === "selector";
   const text = `(${passed.text}).${isShare ? "share" : "sum"}(${finder.key})`;
   const words = `${isShare ? "share" : "number"} of ${noun} in which the ${passed.words}`;

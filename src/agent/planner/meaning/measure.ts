@@ -92,7 +92,8 @@ export function measureIn(frame: Frame): Measure {
   const nth = frame
     .find("PERIOD:nth", "PERIOD:nthperiod")
     .find((each) => is(frame.after(each), "WORD:with", "WORD:when", "WORD:where"));
-  if (nth && allTests.length > 0) throw misplaced(nth);
+  if (nth && (allTests.length > 0 || is(frame.beside(present(frame.after(nth)), 1), "STATISTIC:max", "STATISTIC:min")))
+    throw misplaced(nth);
   const isTested = ({ source }: Subject): boolean => conditions.some((each) => each.source.name === source.name);
   const others = all.filter((subject) => !isTested(subject));
   if (threshold) frame.use(threshold);
@@ -158,7 +159,8 @@ function isWithinCondition(step: Phrase, { conditions, head }: Measure, frame: F
       frame.between(step, test, "STOP", "COMMA").length === 0
     )
       return frame.choose("average", [true, false]);
-    if (step.at > test.at || (!noun && frame.has("COVER"))) return false;
+    const isApart = frame.between(step, test, "STOP").length > 0 && (step.key !== "mean" || frame.has("COVER"));
+    if (step.at > test.at || isApart || (!noun && frame.has("COVER"))) return false;
     if (head)
       return head.at < step.at || head.at > test.at || frame.between(step, head, "STOP", "WORD:next").length > 0;
     const opening = frame.find("WORD:where", "WORD:with", "SPACE:pixel").findLast(({ at }) => at < test.at);
@@ -235,9 +237,13 @@ export async function measured(
   const outer = steps.filter((step) => !inner.includes(step));
   if (!source) return measureExtent(measure, inner, outer, setting, kept, frame);
   // "On dates when NDVI is high" tests a date, not a pixel.
-  const [opening] = frame
-    .find("WORD:where", "WORD:when", "WORD:with")
-    .filter((word) => is(frame.beside(word, -1), "TIME", "ZONES") && frame.beside(word, -1)?.form === "plural");
+  const [opening] = frame.find("WORD:where", "WORD:when", "WORD:with").filter((word) => {
+    const noun = frame.beside(word, -1);
+    return (
+      (is(noun, "TIME", "ZONES") && noun?.form === "plural") ||
+      (is(noun, "AXIS") && noun?.axis !== "space" && noun?.axis !== "pixel")
+    );
+  });
   if (conditions.length > 0 && (opening || (inner[0] && !frame.has("SPACE", "AXIS:pixel"))))
     throw misplaced(present(opening ?? inner[0]));
   const places = setting.places.filter(({ kind }) => kind === "name");

@@ -34,6 +34,7 @@ export async function quantity(request: Request, steps: readonly Phrase[]): Prom
     compares &&
     sides.sides.length === 1 &&
     frame.has("CHANGE") &&
+    (frame.has("YESNO") || frame.says(/^(how|如何|怎样|怎么样?|是否)$/i)) &&
     !frame.has("WORD:much", "COMPARE", "MORE", "SHARE", "WORD:than");
   if (isTrend || isDrift) {
     request.sign = frame.find("TREND", "CHANGE").find(({ sign }) => sign)?.sign ?? 0;

@@ -122,7 +122,10 @@ class Reducer {
       else this.time(step);
     } else if (this.hasTime && kept.grain && groups(chain, kept.grain)) this.time(step, kept.grain);
     else if (
-      step.key !== "mean" &&
+      (step.key !== "mean" ||
+        (is(this.frame.beside(step, 2), "EACH:zone") &&
+          is(this.frame.beside(step, 1), "WORD:of") &&
+          Boolean(this.last))) &&
       chain.zones &&
       !kept.ranked &&
       (!this.hasTime || this.frame.choose(`axes ${step.at}`, [false, true]))

@@ -137,6 +137,10 @@ export async function sidesIn(frame: Frame, measure: Measure, compares: boolean,
           `It names more than one variable, ${quoted(list)}, and does not say how they go together.`,
         )
       : several(...lists.flat());
+  // The condition may be of another time than the variable.
+  const [early, late] = periods.filter((each) => !isYearless(periodOf(each)));
+  if (early && late && byTime.length === 0 && frame.between(early, late, "WORD:where").length > 0)
+    throw several(early, late);
   const named = [...places, ...periods];
   if (variables.length > 0)
     return {

@@ -2,7 +2,7 @@
 
 import { mapInOrder, unique } from "../../../core/collections.ts";
 import { present } from "../../../core/errors.ts";
-import { type Folder, type Source, zonesCall } from "../folder.ts";
+import { type Folder, habitsOf, type Source, zonesCall } from "../folder.ts";
 import { parse } from "../grammar/parse.ts";
 import { Frame } from "../meaning/frame.ts";
 import { calendarOf, placesIn, type Setting, select } from "../meaning/selection.ts";
@@ -28,6 +28,7 @@ export interface Facts {
   readonly zones: readonly string[];
   readonly thresholds: readonly string[];
   readonly percentiles: readonly number[];
+  readonly accumulates: boolean;
   readonly units: readonly string[];
   readonly demands: readonly Demand[];
 }
@@ -137,7 +138,10 @@ async function periodsIn(
       ways: [[step(periodOf(phrase))], ...(to ? [[step({ from }), step({ from: to })]] : []), ...joints],
     };
   });
-  const ends = all.length === 0 && calendar.times.length === 2 ? [0, 1].map((nth) => step({ from: { nth } })) : [];
+  const ends =
+    all.length === 0 && calendar.times.length === 2 && frame.has("WORD:both", "NUMBER:word", "CHANGE", "ORDINAL")
+      ? [0, 1].map((nth) => step({ from: { nth } }))
+      : [];
   return { periods: unique([...demands.flatMap(({ ways }) => ways.flat()), ...ends]), demands };
 }
 
@@ -184,6 +188,7 @@ export async function factsOf(words: readonly Phrase[], folder: Folder): Promise
   return {
     frame,
     variables: sources.map(({ expression }) => expression),
+    accumulates: Boolean(habitsOf(source)?.accumulates),
     names: placed(".of("),
     periods,
     areas: placed(".within("),

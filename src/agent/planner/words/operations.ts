@@ -135,7 +135,11 @@ const AXES = [
 const GOALS = [
   entry("SHARE", "", "share, fraction, proportion, portion, coverage, 比例, 占比, 比重, 占, 覆盖率"),
   entry("SHARE", "percent", "percentage, per ?cent, pct, %, 百分比, 百分之(?:多少|几), 百分率"),
-  entry("AREA", "", "total area, extent, acreage, how (?:large|big|extensive), 总面积"),
+  entry(
+    "AREA",
+    "",
+    "total area, extent, acreage, size(?= of the (?:lake|reservoir|water|flood)), how (?:large|big|extensive), 总面积",
+  ),
   entry("COUNT", "time", "(?:per ?cent(?:age)?|%|fraction|share|proportion|how much) of the time", {
     form: "selector",
   }),
