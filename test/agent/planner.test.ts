@@ -131,6 +131,7 @@ describe("a monthly series", () => {
 
   test.each([
     ["What is the mean NDVI of the forest?", '"forest"'],
+    ["What is the mean NDVI of the land?", "which pixels"],
     ["What is the mean NDVI of Kestrel Bay?", "No file, variable or zone"],
     ["What is the mean NDVI, not counting July?", '"not"'],
     ["Which district is greenest?", "no vector file"],

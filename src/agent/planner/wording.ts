@@ -42,7 +42,7 @@ function ofValue(chain: Chain): Draft {
   if (chain.space) return { query, lead: `The map of ${about(chain)} is {{$answer}}.` };
   if (isList(chain)) return { query, lead: `The ${about(chain)}: ${number(chain, "$answer")}` };
   if (!chain.peak) return { query, lead: `The ${about(chain)} is ${number(chain, "$answer")}{{$answer|basis}}.` };
-  return { query, lead: `The ${about(chain)} is ${number(chain, "$answer.value")}, on {{$answer.label}}.` };
+  return { query, lead: `The ${about(chain)} is ${number(chain, "$answer")}.` };
 }
 
 function ofComparison({ a, b, how, isReversed }: Comparison): Draft {
@@ -68,7 +68,7 @@ function ofComparison({ a, b, how, isReversed }: Comparison): Draft {
   return {
     query,
     inline,
-    lead: `The ${about(a)} is ${gap} ${other}: ${sides}. As asked, that is {{$answer}}{{$answer|interval}}.`,
+    lead: `The ${about(a)} is ${gap} ${other}: ${sides}.${how === "difference" ? ` The ${isReversed ? "fall" : "difference"} is {{$answer}}{{$answer|interval}}.` : ""}`,
   };
 }
 

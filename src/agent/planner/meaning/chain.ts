@@ -66,8 +66,10 @@ function statisticOf(x: string, { key, number }: Statistic, axis: string): strin
 
 export function reduced(chain: Chain, statistic: Statistic, axis: string, more: Partial<Chain>, adjective = ""): Chain {
   const { key, number } = statistic;
-  const noun = adjective + (key === "percentile" ? `percentile ${number} of` : (NOUNS[key] ?? key));
-  const words = chain.words.replace(/^single-pixel /, "").startsWith(noun) ? chain.words : `${noun} ${chain.words}`;
+  const noun = key === "percentile" ? `percentile ${number} of` : (NOUNS[key] ?? key);
+  const isRepeated = chain.words.replace(/^single-pixel /, "").startsWith(noun);
+  const inner = key === "sum" ? chain.words.replace(/^mean /, "area-mean ") : chain.words;
+  const words = adjective + (isRepeated ? inner : `${noun} ${inner}`);
   const isPlain = /^(cv|skewness|kurtosis|variance)$/.test(key);
   return {
     ...chain,

@@ -91,6 +91,7 @@ export async function extreme(request: Request, finder: Phrase, all: readonly Ph
   else if (chain.times.length > 1) throw misplaced(finder);
   if (request.sign === 0 && !/^(high|low)est/i.test(present(selectors[0]).text) && frame.choose("size", [true, false]))
     chain = { ...chain, text: `abs(${chain.text})`, words: `size of the ${chain.words}` };
+  if (request.sign) frame.remarks.add(`A rise is positive and a fall negative, so a ${request.sign > 0 ? "negative" : "positive"} number means that none ${request.sign > 0 ? "rose" : "fell"}.`);
   const isFlipped = request.sign === -1 || frame.has("COVER:clearest");
   const keys = selectors.map(({ key }) => (isFlipped === (key === "max") ? "min" : "max"));
   return { kind: "extreme", chain, along, keys, lists: frame.has("EACH:time", "EACH:list") && along === "time" };

@@ -255,7 +255,7 @@ const CHOICES = [
   entry("COVER", "lake", "(?<=the )(?:lake|reservoir)(?! (?:scene|image|data|file))"),
   entry("COVER", "cloudiest", "cloudiest"),
   entry("COVER", "clearest", "clearest, least cloudy"),
-  entry("COVER", "land", "(?:over|on) (?:dry )?land(?! (?:cover|use|surface)), land (?:only|pixels), 陆地"),
+  entry("COVER", "land", "(?:over|on|across|(?<!(?:share|fraction|proportion|percent|percentage|%|much|area) )of) (?:the )?(?:dry )?land(?! (?:cover|use|surface|temp))(?![-\\w]), land (?:only|pixels), 陆地"),
 ];
 
 export const OPERATIONS: readonly Entry[] = [...STATISTICS, ...DEGREES, ...AXES, ...GOALS, ...CHOICES];
