@@ -202,7 +202,7 @@ describeInChromium("jobs in the web app", (open) => {
       const query = await reading.locator(".code").innerText();
       expect(await (await finish(() => reading.click())).getByLabel("The answer's query").inputValue()).toBe(query);
       await tab("Runs");
-      await page.getByLabel("Search the runs").fill("was 2016-07-27");
+      await page.getByLabel("Search the runs").fill("highest? 2016-07-27");
       await soon(() => page.locator(".item").allInnerTexts()).toEqual([expect.stringContaining("modis-ndvi-2016")]);
     });
 
