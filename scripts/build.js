@@ -50,6 +50,8 @@ async function bundle() {
     logLevel: "warn",
     // Names and lines stay, since Node prints the line on which an uncaught error was made.
     minify: { mangle: false, codegen: { removeWhitespace: false } },
+    // Comments with the sources' paths would make builds in two places differ.
+    inputOptions: { experimental: { attachDebugInfo: "none" } },
   };
   // Loading these file by file would cost more than the rest of start-up.
   const deps = {

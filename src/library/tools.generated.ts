@@ -1756,6 +1756,8 @@ export interface Tools {
       raster_path: Files;
       /** [west, south, east, north] in degrees, in the raster's CRS, or in crs. */
       bbox?: Reference | readonly number[];
+      /** [left, top, right, bottom] in columns and rows, for any image. */
+      pixels?: Reference | readonly number[];
       /** GeoJSON, a shapefile (zipped too) or a GeoPackage, in any CRS. */
       zones_path?: Files;
       /** A field. Features that share its value form one zone. */
