@@ -201,7 +201,7 @@ def masks(out):
 
 def grey_masks(out):
     numbered = data.footprints()
-    for way, found in outlined(out, data.SPACENET, numbered, ["boxes", "points"]).items():
+    for way, found in outlined(out, data.SPACENET, numbered, ["boxes"]).items():
         print(f"SpaceNet IoU, {way}: {measures.iou(found, numbered > 0):.3f}")
 
 

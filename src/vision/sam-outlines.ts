@@ -19,8 +19,6 @@ const OBJECT_SIDE = 128;
 const MOST_ZOOM = 4;
 /** The metres per pixel at which a point is first looked at. */
 const POINT_RESOLUTION = 0.125;
-/** The logits added at a box's centre. They fall to none at its sides, and below that towards its corners. */
-const BOX_PRIOR = 10;
 
 /** A box may take this much of a frame. */
 const MOST_FILL = 0.6;
@@ -116,14 +114,14 @@ interface Sight {
   place(point: Point): Point;
 }
 
-async function fromBox({ sam, frame, embedding, place }: Sight, box: Box): Promise<Outline> {
+async function fromBox({ sam, frame, embedding, place }: Sight, box: Box, prior: number): Promise<Outline> {
   const [left, top, right, bottom] = boundsOf(cornersOf(box));
   const [clear, ...others] = await sam.read(embedding, [
     ["topLeft", ...place([left, top])],
     ["bottomRight", ...place([right, bottom])],
   ]);
   const logits = meanVector([present(clear).logits, best(others).logits]);
-  return outlineOf(box, { ...present(clear), logits }, frame, BOX_PRIOR);
+  return outlineOf(box, { ...present(clear), logits }, frame, prior);
 }
 
 /** A point may mean a part, an object or its surroundings. What most of the readings hold is the object. */
@@ -146,13 +144,17 @@ async function zoomFor({ grid }: Picture, { size }: Model, prompts: readonly (Bo
   );
 }
 
-/** The object in each box, and under each point. */
+/**
+ * The object in each box, and under each point. `prior` is logits to add at a box's centre. They fall to none at its
+ * sides and below that towards its corners, which suits only objects that are known to be compact.
+ */
 export async function samOutlines(
   call: Call,
   model: Model,
   picture: Picture,
   prompts: readonly (Box | Point)[],
   givenZoom?: number,
+  prior = 0,
 ): Promise<Outline[]> {
   const sam = await openSam(call, model);
   const frames = new Frames(picture.grid, model.size);
@@ -168,7 +170,7 @@ export async function samOutlines(
       const scale = model.size / frame.width;
       const sight: Sight = { sam, frame, embedding, place: ([x, y]) => [(x - frame.x) * scale, (y - frame.y) * scale] };
       for (const [index, prompt] of paced(call, own, 0)) {
-        const outline = await ("cx" in prompt ? fromBox(sight, prompt) : fromPoint(sight, prompt));
+        const outline = await ("cx" in prompt ? fromBox(sight, prompt, prior) : fromPoint(sight, prompt));
         if (!("cx" in prompt) && isCut(outline, frame, picture.grid)) waiting.push([index, prompt]);
         outlines[index] = outline;
       }

@@ -21,6 +21,8 @@ const CLEAR_LEAD = 4;
 const MOST_SEEDS = 5;
 /** Seeds lie far apart, so SAM is shown a quarter of its frame around each. */
 const SEED_FRAME = 512;
+/** A proposal often takes in part of a neighbour, so its middle is favoured by this many logits. */
+const CENTRE_PRIOR = 10;
 /** Seeds are within this ratio of their typical size. */
 const SIZE_RATIO = 1.7;
 /** Objects are given rotated boxes when they are this many times as long as wide, and fill this much of them. */
@@ -83,7 +85,7 @@ export async function examplesFrom(
       Math.min(box.cx, width - box.cx) > INSET * box.width && Math.min(box.cy, height - box.cy) > INSET * box.height,
   );
   const seeds = typical(whole.length > 0 ? whole : candidates);
-  const outlines = await samOutlines(call, { ...sam, size: SEED_FRAME }, picture, seeds);
+  const outlines = await samOutlines(call, { ...sam, size: SEED_FRAME }, picture, seeds, undefined, CENTRE_PRIOR);
   const shaped = outlines.flatMap((outline, index) => {
     const fitted = fittedBox(outline);
     const elongation = elongationOf(fitted ?? outline);

@@ -88,9 +88,11 @@ export async function segmentObjects(
     return [x, y];
   });
   if (boxes.length + points.length === 0) throw badArgument("Nothing says what to segment.", "Give boxes or points.");
-  const tasks: Task[] = points.length > 0 ? ["outliner", "features"] : ["outliner", "features", "segmenter"];
-  const model = new Models().choose(args.model, tools, tasks, "outline these objects");
   const picture = await Picture.open(context, args.image_path, args.bands);
+  // SAM outlines less well in grey than DINOv2 does, given boxes.
+  const forBoxes: Task[] = picture.isGrey ? ["features", "outliner"] : ["outliner", "features"];
+  const tasks: Task[] = points.length > 0 ? ["outliner", "features"] : [...forBoxes, "segmenter"];
+  const model = new Models().choose(args.model, tools, tasks, "outline these objects");
   if (points.length > 0 && (model.task === "features" || picture.isGrey))
     context.findings.warn("A mask from a point often spills far beyond the object: check the overlay, or give a box.");
   const made = { tool: tools[0], model, pictures: [picture] } as const;
