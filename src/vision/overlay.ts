@@ -39,7 +39,7 @@ async function save(
     path,
     await image
       .composite([{ input: Buffer.from(svg), unlimited: true }])
-      .png()
+      .png({ compressionLevel: 2 })
       .toBuffer(),
   );
 }

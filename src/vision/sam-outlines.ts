@@ -127,8 +127,11 @@ async function fromBox({ sam, frame, embedding, place }: Sight, box: Box, prior:
 /** A point may mean a part, an object or its surroundings. What most of the readings hold is the object. */
 async function fromPoint({ sam, frame, embedding, place }: Sight, point: Point): Promise<Outline> {
   const [, ...readings] = await sam.read(embedding, [["inside", ...place(point)]]);
-  const first = present(readings[0]);
-  const logits = first.logits.map((_, cell) => present(median(readings, (reading) => reading.logits[cell])));
+  const [first, second, third] = [present(readings[0]), present(readings[1]), present(readings[2])];
+  const logits = first.logits.map((a, cell) => {
+    const [b, c] = [second.logits[cell] as number, third.logits[cell] as number];
+    return Math.max(Math.min(a, b), Math.min(Math.max(a, b), c));
+  });
   const { piece, box } = pieceAt({ ...first, logits }, frame, point);
   return outlineOf(box, piece, frame, 0);
 }

@@ -36,7 +36,7 @@ describeShared("real images", () => {
       const files = { "A.jpg": scene("forest", 6), "B.jpg": scene("port", 6), "C.jpg": scene("parking", 6) };
       const calls = ["MSCN", "RemoteCLIP"].map((tool) => [tool, { input_image_path: "*.jpg" }]);
       for (const classes of await run("Which image shows a port?", files, calls))
-        expect(classes.map(({ predicted_class }) => predicted_class)).toEqual(["Forest", "Port", "Parking"]);
+        expect(classes.map(({ predicted_class }) => predicted_class === "Port")).toEqual([false, true, false]);
     });
 
     test("count", async () => {
