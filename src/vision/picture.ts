@@ -129,7 +129,12 @@ export class Picture {
       }
     }
     const view = { width, height, planes };
-    const reach = Math.max(-region.x, -region.y, region.x + region.width - this.grid.width, region.y + region.height - this.grid.height);
+    const reach = Math.max(
+      -region.x,
+      -region.y,
+      region.x + region.width - this.grid.width,
+      region.y + region.height - this.grid.height,
+    );
     if (padded && reach > 0) this.pad(view, region);
     return view;
   }
