@@ -103,6 +103,8 @@ export interface Result {
   /** They refer to it as `$` and this. */
   readonly id: string;
   readonly run: string;
+  /** When that run began. A deleted run's name can be given to another. */
+  readonly time: string;
   readonly step: string;
   readonly title: string;
   readonly kind: "files" | "table" | "series" | "value";

@@ -50,13 +50,13 @@ export function isSeen({ finished: { outcome } }: GoodStep): boolean {
 /** Adds a run's new results to those of its data folder. A replay makes none. */
 export function keepResults(library: Library, folder: string): void {
   const record = readRecord(folder);
-  const { replayOf, data, model, question } = record.started;
+  const { replayOf, data, model, question, time } = record.started;
   if (replayOf) return;
   const [desk, run] = [new Desk(library, data[0] ?? ""), basename(folder)];
   const results = [...desk.results];
   const { selection = "", tool } = readRunNote(folder) ?? {};
   for (const step of ownSteps(folder, record)) {
-    if (results.some((result) => result.run === run && result.step === step.id)) continue;
+    if (results.some((result) => result.run === run && result.time === time && result.step === step.id)) continue;
     const { outcome } = step.finished;
     const files = outcome.outputs.map((path) => ({
       path,
@@ -68,6 +68,7 @@ export function keepResults(library: Library, folder: string): void {
     results.push({
       id: `r${Math.max(next, Number(/^r(\d+)$/.exec(step.id)?.[1] ?? 0))}`,
       run,
+      time,
       step: step.id,
       title:
         model === "none" && (!tool || tool === "query")
@@ -140,7 +141,12 @@ function writingInto(folder: string, { params }: Tool, args: JsonObject, names: 
 export function takeOver(result: Result, desk: Desk, run: Run): void {
   const folder = desk.library.existing(join(desk.library.out, result.run));
   const record = readRecord(folder);
-  const ids = new Map(desk.results.filter((each) => each.run === result.run).map(({ step, id }) => [step, id]));
+  if (record.started.time !== result.time) return;
+  const ids = new Map(
+    desk.results
+      .filter((each) => each.run === result.run && each.time === result.time)
+      .map(({ step, id }) => [step, id]),
+  );
   const { results, workspace, registry } = run.toolbox;
   const home = record.started.folder;
   const renamed = new Map<string, string>();

@@ -270,6 +270,18 @@ describe("the web server", () => {
     }
   });
 
+  test("no example compares dates that show different places", async () => {
+    const folder = join(data, "apart");
+    for (const month of [1, 2]) {
+      const place = { geotransform: [20 * month, 1, 0, 0, 0, -1], crs: { epsg: 4326 } };
+      await makeRaster(join(folder, `ndvi_2020-0${month}-01.tif`), [[0.5, 0.25]], { place });
+    }
+    const examples = await app.get("examples", { folder });
+    expect(examples.length).toBeGreaterThan(0);
+    for (const question of examples)
+      expect((await app.finish("ask", { question, folder, withModel: false })).status, question).toBe("answered");
+  });
+
   test("the boxes that a step found are placed on their image", async () => {
     const folder = join(app.out, "run-detections");
     const resolved = { image_path: "count.tif" };
