@@ -68,9 +68,9 @@ async function reducedLayer(
   const result = given.slice(preamble.length);
   const map = definitions.some(([name]) => result.toLowerCase().includes(name.toLowerCase())) ? given : result;
   const date = ONE_DATE.exec(map)?.[1];
-  const all = date
-    ? await queryLayer(subjects, folder, { expression: map.replace(ONE_DATE, ""), run }, date)
-    : undefined;
+  const undated = { expression: map.replace(ONE_DATE, ""), run };
+  // Without its date, a name may fit several sets of files.
+  const all = date ? await queryLayer(subjects, folder, undated, date).catch(() => undefined) : undefined;
   return all?.about ? all : queryLayer(subjects, folder, { expression: map, run });
 }
 
