@@ -31,6 +31,8 @@ export interface Source {
   /** Its file, where that is one of several bands that have no names or dates. */
   readonly stack?: { readonly file: string; readonly bands: number };
   readonly classes?: Measure["classes"];
+  /** In how many calendar years its files are dated. */
+  readonly years?: number;
   readonly derived?: boolean;
   readonly isCodes?: boolean;
 }
@@ -82,6 +84,7 @@ function sourceOf({ name, derived, measure, scenes }: Variable, collection: Coll
     expression: expressionOf(name, stack, collection),
     stack: stack ? { file: stack, bands: bands.length } : undefined,
     classes: measure.classes,
+    years: unique(scenes.flatMap(({ date }) => date?.slice(0, 4) ?? [])).length,
     names,
     words: !knownVariable(name) && MADE_FROM.test(words) ? "" : words,
     files: unique(bands.map((band) => spaced(`${collection.nameOf(band)} ${band.found?.product.label ?? ""}`))),

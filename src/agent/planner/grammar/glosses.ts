@@ -33,7 +33,7 @@ export function withoutGlosses(phrases: readonly Phrase[], fillers: readonly Phr
           ? define(false)(...found)
           : undefined,
     ],
-    [`${NAME} open (VARIABLE:named|SPAN|PLACE:box) close`, define(false)],
+    [`${NAME} (open (VARIABLE:named|SPAN|PLACE:box) close|COMMA PLACE:box (STOP|COMMA|$))`, define(false)],
   ]);
   return phrases.flatMap((phrase) => {
     const meaning = is(phrase, "UNKNOWN", "BARRED") ? glossed.get(phrase.text.toLowerCase()) : undefined;

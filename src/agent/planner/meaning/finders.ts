@@ -91,7 +91,10 @@ export async function extreme(request: Request, finder: Phrase, all: readonly Ph
   else if (chain.times.length > 1) throw misplaced(finder);
   if (request.sign === 0 && !/^(high|low)est/i.test(present(selectors[0]).text) && frame.choose("size", [true, false]))
     chain = { ...chain, text: `abs(${chain.text})`, words: `size of the ${chain.words}` };
-  if (request.sign) frame.remarks.add(`A rise is positive and a fall negative, so a ${request.sign > 0 ? "negative" : "positive"} number means that none ${request.sign > 0 ? "rose" : "fell"}.`);
+  if (request.sign)
+    frame.remarks.add(
+      `A rise is positive and a fall negative, so a ${request.sign > 0 ? "negative" : "positive"} number means that none ${request.sign > 0 ? "rose" : "fell"}.`,
+    );
   const isFlipped = request.sign === -1 || frame.has("COVER:clearest");
   const keys = selectors.map(({ key }) => (isFlipped === (key === "max") ? "min" : "max"));
   return { kind: "extreme", chain, along, keys, lists: frame.has("EACH:time", "EACH:list") && along === "time" };
@@ -115,6 +118,9 @@ export async function count(request: Request, finder: Phrase, steps: readonly Ph
   if (request.sign && !/above|atleast/.test(test.key)) throw misplaced(test);
   if (finder.key === "zone" && chain.times.length > 1) throw misplaced(finder);
   if (finder.key === "time") requireTimes(chain, 2);
+  // One number for a whole period "stays" on one side.
+  if (measure.conditions.length === 0 && !/\((day|month|season|year)\)/.test(chain.text) && finder.key === "time")
+    frame.take("ALWAYS:min");
   const passed = tested(directed, test, frame);
   const noun = finder.key === "zone" ? "zones" : `${!finder.grain || finder.grain === "day" ? "date" : finder.grain}s`;
   const isShare = finder.form === "selector";

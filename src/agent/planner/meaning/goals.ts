@@ -1,9 +1,9 @@
 // From the phrases of a question to what it asks for.
 
-import { unique } from "../../../core/collections.ts";
 import { GRAINS, type Grain, is, Obstacle } from "../phrase.ts";
 import { count, extreme } from "./finders.ts";
 import { type Frame, misplaced } from "./frame.ts";
+import { sourcesOf } from "./measure.ts";
 import { isExtreme, stepsIn } from "./order.ts";
 import { quantity } from "./quantity.ts";
 import { type Goal, type Request, requestOf } from "./request.ts";
@@ -12,12 +12,12 @@ import { type Goal, type Request, requestOf } from "./request.ts";
 function requireNamedTimes(request: Request): void {
   const { frame } = request;
   const nouns = frame.unexplained().filter((phrase) => is(phrase, "TIME"));
-  const dates = unique(frame.folder.collection.scenes.flatMap(({ date }) => date?.slice(0, 4) ?? []));
+  const isOneYear = sourcesOf(request.measure).every(({ years }) => years === 1);
   for (const noun of nouns) {
     const grain: Grain | undefined = noun.key === "theyear" ? "year" : noun.grain;
     const isKept =
       grain === request.kept.grain || frame.find("GRAIN", "STATISTIC", "STEP").some((each) => each.grain === grain);
-    const isSettled = frame.has("PERIOD", "SPAN") || (grain === "year" && dates.length === 1);
+    const isSettled = frame.has("PERIOD", "SPAN") || (grain === "year" && isOneYear);
     if (
       isKept ||
       (noun.form === "plural"

@@ -28,6 +28,7 @@ export interface Facts {
   readonly zones: readonly string[];
   readonly thresholds: readonly string[];
   readonly percentiles: readonly number[];
+  readonly isSeries: boolean;
   readonly accumulates: boolean;
   readonly units: readonly string[];
   readonly demands: readonly Demand[];
@@ -188,6 +189,7 @@ export async function factsOf(words: readonly Phrase[], folder: Folder): Promise
   return {
     frame,
     variables: sources.map(({ expression }) => expression),
+    isSeries: (await calendarOf(source, { ...EVERYWHERE, places: named }, frame)).times.length > 1,
     accumulates: Boolean(habitsOf(source)?.accumulates),
     names: placed(".of("),
     periods,

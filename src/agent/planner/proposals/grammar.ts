@@ -43,7 +43,10 @@ function goals(facts: Facts): string[] {
     ...onlyIf(frame.has("SHARE:percent"), '"100 * (" number " / " number " - 1)"'),
   ];
   const trend = `series to ${JSON.stringify(frame.has("TREND:sen") ? '.trend("sen")' : ".trend()")}`;
-  const correlations = ['series ".corr(" series ", time)"', 'raster ".corr(" raster ", space)"'];
+  const correlations = [
+    ...onlyIf(facts.isSeries && !frame.has("AXIS:pixel", "SPACE:pixel"), 'series ".corr(" series ", time)"'),
+    'raster ".corr(" raster ", space)"',
+  ];
   const named = [
     onlyIf(
       byZone.length > 0 && frame.has("WHICH:zone", "WORD:which"),
@@ -72,6 +75,7 @@ function goals(facts: Facts): string[] {
 export function queryGrammar(facts: Facts): string {
   const { frame, variables, names, periods, areas, points, thresholds, units } = facts;
   const grains = GRAINS.filter((grain) => frame.core.some((phrase) => phrase.grain === grain));
+  const within = areas.length > 0 ? oneOf(areas) : "";
   const tests = thresholds.length > 0 ? oneOf(thresholds) : '""';
   const isExtent =
     thresholds.length > 0 &&
@@ -93,10 +97,10 @@ export function queryGrammar(facts: Facts): string {
     changes: ['series ".diff()"', '"abs(" series ".diff())"'],
     series: [`(${images.join(" | ")}) ${maybe(reductions(facts, grains))}`],
     condition: [
-      `"(" start ${maybe(areas)} ${maybe(frame.has("STATISTIC", "GRAIN") ? reductions(facts, ["time", ...grains]) : [])} to ${tests} ")"`,
+      `"(" start ${within} ${maybe(frame.has("STATISTIC", "GRAIN") ? reductions(facts, ["time", ...grains]) : [])} to ${tests} ")"`,
     ],
     raster: [
-      `start ${hasWhere ? `(".where(" start to ${tests} ")")?` : ""} ${maybe(areas)} ${maybe(isPerPixel ? reductions(facts, ["time"]) : [])}`,
+      `start ${hasWhere ? `(".where(" start to ${tests} ")")?` : ""} ${within} ${maybe(isPerPixel ? reductions(facts, ["time"]) : [])}`,
     ],
     start: [`${oneOf(variables)} ${names.length > 0 ? oneOf(names) : ""} ${periods.length > 0 ? oneOf(periods) : ""}`],
     to: [maybe(units.map((unit) => `.to("${unit}")`)) || '""'],

@@ -90,7 +90,7 @@ const AXES = [
   entry(
     "TIME",
     "record",
-    "(?:whole|entire|full) (?:period|record|series|time series|time span|archive), all time, on record",
+    "(?:whole|entire|full) (?:period|campaign|record|series|time series|time span|archive), all time, on record",
   ),
   entry("SPACE", "area", "areas?, 面积"),
   entry("SPACE", "pixel", "pixels?, (?:grid )?cells?, grid points?, spots, 像元, 像素, 格点, 网格, 栅格"),
@@ -255,7 +255,11 @@ const CHOICES = [
   entry("COVER", "lake", "(?<=the )(?:lake|reservoir)(?! (?:scene|image|data|file))"),
   entry("COVER", "cloudiest", "cloudiest"),
   entry("COVER", "clearest", "clearest, least cloudy"),
-  entry("COVER", "land", "(?:over|on|across|(?<!(?:share|fraction|proportion|percent|percentage|%|much|area) )of) (?:the )?(?:dry )?land(?! (?:cover|use|surface|temp))(?![-\\w]), land (?:only|pixels), 陆地"),
+  entry(
+    "COVER",
+    "land",
+    "(?:over|on|across|(?<!(?:share|fraction|proportion|percent|percentage|%|much|area) )of) (?:the )?(?:dry )?land(?! (?:cover|use|surface|temp))(?![-\\w]), land (?:only|pixels), 陆地",
+  ),
 ];
 
 export const OPERATIONS: readonly Entry[] = [...STATISTICS, ...DEGREES, ...AXES, ...GOALS, ...CHOICES];
