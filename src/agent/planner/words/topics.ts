@@ -83,7 +83,10 @@ export const TOPICS: Readonly<Record<string, Topic>> = {
     held: words("avg rad|ntl|dnb|(?:night ?)?lights?|^radiance"),
     unit: "nW",
   },
-  lights: { held: words("avg rad|ntl|dnb|(?:night ?)?lights?|^radiance"), akin: words("albedo|red|green|blue|nir|vv|vh") },
+  lights: {
+    held: words("avg rad|ntl|dnb|(?:night ?)?lights?|^radiance"),
+    akin: words("albedo|red|green|blue|nir|vv|vh"),
+  },
   elevation: {
     words:
       "elevations?, altitudes?, (?:terrain |ground )?heights?, dem, how high (?:is|does) the (?:ground|terrain|land), above sea level, 海拔(?:高度)?, 高程",
