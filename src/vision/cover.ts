@@ -30,7 +30,7 @@ const INPUT = CELLS.width * PATCH;
 export const DETAIL = square(8 * CELLS.width);
 export const OTHER = "other";
 const ROUGH =
-  "A mask made from a name is rough: its area can be far off, and neighbouring objects merge, so do not count its pieces. Check the overlay.";
+  "A mask made from a name is rough: its area can be far off, a class can be missed altogether, and neighbouring objects merge, so do not count its pieces. Check the overlay.";
 
 /** What a tile shows: for each name, a plane of `CELLS` with the chance that it is right. */
 export interface Cover {
@@ -101,7 +101,10 @@ export async function openCover(
   const rivals = present(subjects[0]).rivals.filter((kind) => subjects.every((own) => own.rivals.includes(kind)));
   const name = await openNamer(call, model, [...subjects, ...rivals]);
   const encode = await openEncoder(call, models.assistant("features"), DEPTH.texture);
-  const plan = planTiles(first.grid, zoom ?? ZOOM * Math.min(1, (metres ?? RESOLUTION) / RESOLUTION), INPUT, MARGIN);
+  // Shrunk to less than a tile, a picture would be seen among its own mirror images.
+  const filling = (INPUT - 2 * MARGIN) / Math.max(first.grid.width, first.grid.height);
+  const usual = Math.min(ZOOM, Math.max(filling, (ZOOM * (metres ?? RESOLUTION)) / RESOLUTION));
+  const plan = planTiles(first.grid, zoom ?? usual, INPUT, MARGIN);
   return {
     plan,
     async read(picture, { region }) {

@@ -26,6 +26,9 @@ const SAME_OBJECT = 0.5;
 /** A box is often looser than its object. */
 const LOOSENESS = 1.5;
 
+const ESTIMATE =
+  "Objects found by name are an estimate, which can be far off, even beyond its range: check the overlay of count_objects.";
+
 /** Strip R-CNN's own classes, which only a detector that was trained on them tells apart. */
 const SHIP_CLASSES =
   /^(l3 .+|arleigh burke|austen|(car carrier|commander|container) [ab]|enterprise|medical|nimitz|perry|sanantonio|tarawa|ticonderoga|whidbey island)$/;
@@ -93,6 +96,7 @@ export async function findByName(
     return tallied(doubtful, minScore);
   };
   if (!candidates.some(({ evidence }) => evidence >= PRESENT)) return unrecognised();
+  call.findings.warn(ESTIMATE);
   const seeds = candidates.filter(({ evidence }) => evidence >= SURE);
   if (standOut(seeds, proposals)) return tallied(merged(candidates, []), minScore);
 
