@@ -2,7 +2,11 @@ import { cpSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
+import { openFolder } from "../../src/agent/planner/folder.ts";
+import { readQuestion } from "../../src/agent/planner/read.ts";
+import { openReader } from "../../src/data/reader.ts";
 import { ask } from "../../src/index.ts";
+import { openToolbox } from "../../src/kits/open.ts";
 import { cli } from "../support/cli.ts";
 import { describeShared, makeRaster, readJson, SHARED, scratch } from "../support/files.ts";
 
@@ -39,8 +43,11 @@ async function monthlyNdvi(options = {}) {
 
 describe("a monthly series", () => {
   const folders = {};
+  const obstacleTo = async (question) => (await readQuestion(question, folders.opened)).obstacle?.message;
   beforeAll(async () => {
     folders.north = await monthlyNdvi();
+    const { workspace, setting } = openToolbox({ data: [folders.north], out: scratch() });
+    folders.opened = await openFolder(openReader(workspace, setting.engine));
     folders.south = await monthlyNdvi({
       place: { geotransform: [500000, 30, 0, 7000000, 0, -30], crs: { epsg: 32733 } },
     });
@@ -159,7 +166,6 @@ describe("a monthly series", () => {
     ["What is the mean NDVI on cloudy pixels?", "Cloud"],
     ["What is the median NDVI trend?", "each pixel's trend"],
     ["When was the mean of the maximum NDVI?", '"mean"'],
-    ["What share of the area has NDVI above 5000?", "outside the range"],
     ["What share of the area has NDVI !> 0.5?", '"!"'],
     ["What is the spatial trend of NDVI?", '"spatial"'],
     ["Is the NDVI valid in July?", "not for a statistic"],
@@ -173,7 +179,10 @@ describe("a monthly series", () => {
     ["Compare NDVI in July 2020 and August", "has no year"],
     ["We only farm the low ground. What is the mean NDVI?", "meaning"],
     ["森林的平均NDVI是多少？", '"森林"'],
-  ])("refuses: %s", (question, reason) => expectRefusal(question, folders.north, reason));
+  ])("refuses: %s", async (question, reason) => expect(await obstacleTo(question)).toContain(reason));
+
+  test("a threshold in stored numbers is refused", () =>
+    expectRefusal("What share of the area has NDVI above 5000?", folders.north, "outside the range"));
 
   test("each reading of an ambiguous question can be picked", async () => {
     const { readings, value } = await planned("median NDVI", folders.north);
@@ -187,9 +196,9 @@ describe("a monthly series", () => {
       fc.nat(words.length),
       fc.constantFrom("urban", "anomaly", "not", "or", "squared", "except", "10"),
     );
-    const property = fc.asyncProperty(inserted, ([at, word]) =>
-      expectRefusal(words.toSpliced(at, 0, word).join(" "), folders.north),
-    );
+    const property = fc.asyncProperty(inserted, async ([at, word]) => {
+      expect(await obstacleTo(words.toSpliced(at, 0, word).join(" "))).toBeDefined();
+    });
     await fc.assert(property, { seed: 1, numRuns: 25 });
   });
 

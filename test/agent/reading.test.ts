@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
-import { exampleQuestions } from "../../src/agent/planner/examples.ts";
+import { examplesFor } from "../../src/agent/planner/examples.ts";
 import { openFolder } from "../../src/agent/planner/folder.ts";
 import { proposedReading } from "../../src/agent/planner/proposals/propose.ts";
 import { questionOf, readQuestion } from "../../src/agent/planner/read.ts";
@@ -44,8 +44,7 @@ beforeAll(async () => {
   });
   writeFileSync(join(data, "wards.geojson"), JSON.stringify({ type: "FeatureCollection", features }));
   const { workspace, setting } = openToolbox({ data: [data], out: scratch() });
-  opened.reader = openReader(workspace, setting.engine);
-  opened.folder = await openFolder(opened.reader);
+  opened.folder = await openFolder(openReader(workspace, setting.engine));
 });
 
 test("a query that is printed as a question reads back as itself", async () => {
@@ -150,9 +149,9 @@ describe("zones, points and two variables", () => {
   );
 
   test("the examples of a folder all get an answer", async () => {
-    const questions = await exampleQuestions(opened.reader);
+    const questions = await examplesFor(opened.folder);
     expect(questions).toHaveLength(4);
-    for (const question of questions) expect((await planned(question)).value).toBeTypeOf("number");
+    for (const { question } of questions) expect((await planned(question)).value).toBeTypeOf("number");
   });
 });
 

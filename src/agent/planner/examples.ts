@@ -1,9 +1,7 @@
 import { mapInOrder } from "../../core/collections.ts";
-import type { Reader } from "../../data/reader.ts";
 import { knownVariable } from "../../sensors/variables.ts";
-import { type Folder, namingSets, openFolder, type Source } from "./folder.ts";
+import { type Folder, namingSets, type Source } from "./folder.ts";
 import { rivalNames } from "./meaning/selection.ts";
-import { Obstacle } from "./phrase.ts";
 import { asObstacle, type Checked, readQuestion } from "./read.ts";
 
 const FAVOURITES = ["ndvi", "lst"];
@@ -49,14 +47,4 @@ export async function examplesFor(folder: Folder): Promise<{ question: string; r
   return [...first.slice(0, 1), ...second.slice(-2, -1), ...first.slice(1), ...second]
     .filter((each, at, all) => all.indexOf(each) === at)
     .slice(0, MOST_EXAMPLES);
-}
-
-/** Questions that the planner reads on this data. Only headers are opened. */
-export async function exampleQuestions(reader: Reader): Promise<string[]> {
-  try {
-    return (await examplesFor(await openFolder(reader))).map(({ question }) => question);
-  } catch (error) {
-    if (error instanceof Obstacle) return [];
-    throw error;
-  }
 }
