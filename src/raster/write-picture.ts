@@ -20,6 +20,8 @@ const PNG_SIGNATURE = Buffer.from("89504e470d0a1a0a", "hex");
 /** Grey, grey with alpha, RGB and RGBA, by the number of bands. */
 const PNG_COLOUR_TYPES = [0, 4, 2, 6];
 
+export const LOSES_PLACE = "is not georeferenced. To keep that, end the name in .tif.";
+
 export function pictureFormatOf(path: string): PictureFormat | undefined {
   return FORMATS[extname(path).toLowerCase()];
 }

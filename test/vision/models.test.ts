@@ -121,6 +121,11 @@ describeWithRuntime("a user's own models", () => {
     ]);
     expect(found.classes[1]).toMatchObject({ label: "building", value: 1, pixels: 3000, share: 1 / 3 });
     expect((await call("segment_classes", { image_path })).warnings[0]).toMatch(/took bands 1, 2 and 3.* of 4/);
+    const png = await value("segment_classes", { image_path, bands: [2, 3, 4], output_path: "mask.png" });
+    expect(await readRaster(png.mask_path)).toMatchObject({ format: "PNG", values: mask.values });
+    expect((await call("segment_classes", { image_path, output_path: "mask.nc" })).error.message).toMatch(
+      /never a .nc/,
+    );
   });
 
   test.each([

@@ -14,7 +14,7 @@ import { type Input, requireBand, storedInput } from "../../engine/input.ts";
 import type { Job } from "../../engine/job.ts";
 import { firstInput } from "../../engine/job.ts";
 import { POLICIES, type Profile } from "../../engine/policy.ts";
-import { pictureFormatOf, writePicture } from "../../raster/write-picture.ts";
+import { LOSES_PLACE, pictureFormatOf, writePicture } from "../../raster/write-picture.ts";
 import type { BandSpec } from "../../raster/write-types.ts";
 import { legendText } from "../../sensors/classes.ts";
 import { type Meaning, meaningOf, RECORDED, RECORDED_FORMAT_VERSION, type Scaling } from "../../sensors/meaning.ts";
@@ -206,7 +206,7 @@ export class InvocationContext implements ToolContext {
       return this.engine.write(job, path, spec);
     }
     const { result, georeferenced } = await writePicture(path, format, (tiff) => this.engine.write(job, tiff, spec));
-    if (georeferenced) this.findings.warn("is not georeferenced. To keep that, end the name in .tif.", { file: path });
+    if (georeferenced) this.findings.warn(LOSES_PLACE, { file: path });
     return result;
   }
 

@@ -7,6 +7,7 @@ import { quote } from "../../../core/json.ts";
 import { listSome } from "../../../core/text.ts";
 import { hasRasterExtension, openRaster } from "../../../raster/open.ts";
 import type { Raster } from "../../../raster/types.ts";
+import { LOSES_PLACE, pictureFormatOf, writePicture } from "../../../raster/write-picture.ts";
 import { RECORDED, RECORDED_FORMAT_VERSION } from "../../../sensors/meaning.ts";
 import type { ToolContext } from "../../../toolbox/declare/context.ts";
 import { readVector } from "../../../vector/read.ts";
@@ -46,6 +47,12 @@ interface Made {
   readonly mask: Mask;
 }
 
+async function writePng<T>(context: ToolContext, path: string, writeTiff: (path: string) => Promise<T>): Promise<T> {
+  const { result, georeferenced } = await writePicture(path, "png", writeTiff);
+  if (georeferenced) context.findings.warn(LOSES_PLACE, { file: path });
+  return result;
+}
+
 /** Returns the files, and for each of the `values` its pixels and their share of the valid ones. */
 async function save(
   context: ToolContext,
@@ -53,10 +60,13 @@ async function save(
   { tool, model, pictures, mask }: Made,
   values: readonly number[],
 ): Promise<[Saved, { pixels: number; share: number }[]]> {
-  if (context.profile === "standard") requireExtension(output_path, GEOTIFF_EXTENSIONS, ".tif");
+  if (context.profile === "standard") requireExtension(output_path, [...GEOTIFF_EXTENSIONS, ".png"], ".tif or .png");
   const { grid } = pictures.find((picture) => picture.grid.geotransform) ?? pictures[0];
   const metadata = { [RECORDED.format]: RECORDED_FORMAT_VERSION, [RECORDED.tool]: tool, MODEL: modelName(model) };
-  const counts = await writeMask(context, output_path, { grid, pictures, metadata }, mask);
+  const write = (path: string): Promise<Float64Array> => writeMask(context, path, { grid, pictures, metadata }, mask);
+  const counts = await (pictureFormatOf(output_path) === "png"
+    ? writePng(context, output_path, write)
+    : write(output_path));
   context.wrote(output_path);
   if (overlay_path) {
     const colours = new Map(values.map((value, index) => [value, classColour(index)]));
