@@ -3,7 +3,16 @@
 import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { createReadStream, existsSync, linkSync, mkdirSync, readdirSync, renameSync, rmSync, utimesSync } from "node:fs";
+import {
+  createReadStream,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  utimesSync,
+} from "node:fs";
 import { cpus, loadavg } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -104,7 +113,8 @@ async function measure(url, job) {
     await Promise.all(toolboxes.map((toolbox) => toolbox.close()));
     await stop();
   }
-  if (new Set([...local, ...queued, ...doubled].map(({ result }) => result)).size > 1) throw new Error("The results differ.");
+  if (new Set([...local, ...queued, ...doubled].map(({ result }) => result)).size > 1)
+    throw new Error("The results differ.");
   // The first round starts threads and loads libraries.
   const [here, there, busy] = [
     median(local.slice(1), "ms"),
