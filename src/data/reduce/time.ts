@@ -30,7 +30,7 @@ export interface DatedField {
 }
 
 /** The running totals, the date being read and the results. */
-const RUNNING_PLANES = 8;
+const RUNNING_PLANES = 4;
 /** Pixels' mean dates that scatter by more than this many days, and this share of the span, are very different. */
 const UNEVEN = { days: 10, share: 1 / 8 };
 
