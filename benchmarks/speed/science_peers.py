@@ -2,11 +2,11 @@
 
 import json
 import sys
-from pathlib import Path
 
 import numpy as np
 import rasterio
 from science_jobs import SCIENCE_JOBS, WHOLE
+from tool_peers import main
 
 STEP_DAYS, REACH_DAYS = 8, 183
 
@@ -107,8 +107,4 @@ def agrees(job, ours, theirs):
 
 
 if __name__ == "__main__":
-    command, name, first, second = sys.argv[1:]
-    job = SCIENCE_JOBS[name]
-    if command == "agrees":
-        sys.exit(0 if agrees(job, json.loads(first), json.loads(second)) else 1)
-    print(json.dumps(globals()[job.tool](job, sorted(Path(first).glob(job.files)), Path(second))))
+    main(SCIENCE_JOBS, globals())

@@ -215,9 +215,14 @@ def agrees(job: ToolJob, ours, theirs):
     return np.isclose(a[inner], b[inner], relative, absolute).mean() >= (0.9999 if job.tool == "sieve" else 1)
 
 
-if __name__ == "__main__":
+def main(jobs, peers):
+    """`peers` has a function for each job's tool, and `agrees`."""
     command, name, first, second = sys.argv[1:]
-    job = TOOL_JOBS[name]
+    job = jobs[name]
     if command == "agrees":
-        sys.exit(0 if agrees(job, json.loads(first), json.loads(second)) else 1)
-    print(json.dumps(globals()[job.tool](job, sorted(Path(first).glob(job.files)), Path(second))))
+        sys.exit(0 if peers["agrees"](job, json.loads(first), json.loads(second)) else 1)
+    print(json.dumps(peers[job.tool](job, sorted(Path(first).glob(job.files)), Path(second))))
+
+
+if __name__ == "__main__":
+    main(TOOL_JOBS, globals())

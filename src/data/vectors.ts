@@ -1,5 +1,5 @@
 import { deserialize } from "node:v8";
-import { yieldIfBusy } from "../core/event-loop.ts";
+import { inSlices, mapping } from "../core/event-loop.ts";
 import { exists, sizeOf } from "../core/inputs.ts";
 import { kernelNamed } from "../engine/kernel.ts";
 import { readVector } from "../vector/read.ts";
@@ -29,11 +29,7 @@ export async function loadVector(
       continue;
     }
     const { parcels, ...rest } = parsed;
-    const features: Feature[][] = [];
-    for (const parcel of parcels) {
-      await yieldIfBusy();
-      features.push(deserialize(parcel));
-    }
+    const features = await inSlices(mapping(parcels, (parcel): Feature[] => deserialize(parcel)));
     return { ...rest, features: features.flat() };
   }
 }

@@ -1,3 +1,4 @@
+import { bufferAt } from "../../core/bytes.ts";
 import { type ByteSource, corruptFile } from "../source.ts";
 
 // The little of the HDF5 File Format Specification that leads to a chunk's bytes: object headers (IV.A.1), the layout
@@ -8,7 +9,6 @@ const [LAYOUT_VERSION, CHUNKED] = [3, 2];
 const NODE_HEAD = 24;
 const MOST_HEADER_PARTS = 64;
 
-const bufferAt = (source: ByteSource, at: number, length: number): Buffer => Buffer.from(source.read(at, length));
 const wide = (bytes: Buffer, at: number): number => Number(bytes.readBigUInt64LE(at));
 
 /** Whether addresses have eight bytes and count from the file's start. */

@@ -1,3 +1,4 @@
+import { bufferAt } from "../../core/bytes.ts";
 import { checkLayout, sampleType } from "../layout.ts";
 import { type ByteSource, corruptFile, unsupportedFile } from "../source.ts";
 import type { Layout } from "../types.ts";
@@ -7,8 +8,6 @@ const [SIZ, COD, COC, TLM, PLM, PPM, SOT] = [0xff51, 0xff52, 0xff53, 0xff55, 0xf
 /** Where the fields of the SIZ segment lie, counted from the start of the codestream (ISO 15444-1, A.5.1). */
 export const SIZE_FIELDS = { width: 8, height: 12, tileWidth: 24, tileHeight: 28 } as const;
 const [ORIGINS, COMPONENTS] = [[16, 20, 32, 36], 40];
-
-const bufferAt = (source: ByteSource, at: number, length: number): Buffer => Buffer.from(source.read(at, length));
 
 /** The main header without its indexes of tiles, and the side below which a tile cannot be decoded as an image. */
 function readMainHeader(source: ByteSource, start: number): { header: Buffer; smallestTile: number; end: number } {
