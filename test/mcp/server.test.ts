@@ -77,9 +77,8 @@ describe.each(DOORS)("the official client over %s, revision %s", (door, revision
   });
 
   test("chains patterns and references", async () => {
-    // With the real files beside them, the two groups share a line to save room.
     expect(textOf(await client.reply("summarize_data", {}))).toContain(
-      `${HAS_SHARED ? "{nir,red}_*.tif: 3 files each" : "red_*.tif: 3 files"}; 2020-01-01 to 2020-03-01`,
+      "{nir,red}_*.tif: 3 files each; 2020-01-01 to 2020-03-01",
     );
     const ndvi = await client.call("calculate_batch_ndvi", { input_nir_paths: "nir_*", input_red_paths: "red_*" });
     expect(ndvi.id).toMatch(door === "HTTP" && revision > "2026" ? /^r\d{12}$/ : /^r1$/);
